@@ -1,0 +1,55 @@
+"""An expected failure is a value that names the cause and the next step."""
+
+from collections.abc import Generator
+from enum import StrEnum, auto
+from typing import Any, TypeVar
+
+from attrs import field, frozen
+from returns.result import Result
+
+from webstages.pipeline import Effect
+
+
+class Code(StrEnum):
+    INVALID_URL = auto()
+    CREDENTIALS_IN_URL = auto()
+    NON_PUBLIC_ADDRESS = auto()
+    INVALID_PROMPT = auto()
+    INVALID_ARGUMENT = auto()
+    BLOCKED_BY_POLICY = auto()
+    REDIRECT = auto()  # Seen in traces only: the `redirects` wrapper consumes it.
+    REDIRECT_ELSEWHERE = auto()
+    TOO_MANY_REDIRECTS = auto()
+    TOO_LARGE = auto()
+    TIMEOUT = auto()
+    DNS_FAILURE = auto()
+    CONNECTION_FAILED = auto()
+    TLS_FAILURE = auto()
+    HTTP_STATUS = auto()
+    UNSUPPORTED_CONTENT = auto()
+    UNREADABLE_CONTENT = auto()
+    SUMMARY_FAILED = auto()
+    MODE_NOT_ALLOWED = auto()
+    INVALID_QUERY = auto()
+    INVALID_DOMAIN = auto()
+    SEARCH_NOT_CONFIGURED = auto()
+    MISSING_KEY = auto()
+    KEY_REJECTED = auto()
+    QUOTA_SPENT = auto()
+    RATE_LIMITED = auto()
+    PROVIDER_FAILED = auto()
+
+
+@frozen
+class Problem:
+    code: Code = field(converter=Code)
+    message: str
+    retryable: bool = False
+    url: str | None = None
+    status: int | None = None
+    retry_after: float | None = None
+
+
+T = TypeVar("T")
+Outcome = Result[T, Problem]
+Steps = Generator[Effect[Any], Any, Result[T, Problem]]

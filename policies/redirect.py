@@ -1,0 +1,63 @@
+"""A redirect is followed only on the same host and port, and only three times."""
+
+from collections.abc import Sequence
+
+from returns.result import Failure, Success
+
+from webstages.policies.address import Network, check_addresses, literal_address
+from webstages.policies.hosts import bare_host
+from webstages.policies.limits import MAX_REDIRECTS
+from webstages.policies.problem import Code, Outcome, Problem
+from webstages.policies.url import Url, browser_href, normalize_url
+
+
+def site(url: Url) -> str:
+    """The host, less a final dot and one leading `www.`."""
+    return bare_host(url.host).removeprefix("www.")
+
+
+def same_site(one: Url, other: Url) -> bool:
+    return one.port == other.port and site(one) == site(other)
+
+
+def next_hop(
+    current: Url, location: str, followed: int = 0, allow_networks: Sequence[Network] = ()
+) -> Outcome[Url]:
+    """Where `location` leads, if it may be followed after `followed` earlier redirects."""
+    href = browser_href(location, str(current))
+    if href is None:
+        message = "The page redirects to an invalid URL. Look for another source."
+        return Failure(Problem(Code.INVALID_URL, message, url=str(current)))
+    return (
+        normalize_url(href)
+        .bind(lambda target: _check_literal(target, allow_networks))
+        .alt(_refused_target)
+        .bind(lambda target: _follow(current, target, followed))
+    )
+
+
+def _check_literal(url: Url, allow_networks: Sequence[Network]) -> Outcome[Url]:
+    literal = literal_address(url)
+    if literal is None:
+        return Success(url)
+    return check_addresses(url, [literal], allow_networks).map(lambda target: target.url)
+
+
+def _refused_target(problem: Problem) -> Problem:
+    return Problem(problem.code, f"The page redirects to a refused URL. {problem.message}")
+
+
+def _follow(current: Url, target: Url, followed: int) -> Outcome[Url]:
+    if not same_site(current, target):
+        message = (
+            f"The page redirects to another host or port: {target} "
+            "To read it, call WebFetch again with that URL and the same prompt."
+        )
+        return Failure(Problem(Code.REDIRECT_ELSEWHERE, message, url=str(target)))
+    if followed >= MAX_REDIRECTS:
+        message = (
+            f"The page redirects more than {MAX_REDIRECTS} times, and may need cookies or a login. "
+            "Look for another source."
+        )
+        return Failure(Problem(Code.TOO_MANY_REDIRECTS, message, url=str(current)))
+    return Success(target)

@@ -1,0 +1,102 @@
+"""A URL is parsed once, as a browser parses it, and is HTTPS from then on.
+
+Messages never repeat the input, since a URL that fails to parse may still hold a password.
+"""
+
+import re
+
+from attrs import evolve, field, frozen
+from attrs.validators import ge, le, matches_re
+from returns.result import Failure, Success
+
+from webstages.policies.limits import MAX_URL_CHARS
+from webstages.policies.problem import Code, Outcome, Problem
+
+HTTPS_PORT = 443
+_HOST = r"\[[0-9a-f:]+\]|[^\x00-\x20#%/:<>?@\[\\\]^|A-Z\x7f-\U0010ffff]+"
+_PARTS = re.compile(r"https://(?:([^/]*)@)?(\[[^/]*\]|[^/:]*)(?::(\d+))?(/[^#]*)(?:#(.*))?")
+
+
+@frozen
+class Url:
+    """An HTTPS URL. It has no field for credentials, and `path` includes the query."""
+
+    host: str = field(validator=matches_re(_HOST))
+    port: int = field(default=HTTPS_PORT, validator=[ge(0), le(65535)])
+    path: str = field(default="/", validator=matches_re(r'/[!"$-~]*'))
+    fragment: str | None = None
+
+    def __str__(self) -> str:
+        port = "" if self.port == HTTPS_PORT else f":{self.port}"
+        fragment = "" if self.fragment is None else f"#{self.fragment}"
+        return f"https://{self.host}{port}{self.path}{fragment}"
+
+    def without_fragment(self) -> "Url":
+        return self if self.fragment is None else evolve(self, fragment=None)
+
+
+@frozen
+class ParsedUrl:
+    url: Url
+    has_credentials: bool
+
+
+def normalize_url(text: str) -> Outcome[Url]:
+    """The HTTPS form of an http(s) URL that carries no credentials."""
+    return parse_url(text).bind(credentials)
+
+
+def parse_url(text: str) -> Outcome[ParsedUrl]:
+    if not isinstance(text, str):
+        return _invalid("The URL must be text, such as https://example.com/page.")
+    text = text.strip()
+    href = text if len(text) > MAX_URL_CHARS else _https_form(text)
+    if href is None:
+        return _invalid(_advice(text))
+    if len(href) > MAX_URL_CHARS:
+        return _invalid(f"The URL has over {MAX_URL_CHARS:,} characters. Use a shorter one.")
+    return Success(_split(href))
+
+
+def credentials(parsed: ParsedUrl) -> Outcome[Url]:
+    """Refuse a URL that carries a user name or a password."""
+    if parsed.has_credentials:
+        message = "The URL carries a user name or password. Remove it: only public pages are read."
+        return Failure(Problem(Code.CREDENTIALS_IN_URL, message))
+    return Success(parsed.url)
+
+
+def browser_href(text: str, base: str | None = None) -> str | None:
+    """The URL as a browser would write it, or None if it is invalid."""
+    import ada_url  # Loaded on first use, to keep `import webstages` quick.
+
+    try:
+        return ada_url.normalize_url(text) if base is None else ada_url.join_url(base, text)
+    except ValueError:
+        return None
+
+
+def _https_form(text: str) -> str | None:
+    href = browser_href(text)
+    if href is None or href.startswith("https:"):
+        return href
+    # Port 80 is already gone, and parsing again removes 443.
+    return browser_href("https" + href.removeprefix("http")) if href.startswith("http:") else None
+
+
+def _split(href: str) -> ParsedUrl:
+    user, host, port, path, fragment = _PARTS.findall(href)[0]
+    url = Url(host, int(port or HTTPS_PORT), path, fragment if "#" in href else None)
+    return ParsedUrl(url, bool(user))
+
+
+def _advice(text: str) -> str:
+    has_scheme = re.match(r"[\w+-]+:(?!\d+(?:[/?#]|$))", text)
+    guess = None if has_scheme or re.match("/[^/]", text) else _https_form(f"https://{text}")
+    if guess is None:
+        return "This is not a valid http:// or https:// URL. Give one like https://example.com/."
+    return f"The URL has no scheme. Did you mean {_split(guess).url} ?"
+
+
+def _invalid(message: str) -> Outcome[ParsedUrl]:
+    return Failure(Problem(Code.INVALID_URL, message))
