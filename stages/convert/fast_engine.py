@@ -1,0 +1,47 @@
+"""The default engine: turbohtml's C parser, and the project's own inline writer."""
+
+import re
+from itertools import islice
+
+import turbohtml
+
+from webstages.stages.convert.budget import MAX_ELEMENTS, OverLimit
+from webstages.stages.convert.inline import write_inline
+from webstages.stages.convert.tree import Element, Engine
+
+# Formatting tags that are left open are opened again in every later block, which can make 18
+# elements of one tag. So a page is parsed in growing prefixes, each this many tags longer than
+# the last, and no parse can build more than about four million.
+_TAGS_PER_STEP = 150_000
+_START_TAG = re.compile(rb"<(?!\0?/)")
+_TOO_MANY = f"it has more than the limit of {MAX_ELEMENTS:,} elements"
+
+
+def parse(body: bytes, label: str | None) -> Element:
+    if len(body) > _TAGS_PER_STEP and body.count(b"<") > _TAGS_PER_STEP:
+        tags = islice(_START_TAG.finditer(body), _TAGS_PER_STEP, MAX_ELEMENTS + 1, _TAGS_PER_STEP)
+        steps = [tag.start() for tag in tags]
+        if len(steps) * _TAGS_PER_STEP >= MAX_ELEMENTS:
+            raise OverLimit(_TOO_MANY)
+        for end in steps:
+            _parse_within_limit(body[:end], label)
+    return _parse_within_limit(body, label)
+
+
+def _parse_within_limit(body: bytes, label: str | None) -> Element:
+    document = turbohtml.parse(
+        body,
+        encoding=label,
+        detect_encoding=True,
+        positions=False,
+        allow_declarative_shadow_roots=False,
+    )
+    if len(body) > _TAGS_PER_STEP // 2 and next(
+        islice(document.iter_elements(), MAX_ELEMENTS, None), None
+    ):
+        raise OverLimit(_TOO_MANY)
+    assert document.root is not None
+    return document.root
+
+
+ENGINE = Engine(parse, turbohtml.Element, turbohtml.Text, write_inline)

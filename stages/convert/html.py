@@ -1,0 +1,95 @@
+"""HTML to a `Document`: parse, read, keep the main content, write, and say what is missing."""
+
+import re
+from collections.abc import Iterator
+
+from webstages.policies import clamp
+from webstages.policies.limits import MAX_TITLE_CHARS
+from webstages.policies.text import one_line
+from webstages.stages.convert.budget import Budget, OverLimit
+from webstages.stages.convert.links import Links
+from webstages.stages.convert.main_content import keep_main_content
+from webstages.stages.convert.reader import Reader
+from webstages.stages.convert.tree import Element, Engine, Node, leaves, text_of
+from webstages.stages.convert.walls import has_wall_markup
+from webstages.stages.convert.writer import Writer
+from webstages.stages.page import Document
+
+_NEARLY_EMPTY_CHARS = 200
+_WALL_CHARS = 600
+_NOTED_CLUTTER_CHARS = 200
+_REFRESH = re.compile(r"""(?is)\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?["']?\s*([^"']*[^"'\s])""")
+_WAITING = re.compile(r"(?i)\W*(?:loading|please wait)|.*(?:enable|requires?|turn on) javascript")
+
+
+def html_document(
+    engine: Engine, body: bytes, label: str | None, url: str, main_content: bool
+) -> Document:
+    root = engine.parse(body, label)
+    reader, tree = read(engine, root, skip_navigation=main_content)
+    if reader.chars < _NEARLY_EMPTY_CHARS and reader.navigation_chars > _NEARLY_EMPTY_CHARS * 5:
+        reader, tree = read(engine, root, skip_navigation=False)  # The page is an index.
+    title = _title(root, tree)
+    is_nearly_empty = reader.chars < _NEARLY_EMPTY_CHARS
+    text = text_of([tree]).strip() if is_nearly_empty else None
+    left_out = reader.navigation_chars + (keep_main_content(tree, reader) if main_content else 0)
+
+    budget = Budget()
+    base = next(filter(None, (e.attr("href") for e in root.iter_elements(("base",)))), None)
+    links = Links(url, base, budget)
+    writer = Writer(engine, links, budget)
+    markdown = writer.write(tree)
+
+    refresh = _refresh(root, links, url) if is_nearly_empty else None
+    notes = tuple(_notes(root, body, reader.chars, text, left_out, refresh is not None))
+    return Document(markdown, title, notes, writer.offsets(reader.anchors), refresh)
+
+
+def plain_text(engine: Engine, body: bytes, label: str | None) -> str:
+    root = engine.parse(body, label)
+    _, tree = read(engine, root, skip_navigation=True)
+    return text_of([tree]).strip() or _title(root, tree)
+
+
+def read(engine: Engine, root: Element, skip_navigation: bool) -> tuple[Reader, Node]:
+    reader = Reader(engine, skip_navigation)
+    try:
+        return reader, reader.read(next(root.iter_elements(("body",)), root))
+    except RecursionError:
+        raise OverLimit("its elements nest deeper than the limit of Python's stack") from None
+
+
+def _title(root: Element, tree: Node) -> str:
+    head = next(root.iter_elements(("head",)), root)
+    title = next((one_line(element.text) for element in head.iter_elements(("title",))), "")
+    first_headings = (one_line(text_of([leaf])) for leaf in leaves(tree) if leaf.tag == "h1")
+    return clamp(title or next(first_headings, ""), MAX_TITLE_CHARS)
+
+
+def _refresh(root: Element, links: Links, url: str) -> str | None:
+    for meta in root.iter_elements(("meta",)):
+        if (meta.attr("http-equiv") or "").strip().lower() == "refresh":
+            target = _REFRESH.match(meta.attr("content") or "")
+            location = links.absolute(target[1]) if target else None
+            return None if location == url else location
+    return None
+
+
+def _notes(
+    root: Element, body: bytes, chars: int, text: str | None, left_out: int, refreshes: bool
+) -> Iterator[str]:
+    """`text` is given for a nearly empty page only."""
+    has_script = text is not None and any(True for _ in root.iter_elements(("script", "noscript")))
+    if refreshes:
+        yield "The page only sends its visitor on to another URL."
+    elif chars < _WALL_CHARS and has_wall_markup(body):
+        yield "This looks like a bot wall, not the page that was asked for. Try another source."
+    elif has_script and text is not None and (len(text) < 40 or _WAITING.match(text)):
+        yield (
+            "The page looks like an empty JavaScript shell: scripts, which are not run, would load "
+            "its content. Try another source, or the site's API."
+        )
+    elif text == "":
+        yield "The page has no visible text."
+    if left_out >= _NOTED_CLUTTER_CHARS:
+        yield f"Left out as navigation or clutter: about {left_out:,} characters of text."

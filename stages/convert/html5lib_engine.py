@@ -1,0 +1,157 @@
+"""The pure Python engine: html5lib parses, and markdownify writes the inline markup."""
+
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import html5lib
+from bs4 import NavigableString, Tag
+from markdownify import MarkdownConverter
+
+from webstages.policies.limits import MB
+from webstages.stages.convert import markup
+from webstages.stages.convert.budget import OverLimit
+from webstages.stages.convert.links import Links
+from webstages.stages.convert.tree import Element, Engine, Inline
+
+MAX_BYTES = 3 * MB // 2
+MAX_ELEMENTS = 40_000
+MAX_TOKENS = 100_000
+MAX_DEPTH = 200
+MAX_ATTRIBUTES = 500
+# The parser looks through the open elements for most tags.
+_MAX_STACK_STEPS = 3_000_000
+
+
+def _over(limit: str) -> OverLimit:
+    return OverLimit(f'the html5lib converter has a limit of {limit} (converter="fast" reads more)')
+
+
+class Text:
+    def __init__(self, data: str) -> None:
+        self.data = data
+
+
+class Wrapped:
+    """An ElementTree element in the shape that the reader expects."""
+
+    def __init__(self, element: Any) -> None:
+        self._element = element
+        self.tag = element.tag.rpartition("}")[2]
+        self.attr = element.attrib.get
+
+    @property
+    def text(self) -> str:
+        return "".join(item.data if isinstance(item, Text) else item.text for item in self)
+
+    def iter_elements(self, tags: Iterable[str], /) -> Iterator["Wrapped"]:
+        for element in self._element.iterfind(".//*"):
+            if isinstance(element.tag, str) and element.tag.rpartition("}")[2] in tags:
+                yield Wrapped(element)
+
+    def __iter__(self) -> Iterator["Wrapped | Text"]:
+        if self._element.text:
+            yield Text(self._element.text)
+        for child in self._element:
+            if isinstance(child.tag, str):
+                yield Wrapped(child)
+            if child.tail:
+                yield Text(child.tail)
+
+
+class _BoundedParser:
+    """html5lib has no limits of its own, and several inputs take it quadratic time. It is checked
+    whenever it makes an element or reads more input."""
+
+    def __init__(self, body: bytes) -> None:
+        self._parser = html5lib.HTMLParser(namespaceHTMLElements=False)
+        self._elements = self._stack_steps = 0
+        self._make_element = self._parser.tree.elementClass
+        self._parser.tree.elementClass = self._element
+        self._body = io.BytesIO(body)
+        self.seek, self.tell = self._body.seek, self._body.tell
+
+    def parse(self, label: str | None) -> Any:
+        return self._parser.parse(self, transport_encoding=label, **_sniffed(self._body.getvalue()))
+
+    def read(self, size: int = -1) -> bytes:
+        chunk = self._body.read(size)
+        self._stack_steps += chunk.count(b"<") * len(self._parser.tree.openElements)
+        token = getattr(getattr(self._parser, "tokenizer", None), "currentToken", None)
+        if token and isinstance(token.get("data"), list) and len(token["data"]) > MAX_ATTRIBUTES:
+            raise _over(f"{MAX_ATTRIBUTES} attributes on one tag")
+        if self._stack_steps > _MAX_STACK_STEPS:
+            raise _over(f"{_MAX_STACK_STEPS:,} for tags times their depth")
+        return chunk
+
+    def _element(self, *arguments: Any) -> Any:
+        self._elements += 1
+        if self._elements > MAX_ELEMENTS:
+            raise _over(f"{MAX_ELEMENTS:,} elements")
+        if len(self._parser.tree.openElements) > MAX_DEPTH:
+            raise _over(f"{MAX_DEPTH} levels of nesting")
+        return self._make_element(*arguments)
+
+
+def _sniffed(body: bytes) -> dict[str, object]:
+    """Browsers read an undeclared page as UTF-8 if it is valid UTF-8. html5lib must be told."""
+    is_utf8 = body.decode(errors="ignore").encode() == body
+    return {"useChardet": False, "likely_encoding": "utf-8" if is_utf8 else None}
+
+
+def parse(body: bytes, label: str | None) -> Element:
+    if len(body) > MAX_BYTES:
+        raise _over(f"{MAX_BYTES / MB:g} MB")
+    if sum(map(body.count, (b"<", b"&"))) > MAX_TOKENS:
+        raise _over(f"{MAX_TOKENS:,} tags and entities")
+    return Wrapped(_BoundedParser(body).parse(label))
+
+
+class _InlineConverter(MarkdownConverter):
+    """markdownify, with the project's rules where its own lose meaning."""
+
+    def escape(self, text: str, parent_tags: set[str]) -> str:
+        return markup.escape(text)
+
+    def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return markup.link(text, str(el["href"]))
+
+    def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return markup.LINE_BREAK
+
+    def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        after = el.next_sibling if isinstance(el.next_sibling, str) else ""
+        return markup.script(text, "^" if el.name == "sup" else "_", after)
+
+    convert_sub = convert_sup
+
+    def convert_verbatim(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return str(el["text"])
+
+
+_CONVERTER = _InlineConverter(strip_document=None)
+
+
+def write_inline(content: Inline, links: Links) -> str:
+    return str(_CONVERTER.convert_soup(_soup("span", content, links)))
+
+
+def _soup(name: str, content: Inline, links: Links) -> Any:
+    parent = Tag(name=name)
+    for item in content:
+        if isinstance(item, str):
+            parent.append(NavigableString(item))
+        elif item.tag == "img":
+            text = markup.image(item.value[0], links.absolute(item.value[1]))
+            parent.append(Tag(name="verbatim", attrs={"text": text}))
+        elif item.tag == "verbatim":
+            parent.append(Tag(name="verbatim", attrs={"text": "".join(item.children)}))
+        else:
+            child = _soup(item.tag, item.children, links)
+            if item.tag == "a":
+                child["href"] = links.absolute(item.value) or ""
+            parent.append(child)
+    return parent
+
+
+ENGINE = Engine(parse, Wrapped, Text, write_inline)

@@ -1,0 +1,2 @@
+def keep_main_content(tree, reader):
+    return 0

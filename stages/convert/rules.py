@@ -1,0 +1,124 @@
+"""What tags and class names mean. Both engines read these tables, and nothing in them is
+particular to one site: class names come from generators, highlighters and CSS frameworks."""
+
+import re
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+HEADINGS = _set("h1 h2 h3 h4 h5 h6")
+
+# Never content. `mjx-math` is MathJax's drawing of a formula, which also stands as MathML.
+SKIPPED_TAGS = _set("""
+    area audio base canvas datalist embed frame frameset head iframe link map meta mjx-math
+    noembed noframes object param rp source style svg title track video wbr
+""")
+CONTROL_TAGS = _set("input select textarea")
+
+# Source tag -> tag in the tree. Any tag in neither table is inline and adds no markup.
+BLOCK_TAGS = {
+    **{
+        tag: tag for tag in HEADINGS | _set("blockquote caption dd dl dt li ol p table td th tr ul")
+    },
+    **dict.fromkeys(("dir", "menu"), "ul"),
+    **dict.fromkeys(("figcaption", "legend", "summary"), "p"),
+    **dict.fromkeys(
+        _set("""
+            address article aside body center details dialog div fieldset figure footer form header
+            hgroup main nav noscript search section
+        """),
+        "div",
+    ),
+}
+INLINE_TAGS = {
+    **dict.fromkeys(("b", "strong"), "strong"),
+    **dict.fromkeys(("em", "i"), "em"),
+    **dict.fromkeys(("del", "s", "strike"), "del"),
+    **{tag: tag for tag in ("a", "sub", "sup")},
+}
+CODE_TAGS = _set("code kbd samp tt")
+PRE_TAGS = _set("listing plaintext pre xmp")
+SURROUNDED_TAGS = {"q": ("“", "”"), "rt": ("(", ")"), "label": (" ", " "), "button": (" ", " ")}
+
+HIDING_CLASSES = _set("""
+    d-none hidden hide invisible is-hidden offscreen screen-reader-only screen-reader-text sr-only
+    u-hidden visually-hidden visuallyhidden
+""")
+# `hidden md:block` and `d-none d-md-flex` show on a wide screen.
+SHOWN_WHEN_WIDE = re.compile(
+    r":!?(?:block|flex|grid|inline|table|contents|visible|not-sr)|\bd-\w\w-[bfgit]"
+)
+HIDING_STYLE = re.compile(
+    r"""(?ix)(?<![\w-])(?:
+        display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse) | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01]
+      | (?:left|top|text-indent)\s*:\s*-(?:\d{4}|999) )"""
+)
+# These hide an element's own text, but are also set on containers whose children undo them, or
+# that a script fades in.
+FAINT_STYLE = re.compile(
+    r"(?i)(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:\.0+)?[a-z%]*|color\s*:\s*transparent)\s*(?:;|!|$)"
+)
+ANIMATED_STYLE = re.compile(r"(?i)transform|transition|animation|will-change|background-clip")
+STRUCK_STYLE = re.compile(r"(?i)text-decoration[\w-]*\s*:[^;:]*line-through")
+# Hidden for now, but one click away.
+REVEALED_NAMES = re.compile(
+    r"(?i)\btabs?[-_]{0,2}(?:pane|content|item|body)|tabpanel|tabbed|accordion|collaps|spoiler|faq"
+)
+# React streams late content into hidden containers with such ids, and a script moves it in.
+STREAMED_ID = re.compile(r"\w*S:[0-9a-f]+")
+
+MATH_CLASSES = _set("arithmatex katex katex-display math mwe-math-element")
+# MathJax 2 draws beside the script element that holds the TeX.
+MATH_DRAWING_CLASSES = _set("""
+    MathJax MathJax_CHTML MathJax_Display MathJax_Preview MathJax_SVG MathJax_SVG_Display
+    MJXc-display
+""")
+MATH_IMAGE_CLASSES = _set("formulaDsp formulaInl latex math tex")
+STRUCK_CLASSES = _set("line-through strikethrough text-decoration-line-through")
+
+# Highlighters that write code as rows or divs, with no `pre` around it.
+CODE_BOX_CLASSES = _set("""
+    CodeMirror-code ace_text-layer cm-content crayon-pre fragment js-file-line-container
+    syntaxhighlighter urvanov-syntax-highlighter-pre view-lines
+""")
+CODE_LINE_CLASSES = _set("""
+    CodeMirror-line ace_line blob-code cm-line code-line crayon-line ec-line line token-line
+    urvanov-syntax-highlighter-line view-line
+""")
+# Dropped only if they hold nothing but numbers: the same names also mark the code around them.
+GUTTER_CLASSES = _set("""
+    CodeMirror-linenumber blob-num cm-gutters code-line-number crayon-nums gl gutter hljs-ln-n
+    hljs-ln-numbers line-no line-num line-number line-numbers line-numbers-rows line-numbers-wrapper
+    lineNumber lineno linenodiv linenos linenum linenumber ln lnt lntd
+    react-syntax-highlighter-line-number rouge-gutter select-none src-line-numbers
+    urvanov-syntax-highlighter-nums
+""")
+# Controls and hover texts that tools put into code and beside headings.
+WIDGET_CLASSES = _set("""
+    copy-button copybtn copybutton headerlink mw-editsection ttc twoslash-popup-container
+""")
+SPECIAL_CLASSES = (
+    HIDING_CLASSES
+    | MATH_CLASSES
+    | MATH_DRAWING_CLASSES
+    | STRUCK_CLASSES
+    | CODE_BOX_CLASSES
+    | GUTTER_CLASSES
+    | WIDGET_CLASSES
+)
+
+LANGUAGE_CLASS = re.compile(
+    r"(?:^|\s)(?:language-|lang[-:]|highlight-source-|highlight-|brush:\s*|sourceCode\s+|src-|sh_)"
+    r"([A-Za-z][\w+#.-]{0,29})"
+)
+LANGUAGE_ATTRIBUTES = ("data-language", "data-lang", "data-code-language")
+# Taken from a bare class name, as in `<code class="hljs python">`.
+LANGUAGES = _set("""
+    bash c clojure console cpp csharp css dart diff dockerfile elixir erlang go graphql haskell html
+    ini java javascript js json jsx julia kotlin lua makefile nginx ocaml perl php powershell python
+    r ruby rust scala sh shell sql swift toml ts tsx typescript xml yaml
+""")
+NO_LANGUAGE = _set("default none nohighlight plain plaintext text txt undefined wrapper")
+PERMALINK_WORDS = re.compile(r"(?i)\W*(?:(?:perma(?:nent )?link|link to|direct link|anchor)\b.*)?")

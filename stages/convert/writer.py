@@ -1,0 +1,222 @@
+"""Write the tree's blocks as CommonMark with GitHub's tables."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Mapping
+
+from webstages.policies.text import printable
+from webstages.stages.convert.budget import Budget
+from webstages.stages.convert.links import Links
+from webstages.stages.convert.markup import (
+    LINE_BREAK,
+    code_span,
+    escape_line_start,
+    longest_backtick_run,
+)
+from webstages.stages.convert.rules import HEADINGS
+from webstages.stages.convert.tables import grid
+from webstages.stages.convert.tree import Engine, Inline, Node, leaves
+
+_MAX_INDENT = 40  # Deeper quotes and lists stop indenting, or they would multiply the output.
+_PADDED_COLUMNS = 40
+_PLAIN_WORDS = re.compile(r"[A-Za-z0-9][A-Za-z0-9.,%$-]*+(?: [A-Za-z0-9.,%$-]++)*+")
+
+
+class Writer:
+    def __init__(self, engine: Engine, links: Links, budget: Budget) -> None:
+        self._write_inline = engine.write_inline
+        self._links = links
+        self._budget = budget
+        self._parts: list[str] = []
+        self._size = 0
+        self._ends: list[int] = []
+        self._offsets: list[int] = []
+        self._indent = ""
+        self._lead: str | None = None
+        """The first line's prefix, while a list marker waits for its text."""
+        self._last_indent = ""
+        self._after_item = False
+
+    def write(self, root: Node) -> str:
+        self._block(root)
+        return "".join(self._parts)
+
+    def offsets(self, positions: Mapping[str, int]) -> dict[str, int]:
+        """For each position in the page's text, where the block that holds it was written."""
+        last = self._ends[-1] if self._ends else 0
+        return {
+            name: self._offsets[bisect_right(self._ends, position)]
+            for name, position in positions.items()
+            if position < last
+        }
+
+    def _block(self, node: Node) -> None:
+        tag = node.tag
+        if tag in HEADINGS:
+            text = " ".join(line for leaf in leaves(node) for line in self._lines(_unlinked(leaf)))
+            if text:
+                closing = " #" if text.endswith(" #") else ""
+                self._emit(f"{'#' * int(tag[1])} {text}{closing}", node)
+        elif tag == "pre":
+            self._fence(node)
+        elif tag == "table":
+            self._table(node)
+        elif tag == "hr":
+            if self._parts and self._lead is None and self._parts[-1] != "---":
+                self._emit("---", node)
+        elif tag == "blockquote":
+            self._nested([node], "> ", "> ")
+        elif (tag == "ul" or tag == "ol") and not node.is_leaf:
+            self._list(node)
+        elif tag == "dl" and not node.is_leaf:
+            self._definitions(node)
+        else:
+            self._content(node)
+
+    def _content(self, node: Node) -> None:
+        if not node.is_leaf:
+            for child in node.children:
+                self._block(child)
+        elif lines := self._lines(node.children):
+            text = "  \n".join(map(escape_line_start, lines))
+            self._emit(text.replace("  \n  \n", "\n\n"), node)
+
+    def _lines(self, content: Inline) -> list[str]:
+        text = self._write_inline(content, self._links)
+        if LINE_BREAK not in text:
+            line = printable(" ".join(text.split())).strip()
+            return [line] if line else []
+        lines = (printable(" ".join(line.split())).strip() for line in text.split(LINE_BREAK))
+        joined = re.sub(r"\n\n\n+", "\n\n", "\n".join(lines).strip())
+        return joined.split("\n") if joined else []
+
+    def _emit(self, text: str, node: Node) -> None:
+        indent, lead = self._indent, self._indent if self._lead is None else self._lead
+        is_item = self._lead is not None and "\n" not in text
+        if not self._parts:
+            gap = ""
+        elif self._lead is not None and self._after_item:
+            gap = "\n"
+        else:
+            gap = f"\n{_shared_quotes(indent, self._last_indent)}\n"
+        if indent:
+            self._budget.spend(len(indent) * (text.count("\n") + 1))
+            if "\n" in text:
+                blank = indent.rstrip()
+                first, *rest = text.split("\n")
+                text = "\n".join([first, *(indent + line if line else blank for line in rest)])
+        self._ends.append(max(node.end, self._ends[-1]) if self._ends else node.end)
+        self._offsets.append(self._size + len(gap))
+        self._parts += (gap, lead + text)
+        self._size += len(gap) + len(lead) + len(text)
+        self._lead, self._last_indent, self._after_item = None, indent, is_item
+
+    def _nested(self, nodes: list[Node], marker: str, indent: str) -> None:
+        outer, outer_lead, written = self._indent, self._lead, len(self._parts)
+        if len(outer) < _MAX_INDENT:
+            self._indent += indent
+            if marker != indent or outer_lead is not None:
+                self._lead = (outer if outer_lead is None else outer_lead) + marker
+        for node in nodes:
+            (self._content if node.tag == "blockquote" and marker == indent else self._block)(node)
+        self._indent = outer
+        self._lead = outer_lead if len(self._parts) == written else None
+        if marker == indent:
+            self._last_indent = outer
+
+    def _list(self, node: Node) -> None:
+        start = re.fullmatch(r"\s*([0-9]{1,8})\s*", node.value or "")
+        number = int(start[1]) if start else 1
+        if number != 1 or not self._indent:
+            self._after_item = False
+        for item in node.children:
+            if item.tag in ("ul", "ol"):  # A list straight inside a list, as editors write them.
+                self._nested([item], "  ", "  ")
+            elif node.tag == "ol":
+                self._nested([item], f"{number}. ", " " * (len(str(number)) + 2))
+                number += 1
+            elif _starts_with_heading(item):
+                self._block(item)
+            else:
+                self._nested([item], "- ", "  ")
+
+    def _definitions(self, node: Node) -> None:
+        """Each term is a list item, with its definition indented under it."""
+        entry: list[Node] = []
+        for child in node.children:
+            for part in child.children if child.tag == "div" and not child.is_leaf else [child]:
+                follows_term = bool(entry) and entry[-1].tag == "dt"
+                if part.tag == "dt" and follows_term and part.is_leaf and entry[-1].is_leaf:
+                    entry[-1].children += [Node("br", []), *part.children]
+                    entry[-1].end = part.end
+                    continue
+                if part.tag == "dt" and entry:
+                    self._nested(entry, "- ", "  ")
+                    entry = []
+                entry.append(part)
+        self._nested(entry, "- ", "  ")
+
+    def _fence(self, node: Node) -> None:
+        code = printable(node.children[0]).rstrip("\n")
+        fence = "`" * max(3, longest_backtick_run(code) + 1)
+        self._emit(f"{fence}{node.value}\n{code}\n{fence}", node)
+
+    def _table(self, table: Node) -> None:
+        rows = [row for row in table.children if row.tag == "tr" and not row.is_leaf]
+        for other in table.children:
+            if other.tag != "tr":
+                self._block(other)
+        long_code: list[Node] = []
+        lines = grid(rows, lambda cell: self._cell(cell, long_code), self._budget)
+        width = max(map(len, lines), default=0)
+        head = lines.pop(0) if table.value and lines else []
+        lines = [head + [""] * (width - len(head)), ["---"] * width, *filter(any, lines)]
+        if width <= _PADDED_COLUMNS:
+            lines = [
+                line if len(line) == width else line + [""] * (width - len(line)) for line in lines
+            ]
+        if len(lines) > 2 or any(head):
+            self._emit("\n".join([f"| {' | '.join(line)} |" for line in lines]), table)
+        # A cell cannot hold lines, so such code follows the table once more, exactly.
+        for code in long_code:
+            self._fence(code)
+
+    def _cell(self, cell: Node, long_code: list[Node]) -> str:
+        content = cell.children
+        if len(content) == 1 and type(content[0]) is str and _PLAIN_WORDS.fullmatch(content[0]):
+            return content[0]
+        lines: list[str] = []
+        for leaf in leaves(cell):
+            if leaf.tag != "pre":
+                lines += filter(None, self._lines(leaf.children))
+                continue
+            lines.append(code_span(" ".join(printable(leaf.children[0]).split())))
+            if "\n" in leaf.children[0].strip():
+                long_code.append(leaf)
+        return "<br>".join(lines).replace("|", "\\|")
+
+
+def _shared_quotes(one: str, other: str) -> str:
+    """The blank line between two blocks stays inside the quotes that both are in."""
+    if ">" not in one:
+        return ""
+    while not other.startswith(one):
+        one = one[:-1]
+    return one.rstrip()
+
+
+def _unlinked(heading: Node) -> Inline:
+    """A heading that links to itself needs no link."""
+    return [
+        part
+        for item in heading.children
+        for part in (
+            item.children
+            if type(item) is Node and item.tag == "a" and item.value.startswith("#")
+            else [item]
+        )
+    ]
+
+
+def _starts_with_heading(node: Node) -> bool:
+    return not node.is_leaf and next(leaves(node), node).tag in HEADINGS

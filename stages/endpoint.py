@@ -1,0 +1,98 @@
+"""What search providers and model servers have in common: JSON replies, and one retry."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from returns.result import Failure
+
+from webstages.policies import Outcome, Secret, Steps, clamp
+from webstages.policies.secret import scrub
+from webstages.policies.text import defuse, one_line
+from webstages.stages.effects import Pause, Reply, Send
+
+T = TypeVar("T")
+RETRY_SECONDS = 0.5
+REASON_CHARS = 200
+_MAX_WAIT_SECONDS = 10.0**9
+# A shorter key is a placeholder such as "ollama", and hiding it would mangle honest text.
+_REAL_KEY_CHARS = 8
+
+
+def exchange(request: Send, read: Callable[[Reply], Outcome[T]]) -> Steps[T]:
+    """Send and read. A passing error is retried once, if the deadline allows."""
+    outcome = (yield from request).bind(read)
+    if isinstance(outcome, Failure) and outcome.failure().retryable:
+        wait = outcome.failure().retry_after
+        if (yield from Pause(RETRY_SECONDS if wait is None else wait)):
+            outcome = (yield from request).bind(read)
+    return outcome
+
+
+def json_body(reply: Reply) -> Any:
+    """The parsed body, or None if it is not JSON."""
+    try:
+        return json.loads(reply.body)
+    except (ValueError, RecursionError):
+        return None
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """`value[a][b]...`, or None where the reply has another shape."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
+def text_at(value: Any, *path: str | int) -> str:
+    found = dig(value, *path)
+    return found if isinstance(found, str) else ""
+
+
+def error_text(reply: Reply) -> str:
+    """The server's own words, from any of the shapes that the services use."""
+    body = json_body(reply)
+    if body is None:
+        return reply.body.decode(errors="replace")
+    paths: list[tuple[str | int, ...]] = [
+        ("error", "message"),
+        ("error", "detail"),
+        ("detail", "error"),
+        ("detail", 0, "msg"),
+        ("message",),
+        ("detail",),
+        ("error",),
+    ]
+    return next(filter(None, (text_at(body, *path) for path in paths)), "")
+
+
+def quoted_reason(text: str, secrets: Sequence[Secret] = ()) -> str:
+    """A sentence that quotes a server, briefly. Scrubbed before the cut, which could split a key."""
+    reason = clamp(defuse(scrub(one_line(text), secrets)), REASON_CHARS).replace('"', "'")
+    return f' The server says: "{reason}"' if reason else ""
+
+
+def without_keys(text: str, secrets: Sequence[Secret]) -> str:
+    return scrub(text, [s for s in secrets if len(s.reveal()) >= _REAL_KEY_CHARS])
+
+
+def is_passing(status: int) -> bool:
+    return status in (408, 425, 429) or (status >= 500 and status not in (501, 505))
+
+
+def retry_after(reply: Reply) -> float | None:
+    value = reply.headers.get("retry-after", "").strip()
+    if not value:
+        return None
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        return min(float(value), _MAX_WAIT_SECONDS)
+    from email.utils import parsedate_to_datetime as parse  # Slow to import, and rarely needed.
+
+    try:
+        return max(0.0, (parse(value) - parse(reply.headers.get("date", ""))).total_seconds())
+    except (ValueError, TypeError, OverflowError):
+        return None

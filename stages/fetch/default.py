@@ -1,0 +1,28 @@
+"""The default fetch pipeline."""
+
+from functools import partial
+
+from webstages.pipeline import Pipeline, stage
+from webstages.stages.fetch.answer import answer
+from webstages.stages.fetch.audit import audit_log
+from webstages.stages.fetch.host_lists import host_lists
+from webstages.stages.fetch.load import load_pipeline
+from webstages.stages.fetch.options import FetchOptions
+from webstages.stages.fetch.robots import robots
+from webstages.stages.fetch.truncate import truncate
+from webstages.stages.fetch.values import Answer, FetchRequest
+
+
+def fetch_pipeline(settings: FetchOptions) -> Pipeline[FetchRequest, Answer]:
+    """Print the result to see its stages. Settings that ask for optional stages add them."""
+    pipeline: Pipeline[FetchRequest, Answer] = Pipeline(
+        load_pipeline(settings),
+        stage("truncate", partial(truncate, settings), heavy=True),
+        stage("answer", partial(answer, settings)),
+    )
+    if settings.allow_hosts or settings.block_hosts:
+        lists = host_lists(allow=settings.allow_hosts, block=settings.block_hosts)
+        pipeline = pipeline.insert_before("cache", lists)
+    if settings.robots:
+        pipeline = pipeline.insert_before("cache", robots(settings))
+    return audit_log(pipeline) if settings.audit_log else pipeline

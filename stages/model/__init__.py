@@ -1,0 +1,1 @@
+"""Asking a model for a summary: the request, and the two built-in chat protocols."""

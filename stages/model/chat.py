@@ -1,0 +1,111 @@
+"""The OpenAI-compatible and the Anthropic chat protocol.
+
+Neither is sent a temperature: reasoning models and Anthropic's newer API version refuse one.
+"""
+
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+
+from attrs import frozen
+from returns.result import Failure, Success
+
+from webstages.policies import Outcome, Secret, Steps
+from webstages.stages.effects import Reply, Send
+from webstages.stages.endpoint import dig, exchange, json_body, text_at, without_keys
+from webstages.stages.model.errors import WrongTokenField, failed, model_problem
+from webstages.stages.model.summary import ContextOverflow, Summary, SummaryRequest
+
+_ANTHROPIC_VERSION = "2023-06-01"
+_CUT = ("length", "max_tokens", "model_context_window_exceeded")
+
+
+@frozen
+class ChatModel:
+    api: str
+    url: str
+    name: str | None
+    key: Secret | None
+    max_tokens: int
+
+
+def ask(model: ChatModel, request: SummaryRequest) -> Steps[Summary]:
+    if model.api == "anthropic":
+        send = _anthropic_request(model, request)
+        return (yield from exchange(send, partial(_read, model)))
+    # Ollama knows only `max_tokens`, and OpenAI's reasoning models refuse it.
+    fields = ["max_tokens", "max_completion_tokens"]
+    if urlsplit(model.url).hostname == "api.openai.com":
+        fields.reverse()
+    for limit_field in fields:
+        send = _openai_request(model, request, limit_field)
+        outcome = yield from exchange(send, partial(_read, model))
+        if not (isinstance(outcome, Failure) and isinstance(outcome.failure(), WrongTokenField)):
+            break
+    return outcome
+
+
+def _openai_request(model: ChatModel, request: SummaryRequest, limit_field: str) -> Send:
+    messages = [
+        {"role": "system", "content": request.system},
+        {"role": "user", "content": request.user},
+    ]
+    body = {**_named(model), "messages": messages, limit_field: model.max_tokens}
+    return Send(_endpoint(model.url, "/chat/completions"), json=body, bearer=model.key)
+
+
+def _anthropic_request(model: ChatModel, request: SummaryRequest) -> Send:
+    body = {
+        **_named(model),
+        "system": request.system,
+        "messages": [{"role": "user", "content": request.user}],
+        "max_tokens": model.max_tokens,
+    }
+    headers: dict[str, str | Secret] = {"anthropic-version": _ANTHROPIC_VERSION}
+    if model.key:
+        headers["x-api-key"] = model.key
+    return Send(_endpoint(model.url, "/messages"), headers, body)
+
+
+def _named(model: ChatModel) -> dict[str, object]:
+    return {"model": model.name} if model.name else {}
+
+
+def _endpoint(url: str, route: str) -> str:
+    """Vendors' manuals give the server, the `/v1` base or the whole endpoint. All three work."""
+    parts = urlsplit(url)
+    base = parts.path.rstrip("/").removesuffix(route) if parts.path.strip("/") else "/v1"
+    return parts._replace(path=base + route).geturl()
+
+
+def _read(model: ChatModel, reply: Reply) -> Outcome[Summary]:
+    secrets = [model.key] if model.key else []
+    body = json_body(reply)
+    if reply.status != 200 or dig(body, "error"):
+        return Failure(model_problem(reply, secrets))
+    text, stop = _anthropic_text(body) if model.api == "anthropic" else _openai_text(body)
+    if stop in ("refusal", "content_filter"):
+        return Failure(failed("The model refused to answer. Reword the prompt."))
+    if text.strip():
+        return Success(Summary(without_keys(text.strip(), secrets), is_cut=stop in _CUT))
+    if stop == "model_context_window_exceeded":
+        return Failure(ContextOverflow(share_that_fits=0.5))
+    if stop in _CUT:
+        return Failure(failed("The model spent its tokens before it wrote. Raise llm_max_tokens."))
+    return Failure(failed("The model's reply was empty. Check llm_url and llm_api, or try again."))
+
+
+def _openai_text(body: Any) -> tuple[str, str]:
+    choice = dig(body, "choices", 0)
+    stop = "refusal" if dig(choice, "message", "refusal") else text_at(choice, "finish_reason")
+    content = dig(choice, "message", "content")
+    return content if isinstance(content, str) else _text_blocks(content), stop
+
+
+def _anthropic_text(body: Any) -> tuple[str, str]:
+    return _text_blocks(dig(body, "content")), text_at(body, "stop_reason")
+
+
+def _text_blocks(content: Any) -> str:
+    blocks = content if isinstance(content, list) else []
+    return "".join(text_at(block, "text") for block in blocks if dig(block, "type") == "text")

@@ -1,0 +1,85 @@
+"""The interface of a search provider, and the parts that the built-in ones share."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+from urllib.parse import urlencode
+
+from returns.result import Failure, Success
+
+from webstages.policies import Code, Outcome, Problem, Secret
+from webstages.stages.effects import Reply, Send
+from webstages.stages.endpoint import (
+    dig,
+    error_text,
+    is_passing,
+    json_body,
+    quoted_reason,
+    retry_after,
+    text_at,
+)
+from webstages.stages.search.values import Hit, Query
+
+_ADVICE = {
+    Code.KEY_REJECTED: "rejected the key. The operator must check it; meanwhile use WebFetch.",
+    Code.QUOTA_SPENT: "has no quota left for this key. Waiting will not help: use WebFetch.",
+    Code.RATE_LIMITED: "is limiting the rate of searches. Try again shortly.",
+    Code.INVALID_QUERY: "refused the query. Use fewer, plainer words.",
+    Code.INVALID_DOMAIN: "refused the query's operators or domains. Use plain words.",
+    Code.PROVIDER_FAILED: "failed. Try again later, or use WebFetch with a known URL.",
+}
+
+
+class Provider(Protocol):
+    """Two pure functions. The pipeline adds the retry, the local filter, limits and scrubbing."""
+
+    @property
+    def name(self) -> str: ...
+
+    def request(self, query: Query, count: int) -> Send:
+        """The request for at least `count` hits."""
+
+    def read(self, reply: Reply) -> Outcome[Sequence[Hit]]:
+        """`invalid_domain` makes the pipeline search once more, without the filter."""
+
+
+def provider_problem(name: str, code: Code | None, reply: Reply, key: Secret | None) -> Problem:
+    """An error reply as a problem. With no `code`, the status has its usual meaning."""
+    usual = {401: Code.KEY_REJECTED, 402: Code.QUOTA_SPENT, 429: Code.RATE_LIMITED}
+    code = code or usual.get(reply.status, Code.PROVIDER_FAILED)
+    reason = quoted_reason(error_text(reply), [key] if key else [])
+    message = f"{name.title()} (status {reply.status}) {_ADVICE[code]}{reason}"
+    retryable = is_passing(reply.status) and code != Code.QUOTA_SPENT
+    return Problem(code, message, retryable, None, reply.status, retry_after(reply))
+
+
+def read_hits(
+    name: str, reply: Reply, path: Sequence[str], url_field: str, snippet_field: str
+) -> Outcome[Sequence[Hit]]:
+    """The hits listed at `path`. Ready-made answers stand elsewhere, and are never read."""
+    body: Any = json_body(reply)
+    items = dig(body, *path)
+    if not isinstance(body, dict) or not isinstance(items, list | None):
+        message = f"{name.title()} sent a reply that is not search results. Check its URL setting."
+        return Failure(Problem(Code.PROVIDER_FAILED, message, status=reply.status))
+    return Success(
+        [
+            Hit(text_at(item, "title"), text_at(item, url_field), text_at(item, snippet_field))
+            for item in items or ()
+        ]
+    )
+
+
+def with_site_operators(query: Query, max_words: int, max_chars: int) -> str:
+    """The query and as much of its filter as the engine will read. Part of an allow list would
+    hide allowed results, so that list goes whole or not at all."""
+    allowed = " OR ".join(f"site:{host}" for host in query.domains.allowed)
+    text = query.text
+    for clause in (allowed, *(f"-site:{host}" for host in query.domains.blocked)):
+        longer = f"{text} {clause}".rstrip()
+        if len(longer.split()) <= max_words and len(longer) <= max_chars:
+            text = longer
+    return text
+
+
+def with_parameters(url: str, **parameters: str) -> str:
+    return url + ("&" if "?" in url else "?") + urlencode(parameters, errors="replace")

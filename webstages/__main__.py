@@ -1,0 +1,3 @@
+from webstages.cli import main
+
+raise SystemExit(main())

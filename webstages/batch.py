@@ -1,0 +1,70 @@
+"""Many fetches at once, bounded in all and for each site, with the results in the given order.
+
+Each site's URLs form a queue that a few lanes work through, so a slow site holds up no other.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from webstages.policies import normalize_url
+from webstages.policies.redirect import site
+
+T = TypeVar("T")
+
+
+def fetch_all(
+    fetch: Callable[[str], T], urls: Sequence[str], concurrency: int, per_host: int
+) -> list[T]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    results: dict[int, T] = {}
+    lanes = _lanes(urls, concurrency, per_host)
+
+    def work(queue: deque[int]) -> None:
+        for index in _drain(queue):
+            results[index] = fetch(urls[index])
+
+    with ThreadPoolExecutor(concurrency, "webstages") as pool:
+        try:
+            list(pool.map(work, lanes))
+        finally:  # After an interrupt, only the fetches under way are waited for.
+            for queue in lanes:
+                queue.clear()
+    return [results[index] for index in range(len(urls))]
+
+
+async def afetch_all(
+    fetch: Callable[[str], Awaitable[T]], urls: Sequence[str], concurrency: int, per_host: int
+) -> list[T]:
+    import asyncio
+
+    results: dict[int, T] = {}
+    lanes = _lanes(urls, concurrency, per_host)
+    slots = asyncio.Semaphore(concurrency)
+
+    async def work(queue: deque[int]) -> None:
+        for index in _drain(queue):
+            async with slots:
+                results[index] = await fetch(urls[index])
+
+    async with asyncio.TaskGroup() as group:
+        for queue in lanes:
+            group.create_task(work(queue))
+    return [results[index] for index in range(len(urls))]
+
+
+def _lanes(urls: Sequence[str], concurrency: int, per_host: int) -> list[deque[int]]:
+    if concurrency < 1 or per_host < 1:
+        raise ValueError("concurrency and per_host must each be 1 or more.")
+    queues: defaultdict[str, deque[int]] = defaultdict(deque)
+    for index, url in enumerate(urls):
+        queues[normalize_url(url).map(site).value_or("")].append(index)
+    return [queue for queue in queues.values() for _ in range(min(per_host, len(queue)))]
+
+
+def _drain(queue: deque[int]) -> Iterator[int]:
+    with suppress(IndexError):
+        while True:
+            yield queue.popleft()

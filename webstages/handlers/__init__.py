@@ -1,0 +1,1 @@
+"""All the I/O: sockets, clocks, threads, caches and logs."""

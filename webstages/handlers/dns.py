@@ -1,0 +1,17 @@
+"""Name look-ups under a deadline, which the system's resolver does not offer."""
+
+import socket
+
+from webstages.handlers.clock import Deadline
+from webstages.handlers.threads import in_thread
+
+
+def look_up(host: str, deadline: Deadline) -> tuple[str, ...]:
+    """Raises `socket.gaierror` or `TimeoutError`."""
+    try:
+        found = in_thread(socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM).result(
+            deadline.left()
+        )
+    except UnicodeError:  # An empty or overlong label, which URLs allow and DNS does not.
+        raise socket.gaierror(socket.EAI_NONAME, "not a valid DNS name") from None
+    return tuple(dict.fromkeys(str(entry[4][0]) for entry in found))

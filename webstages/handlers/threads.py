@@ -1,0 +1,33 @@
+"""Threads for calls that cannot be interrupted: name look-ups, a host's model, blocking I/O.
+
+`ThreadPoolExecutor` does not fit. Its size is fixed, so a few stalled calls starve the rest, and
+it joins its threads at exit, so one stalled look-up keeps the program from ending.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextvars import copy_context
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def in_thread(function: Callable[..., T], *arguments: Any) -> Future[T]:
+    future: Future[T] = uncancellable_future()
+
+    def work() -> None:
+        try:
+            future.set_result(function(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(work,), name="webstages", daemon=True).start()
+    return future
+
+
+def uncancellable_future() -> Future[Any]:
+    """A waiter that gives up must not cancel the work that others still wait for."""
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+    return future
