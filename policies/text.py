@@ -4,22 +4,22 @@ import re
 
 BLOCK = "untrusted-content"
 
-# Controls, direction overrides, zero-width fillers, surrogates, tag characters and the
-# supplementary variation selectors. Joiners and direction marks stay: scripts and emoji need them.
-_UNSEEN = (
-    r"\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u115f\u1160\u200b\u202a-\u202e\u2060-\u206f\u3164"
-    r"\ud800-\udfff\ufeff\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
+_CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff"
+# Direction overrides, zero-width fillers, tag characters and the supplementary variation selectors.
+_INVISIBLE = (
+    r"\xad\u034f\u115f\u1160\u200b\u202a-\u202e\u2060-\u206f\u3164\ufeff\uffa0\ufff9-\ufffb"
+    r"\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-_ONE_UNSEEN = re.compile(f"[{_UNSEEN}]")
+# Scripts and emoji need these, a few at a time. A longer run of them can spell a message.
+_JOINERS = r"\u200c-\u200f\ufe00-\ufe0f"
 # The three flags that Unicode spells with tag characters: England, Scotland and Wales.
 _FLAGS = "|".join(
     "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in f"{region}\x7f")
     for region in ("gbeng", "gbsct", "gbwls")
 )
-_FLAG_OR_UNSEEN = re.compile(f"({_FLAGS})|[{_UNSEEN}]+")
-# No script needs more than a few of these in a row, but a run of them can spell a message.
-_JOINER_RUN = re.compile(r"[\u200c-\u200f\ufe00-\ufe0f]{4,}")
-_BLOCK_TAG = re.compile(rf"<(?=[\s/\u200c-\u200f]*{BLOCK})", re.IGNORECASE)
+# As text, these are compiled when first used, which keeps `import webstages` quick.
+_SUSPECT = f"[{_CONTROLS}{_INVISIBLE}{_JOINERS}]"
+_BLOCK_TAG = rf"(?i)<(?=[\s/{_JOINERS}]*{BLOCK})"
 _ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
 
 
@@ -27,9 +27,15 @@ def printable(text: str) -> str:
     """The text without control and invisible characters. Tabs and line feeds stay."""
     if text.isascii():
         return text.encode().translate(None, _ASCII_CONTROLS).decode()
-    if _ONE_UNSEEN.search(text):
-        text = _FLAG_OR_UNSEEN.sub(r"\1", text)
-    return _JOINER_RUN.sub("", text)
+    if re.search(_SUSPECT, text) is None:
+        return text
+    return without_hidden_text(re.sub(f"[{_CONTROLS}]+", "", text))
+
+
+def without_hidden_text(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub(f"[{_JOINERS}]{{4,}}", "", re.sub(f"({_FLAGS})|[{_INVISIBLE}]+", r"\1", text))
 
 
 def one_line(text: str) -> str:
@@ -42,4 +48,4 @@ def enclose(text: str) -> str:
 
 
 def defuse(text: str) -> str:
-    return _BLOCK_TAG.sub("&lt;", printable(text))
+    return re.sub(_BLOCK_TAG, "&lt;", printable(text))

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from webstages.stages.convert import rules
 from webstages.stages.convert.tree import Element, Engine
-from webstages.stages.convert.visibility import is_hidden
+from webstages.stages.convert.visibility import is_concealed
 
 _NOT_CODE = rules.SKIPPED_TAGS | rules.CONTROL_TAGS | {"button", "script", "template"}
 _LINE_TAGS = frozenset(("div", "li", "p", "pre", "tr"))
@@ -36,8 +36,12 @@ def _collect(element_type: type, text_type: type, element: Element, parts: list[
         if type(child) is text_type:
             parts.append(child.data)
         elif type(child) is element_type:
-            tag, classes = child.tag, (child.attr("class") or "").split()
-            if tag in _NOT_CODE or _is_not_code(child, classes):
+            tag, names = child.tag, child.attr("class") or ""
+            classes = names.split()
+            if tag in _NOT_CODE:
+                continue
+            is_plain = len(child.attrs) == bool(names) and rules.SPECIAL_CLASSES.isdisjoint(classes)
+            if not is_plain and _is_not_code(child, classes):
                 continue
             before = len(parts)
             _collect(element_type, text_type, child, parts)
@@ -51,13 +55,10 @@ def _collect(element_type: type, text_type: type, element: Element, parts: list[
 
 
 def _is_not_code(element: Element, classes: list[str]) -> bool:
-    style = element.attr("style")
-    if not style and element.attr("hidden") is None and rules.SPECIAL_CLASSES.isdisjoint(classes):
-        return False
     return (
         is_gutter(element, classes)
         or not rules.WIDGET_CLASSES.isdisjoint(classes)
-        or is_hidden(element, classes, ())
+        or is_concealed(element, classes)
     )
 
 

@@ -13,22 +13,24 @@ from webstages.stages.convert.tree import Element, Engine
 # elements of one tag. So a page is parsed in growing prefixes, each this many tags longer than
 # the last, and no parse can build more than about four million.
 _TAGS_PER_STEP = 150_000
+_MOST_ELEMENTS_PER_TAG = 20
 _START_TAG = re.compile(rb"<(?!\0?/)")
 _TOO_MANY = f"it has more than the limit of {MAX_ELEMENTS:,} elements"
 
 
 def parse(body: bytes, label: str | None) -> Element:
-    if len(body) > _TAGS_PER_STEP and body.count(b"<") > _TAGS_PER_STEP:
-        tags = islice(_START_TAG.finditer(body), _TAGS_PER_STEP, MAX_ELEMENTS + 1, _TAGS_PER_STEP)
-        steps = [tag.start() for tag in tags]
-        if len(steps) * _TAGS_PER_STEP >= MAX_ELEMENTS:
-            raise OverLimit(_TOO_MANY)
-        for end in steps:
-            _parse_within_limit(body[:end], label)
-    return _parse_within_limit(body, label)
+    if body.count(b"<") * _MOST_ELEMENTS_PER_TAG <= MAX_ELEMENTS:
+        return _parse(body, label)
+    tags = islice(_START_TAG.finditer(body), _TAGS_PER_STEP, MAX_ELEMENTS + 1, _TAGS_PER_STEP)
+    steps = [tag.start() for tag in tags]
+    if len(steps) * _TAGS_PER_STEP >= MAX_ELEMENTS:
+        raise OverLimit(_TOO_MANY)
+    for end in steps:
+        _within_limit(_parse(body[:end], label))
+    return _within_limit(_parse(body, label))
 
 
-def _parse_within_limit(body: bytes, label: str | None) -> Element:
+def _parse(body: bytes, label: str | None) -> turbohtml.Element:
     document = turbohtml.parse(
         body,
         encoding=label,
@@ -36,12 +38,14 @@ def _parse_within_limit(body: bytes, label: str | None) -> Element:
         positions=False,
         allow_declarative_shadow_roots=False,
     )
-    if len(body) > _TAGS_PER_STEP // 2 and next(
-        islice(document.iter_elements(), MAX_ELEMENTS, None), None
-    ):
-        raise OverLimit(_TOO_MANY)
     assert document.root is not None
     return document.root
+
+
+def _within_limit(root: turbohtml.Element) -> turbohtml.Element:
+    if next(islice(root.iter_elements(), MAX_ELEMENTS, None), None) is not None:
+        raise OverLimit(_TOO_MANY)
+    return root
 
 
 ENGINE = Engine(parse, turbohtml.Element, turbohtml.Text, write_inline)

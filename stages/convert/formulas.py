@@ -46,3 +46,14 @@ def _from_mathml(element: Element) -> str:
         return template.format(*parts)
     joined = _SEPARATORS.get(element.tag, "").join(parts)
     return rf"\sqrt{{{joined}}}" if element.tag == "msqrt" else joined
+
+
+def wrapped_formula(wrapper: Element) -> str:
+    """The formula in a typesetter's wrapper, which also holds its drawing. Empty if it has none."""
+    if wrapper.tag == "span":
+        for math in wrapper.iter_elements(("math",)):
+            return formula(math)
+    if any(hasattr(child, "tag") for child in wrapper):
+        return ""
+    tex = " ".join(wrapper.text.split())
+    return tex if tex.startswith(("\\", "$")) else ""

@@ -10,13 +10,14 @@ from webstages.stages.convert.budget import Budget, OverLimit
 from webstages.stages.convert.links import Links
 from webstages.stages.convert.main_content import keep_main_content
 from webstages.stages.convert.reader import Reader
-from webstages.stages.convert.tree import Element, Engine, Node, leaves, text_of
+from webstages.stages.convert.tree import Element, Engine, Node, contains, leaves, text_of
 from webstages.stages.convert.walls import has_wall_markup
 from webstages.stages.convert.writer import Writer
 from webstages.stages.page import Document
 
 _NEARLY_EMPTY_CHARS = 200
 _WALL_CHARS = 600
+_INDEX_CHARS = 1200
 _NOTED_CLUTTER_CHARS = 200
 _REFRESH = re.compile(r"""(?is)\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?["']?\s*([^"']*[^"'\s])""")
 _WAITING = re.compile(r"(?i)\W*(?:loading|please wait)|.*(?:enable|requires?|turn on) javascript")
@@ -27,12 +28,14 @@ def html_document(
 ) -> Document:
     root = engine.parse(body, label)
     reader, tree = read(engine, root, skip_navigation=main_content)
-    if reader.chars < _NEARLY_EMPTY_CHARS and reader.navigation_chars > _NEARLY_EMPTY_CHARS * 5:
-        reader, tree = read(engine, root, skip_navigation=False)  # The page is an index.
+    if reader.chars < _NEARLY_EMPTY_CHARS and reader.navigation:
+        whole = read(engine, root, skip_navigation=False)
+        if whole[0].chars > _INDEX_CHARS:  # The links are what the page is for.
+            (reader, tree), main_content = whole, False
     title = _title(root, tree)
     is_nearly_empty = reader.chars < _NEARLY_EMPTY_CHARS
     text = text_of([tree]).strip() if is_nearly_empty else None
-    left_out = reader.navigation_chars + (keep_main_content(tree, reader) if main_content else 0)
+    left_out = keep_main_content(tree, reader) if main_content else 0
 
     budget = Budget()
     base = next(filter(None, (e.attr("href") for e in root.iter_elements(("base",)))), None)
@@ -41,7 +44,12 @@ def html_document(
     markdown = writer.write(tree)
 
     refresh = _refresh(root, links, url) if is_nearly_empty else None
-    notes = tuple(_notes(root, body, reader.chars, text, left_out, refresh is not None))
+    notes = tuple(_notes(root, body, reader.chars, text, refresh is not None))
+    if left_out >= _NOTED_CLUTTER_CHARS or reader.navigation > 1:
+        clutter = (
+            f", and {left_out:,} characters of text that looked like clutter" if left_out else ""
+        )
+        notes += (f"Main content only. Left out: menus{clutter}.",)
     return Document(markdown, title, notes, writer.offsets(reader.anchors), refresh)
 
 
@@ -76,10 +84,10 @@ def _refresh(root: Element, links: Links, url: str) -> str | None:
 
 
 def _notes(
-    root: Element, body: bytes, chars: int, text: str | None, left_out: int, refreshes: bool
+    root: Element, body: bytes, chars: int, text: str | None, refreshes: bool
 ) -> Iterator[str]:
     """`text` is given for a nearly empty page only."""
-    has_script = text is not None and any(True for _ in root.iter_elements(("script", "noscript")))
+    has_script = text is not None and contains(root, "script", "noscript")
     if refreshes:
         yield "The page only sends its visitor on to another URL."
     elif chars < _WALL_CHARS and has_wall_markup(body):
@@ -91,5 +99,3 @@ def _notes(
         )
     elif text == "":
         yield "The page has no visible text."
-    if left_out >= _NOTED_CLUTTER_CHARS:
-        yield f"Left out as navigation or clutter: about {left_out:,} characters of text."

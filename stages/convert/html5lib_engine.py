@@ -38,6 +38,7 @@ class Wrapped:
     def __init__(self, element: Any) -> None:
         self._element = element
         self.tag = element.tag.rpartition("}")[2]
+        self.attrs = element.attrib
         self.attr = element.attrib.get
 
     @property

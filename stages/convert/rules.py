@@ -38,9 +38,14 @@ INLINE_TAGS = {
     **dict.fromkeys(("del", "s", "strike"), "del"),
     **{tag: tag for tag in ("a", "sub", "sup")},
 }
+TABLE_PARTS = _set("td th tr")
+SECTION_TAGS = _set("article blockquote li main section td")
+TITLED_TAGS = HEADINGS | {"dt"}
+LABELLED_TAGS = TITLED_TAGS | {"th"}
+NAVIGATION_ROLES = _set("contentinfo menu menubar navigation search")
 CODE_TAGS = _set("code kbd samp tt")
 PRE_TAGS = _set("listing plaintext pre xmp")
-SURROUNDED_TAGS = {"q": ("“", "”"), "rt": ("(", ")"), "label": (" ", " "), "button": (" ", " ")}
+SURROUNDED_TAGS = {"q": ("“", "”"), "rt": ("(", ")"), "label": (" ", " "), "button": ("", " ")}
 
 HIDING_CLASSES = _set("""
     d-none hidden hide invisible is-hidden offscreen screen-reader-only screen-reader-text sr-only
@@ -66,6 +71,7 @@ STRUCK_STYLE = re.compile(r"(?i)text-decoration[\w-]*\s*:[^;:]*line-through")
 REVEALED_NAMES = re.compile(
     r"(?i)\btabs?[-_]{0,2}(?:pane|content|item|body)|tabpanel|tabbed|accordion|collaps|spoiler|faq"
 )
+REVEALING_PARENT = re.compile(r"(?i)accordion|faq|toggle|\btabs\b")
 # React streams late content into hidden containers with such ids, and a script moves it in.
 STREAMED_ID = re.compile(r"\w*S:[0-9a-f]+")
 
@@ -121,4 +127,5 @@ LANGUAGES = _set("""
     r ruby rust scala sh shell sql swift toml ts tsx typescript xml yaml
 """)
 NO_LANGUAGE = _set("default none nohighlight plain plaintext text txt undefined wrapper")
-PERMALINK_WORDS = re.compile(r"(?i)\W*(?:(?:perma(?:nent )?link|link to|direct link|anchor)\b.*)?")
+PERMALINK_SIGNS = frozenset("¶#§🔗⚓")
+PERMALINK_WORDS = re.compile(r"(?i)\W?|perma(?:nent )?link\b.*|(?:direct )?link to .*|anchor|link")

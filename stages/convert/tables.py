@@ -74,7 +74,7 @@ def grid(rows: list[Node], cell_text: Callable[[Node], str], budget: Budget) -> 
     from_above: dict[int, tuple[str, int]] = {}
     widest_plain = 0
     for row in rows:
-        if not from_above and all(cell.value == _NO_SPAN for cell in row.children):
+        if not from_above and all(cell.value in (None, _NO_SPAN) for cell in row.children):
             lines.append(list(map(cell_text, row.children)))
             widest_plain = max(widest_plain, len(row.children))
             continue
@@ -106,7 +106,7 @@ def grid(rows: list[Node], cell_text: Callable[[Node], str], budget: Budget) -> 
 
 
 def _spans(cell: Node) -> tuple[int, int]:
-    across, down = (_number(value) for value in (cell.value if cell.tag in _CELLS else _NO_SPAN))
+    across, down = (_number(value) for value in (cell.tag in _CELLS and cell.value) or _NO_SPAN)
     return min(across or 1, _MAX_COLSPAN), down or _MAX_ROWSPAN
 
 

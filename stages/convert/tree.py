@@ -4,7 +4,7 @@ An engine parses bytes into `Element`s and writes inline markup. In between, the
 small tree of `Node`s, in which a block holds either blocks only or inline content only.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ class Element(Protocol):
     def tag(self) -> str: ...
     @property
     def text(self) -> str: ...
+    @property
+    def attrs(self) -> Sized: ...
     def attr(self, name: str, /) -> str | None: ...
     def iter_elements(self, tags: Iterable[str], /) -> Iterator["Element"]: ...
     def __iter__(self) -> Iterator[Any]: ...
@@ -70,6 +72,10 @@ class Engine(NamedTuple):
     element_type: type
     text_type: type
     write_inline: Callable[[Inline, "Links"], str]
+
+
+def contains(element: Element, *tags: str) -> bool:
+    return next(element.iter_elements(tags), None) is not None
 
 
 def text_of(content: Inline) -> str:

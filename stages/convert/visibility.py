@@ -3,39 +3,45 @@
 from collections.abc import Collection
 
 from webstages.stages.convert import rules
-from webstages.stages.convert.tree import Element
+from webstages.stages.convert.tree import Element, contains
+
+_OWN_STYLE = frozenset([*rules.BLOCK_TAGS, "a", "span"])
+_WHOLE_PAGE_CHARS = 1000
 
 
-def is_hidden(element: Element, classes: Collection[str], controlled: Collection[str]) -> bool:
-    """`controlled` holds the ids that the tabs and buttons so far say they open."""
-    return _is_concealed(element, classes) and not _is_reachable(element, controlled)
-
-
-def _is_concealed(element: Element, classes: Collection[str]) -> bool:
+def is_concealed(element: Element, classes: Collection[str]) -> bool:
     hidden = element.attr("hidden")
     if hidden is not None and hidden.lower() != "until-found":
         return True
-    if not rules.HIDING_CLASSES.isdisjoint(classes):
-        return not rules.SHOWN_WHEN_WIDE.search(" ".join(classes))
     style = element.attr("style")
-    if not style:
-        return False
-    if rules.HIDING_STYLE.search(style):
+    if style and rules.HIDING_STYLE.search(style):
         return True
+    # A class is only a guess at the style sheet, and hidden code is mostly part of a live example.
+    if not rules.HIDING_CLASSES.isdisjoint(classes) and element.tag != "pre":
+        return not rules.SHOWN_WHEN_WIDE.search(" ".join(classes))
     return (
-        rules.FAINT_STYLE.search(style) is not None
+        style is not None
+        and rules.FAINT_STYLE.search(style) is not None
         and not rules.ANIMATED_STYLE.search(style)
         and element.attr("data-w-id") is None  # Webflow fades these in.
         and not any(getattr(child, "tag", "") in _OWN_STYLE for child in element)
     )
 
 
-_OWN_STYLE = frozenset([*rules.BLOCK_TAGS, "a", "span"])
-
-
-def _is_reachable(element: Element, controlled: Collection[str]) -> bool:
-    name = element.attr("id") or ""
+def is_reachable(element: Element, parent: Element | None, controlled: Collection[str]) -> bool:
+    """Whether it is a panel of tabs or of an accordion, or was streamed in."""
+    name, role = element.attr("id") or "", element.attr("role")
     if name in controlled or rules.STREAMED_ID.fullmatch(name):
         return True
-    names = f"{name} {element.attr('role')} {element.attr('class')}"
-    return rules.REVEALED_NAMES.search(names) is not None
+    if role == "tabpanel" or (role == "region" and element.attr("aria-labelledby")):
+        return True
+    if rules.REVEALED_NAMES.search(f"{name} {element.attr('class')}"):
+        return True
+    if parent is None or element.tag not in ("dd", "div", "section"):
+        return False
+    return rules.REVEALING_PARENT.search(parent.attr("class") or "") is not None
+
+
+def is_veiled_page(element: Element) -> bool:
+    """Some sites hide the whole page, title and all, until their script has started."""
+    return contains(element, "h1", "main") and len(element.text) > _WHOLE_PAGE_CHARS

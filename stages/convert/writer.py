@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping
 
-from webstages.policies.text import printable
+from webstages.policies.text import printable, without_hidden_text
 from webstages.stages.convert.budget import Budget
 from webstages.stages.convert.links import Links
 from webstages.stages.convert.markup import (
@@ -19,6 +19,7 @@ from webstages.stages.convert.tree import Engine, Inline, Node, leaves
 
 _MAX_INDENT = 40  # Deeper quotes and lists stop indenting, or they would multiply the output.
 _PADDED_COLUMNS = 40
+_PLAIN_BLOCKS = frozenset(("div", "li", "p"))
 _PLAIN_WORDS = re.compile(r"[A-Za-z0-9][A-Za-z0-9.,%$-]*+(?: [A-Za-z0-9.,%$-]++)*+")
 
 
@@ -52,7 +53,9 @@ class Writer:
 
     def _block(self, node: Node) -> None:
         tag = node.tag
-        if tag in HEADINGS:
+        if tag in _PLAIN_BLOCKS:
+            self._content(node)
+        elif tag in HEADINGS:
             text = " ".join(line for leaf in leaves(node) for line in self._lines(_unlinked(leaf)))
             if text:
                 closing = " #" if text.endswith(" #") else ""
@@ -77,7 +80,9 @@ class Writer:
         if not node.is_leaf:
             for child in node.children:
                 self._block(child)
-        elif lines := self._lines(node.children):
+        elif len(lines := self._lines(node.children)) == 1:
+            self._emit(escape_line_start(lines[0]), node)
+        elif lines:
             text = "  \n".join(map(escape_line_start, lines))
             self._emit(text.replace("  \n  \n", "\n\n"), node)
 
@@ -157,7 +162,7 @@ class Writer:
         self._nested(entry, "- ", "  ")
 
     def _fence(self, node: Node) -> None:
-        code = printable(node.children[0]).rstrip("\n")
+        code = without_hidden_text(node.children[0]).replace("\r", "").rstrip("\n")
         fence = "`" * max(3, longest_backtick_run(code) + 1)
         self._emit(f"{fence}{node.value}\n{code}\n{fence}", node)
 

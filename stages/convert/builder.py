@@ -1,0 +1,57 @@
+"""The state of one reading: counts of what has been seen, and the makers of leaves."""
+
+from typing import Any
+
+from webstages.stages.convert.code import language
+from webstages.stages.convert.rules import BLOCK_TAGS, HEADINGS, TABLE_PARTS
+from webstages.stages.convert.tree import Element, Engine, Node
+
+_WRAPPERS_ASKED = 6
+
+
+class Builder:
+    """Positions are counted in characters of visible text."""
+
+    def __init__(self, engine: Engine, skip_navigation: bool) -> None:
+        self.engine = engine
+        self.skip_navigation = skip_navigation
+        self.open: list[Element] = []
+        """The blocks around the element that is being read."""
+        self.markup: set[str] = set()
+        self.controlled: set[str] = set()
+        """The ids that tabs and buttons say they open."""
+        self.anchors: dict[str, int] = {}
+        self.controls: list[int] = []
+        self.images: list[int] = []
+        self.chars = 0
+        self.link_chars = 0
+        self.navigation = 0
+        """How many menus were passed over unread."""
+        self.swallowed = 0
+        self.blocks = 0
+        self.has_title = False
+
+    def is_in_heading(self) -> bool:
+        return bool(self.open) and self.open[-1].tag in HEADINGS
+
+    def empty_block(self, tag: str) -> Node:
+        self.blocks += 1
+        return Node(tag, [], None, True, self.chars, self.chars)
+
+    def verbatim(self, text: str, element: Element) -> Node:
+        """Text that is already Markdown, such as a formula."""
+        start = self.chars
+        self.chars += len(text)
+        node = Node("verbatim", [text])
+        if element.tag not in BLOCK_TAGS or element.tag in TABLE_PARTS:
+            return node
+        self.blocks += 1
+        return Node("p", [node], None, True, start, self.chars)
+
+    def code_block(self, text: str, element: Element, out: list[Any]) -> None:
+        if text.strip():
+            start = self.chars
+            self.chars += len(text)
+            self.blocks += 1
+            name = language(element, reversed(self.open[-_WRAPPERS_ASKED:]))
+            out.append(Node("pre", [text], name, True, start, self.chars))

@@ -1,0 +1,39 @@
+"""What stays although the part around it was judged clutter."""
+
+import re
+from collections.abc import Iterator
+
+from webstages.stages.convert.signals import Survey, count_between
+from webstages.stages.convert.tree import Node, leaves
+
+_NAME_CHARS = 60
+_BYLINE_CHARS = 600
+_AUTHOR = re.compile(
+    r"(?i)author|user-?name|poster|commenter|creator|nickname|\b(?:hn)?user\b|\bfn\b"
+)
+_PROFILE_LINK = re.compile(r"(?i)(?:^|/)(?:u|users?|members?|memberlist|profiles?)[/.?]|/@")
+
+
+def rescued(node: Node, survey: Survey, in_post: bool) -> list[Node]:
+    """The page's title, code, and the name of a post's author."""
+    if count_between(survey.code, node.start, node.end):
+        return [node]
+    if survey.title and node.start <= survey.title.start < node.end:
+        return [survey.title]
+    if in_post and node.end - node.start <= _BYLINE_CHARS:
+        name = next(_authors(node), None)
+        if name is not None:
+            return [name if name.is_block else Node("p", [name], None, True, name.start, name.end)]
+    return []
+
+
+def _authors(node: Node) -> Iterator[Node]:
+    is_short = 0 < node.end - node.start <= _NAME_CHARS
+    is_profile = node.tag == "a" and _PROFILE_LINK.search(node.value)
+    if is_short and node.is_leaf and (is_profile or _AUTHOR.search(node.names)):
+        yield node
+    for child in node.children:
+        if type(child) is Node:
+            yield from _authors(child)
+    if _AUTHOR.search(node.names):
+        yield from (leaf for leaf in leaves(node) if 0 < leaf.end - leaf.start <= _NAME_CHARS)
