@@ -50,7 +50,7 @@ class Pipeline(Generic[A, B]):
 
     def __init__(self, *steps: Step, takes: Any = None, gives: Any = None) -> None:
         flat = tuple(_flatten(steps))
-        self.__attrs_init__(  # type: ignore[attr-defined]
+        self.__attrs_init__(
             flat,
             takes or (flat[0].takes if flat else Any),
             gives or (flat[-1].gives if flat else Any),

@@ -71,7 +71,7 @@ def error_text(reply: Reply) -> str:
 
 
 def quoted_reason(text: str, secrets: Sequence[Secret] = ()) -> str:
-    """A sentence that quotes a server, briefly. Scrubbed before the cut, which could split a key."""
+    """A short quote of the server. Scrubbed before the cut, which could split a key."""
     reason = clamp(defuse(scrub(one_line(text), secrets)), REASON_CHARS).replace('"', "'")
     return f' The server says: "{reason}"' if reason else ""
 

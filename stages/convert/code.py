@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import chain, islice
+from typing import Any
 
 from webstages.stages.convert import rules
 from webstages.stages.convert.tree import Element, Engine
@@ -31,7 +32,7 @@ def _line_end(match: re.Match[str]) -> str:
     return "\n" * max(match[0].count("\n"), 1)
 
 
-def _collect(element_type: type, text_type: type, element: Element, parts: list[str]) -> None:
+def _collect(element_type: Any, text_type: Any, element: Element, parts: list[str]) -> None:
     for child in element:
         if type(child) is text_type:
             parts.append(child.data)

@@ -77,8 +77,8 @@ def _convert(
     if kind == Format.BINARY:
         named = re.match(r"\s*([\w.+-]{1,30}/[\w.+-]{1,80})", content_type, re.ASCII)
         message = (
-            f"The content is binary ({named[1] if named else 'of no stated type'}). Only HTML, PDF, "
-            "feeds and text can be read: look for one of those."
+            f"The content is binary ({named[1] if named else 'of no stated type'}). "
+            "Only HTML, PDF, feeds and text can be read: look for one of those."
         )
         return Failure(Problem(Code.UNSUPPORTED_CONTENT, message))
     decode = decode_xml if kind == Format.XML else decode_text

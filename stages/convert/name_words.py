@@ -15,7 +15,9 @@ KINDS = {
     "contents": "toc tableofcontents outline",
     "banner": "<header <banner header masthead announcement",
     "footer": "<footer <contentinfo footer foot colophon copyright legal disclaimer disclosure",
-    "side": "<aside <complementary aside sidebar sidebars side sidenav rail widget widgets secondary",
+    "side": """
+        <aside <complementary aside sidebar sidebars side sidenav rail widget widgets secondary
+    """,
     "consent": "cookie cookies consent gdpr ccpa onetrust cookiebot cky cmplz privacy",
     "overlay": "<dialog <alertdialog modal popup popover overlay dialog lightbox tooltip toast",
     "sharing": "share shares sharing sharedaddy social socials follow print",
@@ -31,7 +33,9 @@ KINDS = {
         <form <search <fieldset form search login signin register filter filters facet facets sort
         sorting refinement cart minicart checkout wishlist respond feedback
     """,
-    "controls": "action actions button buttons btn controls control vote votes voting reactions tools",
+    "controls": """
+        action actions button buttons btn controls control vote votes voting reactions tools
+    """,
     "metadata": "meta metadata tags tag categories date time stats byline info caption credit",
     "person": "author username user poster commenter creator nickname member profile avatar bio",
     "signature": "signature sig",
@@ -45,7 +49,9 @@ KINDS = {
         doc docs documentation admonition note warning footnote footnotes highlight code example
         parameters api reference seealso
     """,
-    "section": "<section section faq faqs accordion tab tabs details spec specs features hero intro",
+    "section": """
+        <section section faq faqs accordion tab tabs details spec specs features hero intro
+    """,
     "card": "card cards item items tile teaser grid list listing results collection",
     "product": "product products price pdp",
     "carousel": "carousel slider slide slides swiper slick gallery",

@@ -57,7 +57,8 @@ SHOWN_WHEN_WIDE = re.compile(
 )
 HIDING_STYLE = re.compile(
     r"""(?ix)(?<![\w-])(?:
-        display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse) | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01]
+        display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
+      | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01]
       | (?:left|top|text-indent)\s*:\s*-(?:\d{4}|999) )"""
 )
 # These hide an element's own text, but are also set on containers whose children undo them, or

@@ -69,8 +69,8 @@ Inline = Sequence[Node | str]
 
 class Engine(NamedTuple):
     parse: Callable[[bytes, str | None], Element]
-    element_type: type
-    text_type: type
+    element_type: Any
+    text_type: Any
     write_inline: Callable[[Inline, "Links"], str]
 
 

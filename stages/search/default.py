@@ -23,9 +23,9 @@ def search_pipeline(
     chosen = choose_provider(settings) if provider is None else Success(provider)
     return Pipeline(
         stage("validate", validate),
-        stage("provider", partial(search, chosen, settings.max_results)),
+        stage("provider", partial(search, settings, chosen)),
         stage("domain_filter", filter_hits),
-        stage("clamp_snippets", partial(clamp_snippets, settings.max_results)),
+        stage("clamp_snippets", partial(clamp_snippets, settings)),
     )
 
 
@@ -34,10 +34,10 @@ def validate(request: SearchRequest) -> Outcome[Query]:
     return check_query(request.query).bind(lambda text: domains.map(partial(Query, text)))
 
 
-def search(chosen: Outcome[Provider], count: int, query: Query) -> Steps[Found]:
+def search(settings: SearchOptions, chosen: Outcome[Provider], query: Query) -> Steps[Found]:
     if isinstance(chosen, Failure):
         return Failure(chosen.failure())
-    provider, plain = chosen.unwrap(), Query(query.text)
+    provider, plain, count = chosen.unwrap(), Query(query.text), settings.max_results
     outcome = yield from _ask(provider, query, count)
     notes: tuple[str, ...] = ()
     if _rejects_filter(outcome) and query != plain:
@@ -84,9 +84,9 @@ def _unambiguous(url: str) -> str:
     return url if href is None or href == f"{url}/" else href
 
 
-def clamp_snippets(max_results: int, found: Found) -> Outcome[Results]:
+def clamp_snippets(settings: SearchOptions, found: Found) -> Outcome[Results]:
     hits = tuple(
         Hit(clamp(hit.title, MAX_TITLE_CHARS), hit.url, clamp(hit.snippet, MAX_SNIPPET_CHARS))
-        for hit in found.hits[:max_results]
+        for hit in found.hits[: settings.max_results]
     )
     return Success(Results(found.provider, hits, found.notes))

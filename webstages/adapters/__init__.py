@@ -1,0 +1,22 @@
+"""The two tools in each framework's own shape.
+
+Every module has `tools(source)`. The source is a `Web`, or those of `web.tools()` that an agent
+is to have.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from webstages.tools import Tool
+from webstages.web import Web
+
+Source = Web | Iterable[Tool]
+
+
+def chosen(source: Source) -> tuple[Tool, ...]:
+    return source.tools() if isinstance(source, Web) else tuple(source)
+
+
+def field_of(holder: object, name: str) -> Any:
+    """A field of an SDK's object, or of the same thing as a dict."""
+    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)

@@ -62,7 +62,7 @@ class _Connection(HTTPConnection):
 
 
 class _TlsConnection(_Connection, HTTPSConnection):
-    default_port = 443
+    pass
 
 
 class _Pool(urllib3.HTTPConnectionPool):

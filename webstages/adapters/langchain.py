@@ -1,0 +1,38 @@
+"""LangChain and LangGraph: `create_agent(model, tools(web))`."""
+
+from typing import Any
+
+from webstages.adapters import Source, chosen
+from webstages.extras import needs_extra
+from webstages.tool_text import ToolResult
+from webstages.tools import Tool
+
+with needs_extra("langchain"):
+    from langchain_core.tools import StructuredTool, ToolException
+
+
+def tools(source: Source) -> list[StructuredTool]:
+    return list(map(_adapted, chosen(source)))
+
+
+def _adapted(tool: Tool) -> StructuredTool:
+    def call(**arguments: Any) -> str:
+        return _text(tool.call(arguments))
+
+    async def acall(**arguments: Any) -> str:
+        return _text(await tool.acall(arguments))
+
+    return StructuredTool(
+        name=tool.name,
+        description=tool.description,
+        args_schema=tool.input_schema,
+        func=call,
+        coroutine=acall,
+        handle_tool_error=True,
+    )
+
+
+def _text(result: ToolResult) -> str:
+    if result.is_error:
+        raise ToolException(result.text)
+    return result.text

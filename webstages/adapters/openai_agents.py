@@ -1,0 +1,22 @@
+"""The OpenAI Agents SDK: `Agent(name=..., tools=tools(web))`."""
+
+from webstages.adapters import Source, chosen
+from webstages.extras import needs_extra
+from webstages.tools import Tool
+
+with needs_extra("openai-agents"):
+    from agents import FunctionTool
+
+
+def tools(source: Source) -> list[FunctionTool]:
+    return list(map(_adapted, chosen(source)))
+
+
+def _adapted(tool: Tool) -> FunctionTool:
+    async def invoke(context: object, arguments: str) -> str:
+        return (await tool.acall(arguments)).text
+
+    # Strict mode would make every optional argument required.
+    return FunctionTool(
+        tool.name, tool.description, tool.input_schema, invoke, strict_json_schema=False
+    )

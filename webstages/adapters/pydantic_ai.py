@@ -1,0 +1,24 @@
+"""Pydantic AI: `Agent(model, tools=tools(web))`."""
+
+from typing import Any
+
+from webstages.adapters import Source, chosen
+from webstages.extras import needs_extra
+from webstages.tools import Tool
+
+with needs_extra("pydantic-ai"):
+    import pydantic_ai
+
+
+def tools(source: Source) -> "list[pydantic_ai.Tool[Any]]":
+    return list(map(_adapted, chosen(source)))
+
+
+def _adapted(tool: Tool) -> "pydantic_ai.Tool[Any]":
+    async def acall(**arguments: Any) -> str:
+        result = await tool.acall(arguments)
+        if result.is_error:  # `ModelRetry` would end the run at the second failure in a row.
+            raise pydantic_ai.ToolFailed(result.text)
+        return result.text
+
+    return pydantic_ai.Tool.from_schema(acall, tool.name, tool.description, tool.input_schema)
