@@ -74,7 +74,9 @@ def make_web():
     made = []
 
     def make(options=None, **values):
-        made.append(Web(Settings(**{"allow_networks": "127.0.0.0/8,::1", **values}), **options or {}))
+        made.append(
+            Web(Settings(**{"allow_networks": "127.0.0.0/8,::1", **values}), **options or {})
+        )
         return made[-1]
 
     yield make

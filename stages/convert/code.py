@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from itertools import chain, islice
-from typing import Any
 
 from webstages.stages.convert import rules
 from webstages.stages.convert.tree import Element, Engine
@@ -13,46 +12,40 @@ _NOT_CODE = rules.SKIPPED_TAGS | rules.CONTROL_TAGS | {"button", "script", "temp
 _LINE_TAGS = frozenset(("div", "li", "p", "pre", "tr"))
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _LINE_END = "\0"  # Parsers never let one through as text.
-# A line element ends its line once, whether or not the source has a line feed there too.
-_LINE_ENDS = re.compile(r"\n\0++(?:\n(?=.))?|\0++\n?")
 _LANGUAGE = re.compile(r"[A-Za-z][\w+#.-]{0,29}")
 _LINES_SEARCHED = 12
 
 
-def code_text(engine: Engine, element: Element) -> str:
+def code_text(engine: Engine, element: Element, is_box: bool = False) -> str:
+    """A box is code made of rows or divs. Between those, white space is only the HTML's layout."""
     parts: list[str] = []
-    _collect(engine.element_type, engine.text_type, element, parts)
-    text = "".join(parts)
-    if _LINE_END in text:
-        text = _LINE_ENDS.sub(_line_end, text).removesuffix("\n")
-    return text
+    _collect(engine, element, parts, is_box)
+    # A line element ends its line once, whether or not the source has a line feed there too.
+    text = "".join(parts).removesuffix(_LINE_END)
+    return text.replace(f"{_LINE_END}\n", "\n").replace(_LINE_END, "\n")
 
 
-def _line_end(match: re.Match[str]) -> str:
-    return "\n" * max(match[0].count("\n"), 1)
-
-
-def _collect(element_type: Any, text_type: Any, element: Element, parts: list[str]) -> None:
+def _collect(engine: Engine, element: Element, parts: list[str], is_box: bool) -> None:
     for child in element:
-        if type(child) is text_type:
-            parts.append(child.data)
-        elif type(child) is element_type:
-            tag, names = child.tag, child.attr("class") or ""
+        if type(child) is engine.text_type:
+            text = child.data
+            if text and not (is_box and "\n" in text and text.isspace()):
+                parts.append(text)
+        elif type(child) is engine.element_type and (tag := child.tag) not in _NOT_CODE:
+            names = child.attr("class") or ""
             classes = names.split()
-            if tag in _NOT_CODE:
-                continue
             is_plain = len(child.attrs) == bool(names) and rules.SPECIAL_CLASSES.isdisjoint(classes)
             if not is_plain and _is_not_code(child, classes):
                 continue
             before = len(parts)
-            _collect(element_type, text_type, child, parts)
+            _collect(engine, child, parts, is_box)
+            is_line = not rules.CODE_LINE_CLASSES.isdisjoint(classes)
             if tag == "br":
                 parts.append("\n")
-            elif tag in _LINE_TAGS or not rules.CODE_LINE_CLASSES.isdisjoint(classes):
-                if len(parts) > before:
-                    parts.append(_LINE_END)
-                elif not rules.CODE_LINE_CLASSES.isdisjoint(classes):
-                    parts += ("", _LINE_END) if tag == "span" else ("\n", _LINE_END)
+            elif len(parts) == before:
+                parts += _LINE_END * is_line
+            elif (is_line or tag in _LINE_TAGS) and not parts[-1].endswith(("\n", _LINE_END)):
+                parts.append(_LINE_END)
 
 
 def _is_not_code(element: Element, classes: list[str]) -> bool:

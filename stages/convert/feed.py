@@ -53,9 +53,8 @@ def _within_limit(xml: str, notes: list[str]) -> str:
 
 
 def _parse(xml: str) -> Any:
-    # Given a string or bytes, feedparser would open it as a URL or a file. Entity declarations
-    # go, since a few of them can unfold to gigabytes.
-    source = io.BytesIO(xml.replace("<!ENTITY", "<!IGNORED").strip().encode())
+    # Given a string or bytes, feedparser would open it as a URL or a file.
+    source = io.BytesIO(_from_root(xml).encode())
     headers = {"content-type": "application/xml; charset=utf-8"}
     try:
         return feedparser.parse(
@@ -63,6 +62,12 @@ def _parse(xml: str) -> Any:
         )
     except (ValueError, LookupError, OverflowError, AssertionError):  # From broken markup.
         return {}
+
+
+def _from_root(xml: str) -> str:
+    """Without the prolog, whose entity declarations could unfold to gigabytes."""
+    root = re.search(r"(?i)<(?:rss|(?:\w{1,20}:)?feed|rdf:rdf)[\s>]", xml)
+    return xml[root.start() :].replace("<!ENTITY", "&lt;!ENTITY") if root else ""
 
 
 def _entry(engine: Engine, entry: Any, links: Links) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """HTML to a `Document`: parse, read, keep the main content, write, and say what is missing."""
 
 import re
-from collections.abc import Iterator
+from itertools import islice
 
 from webstages.policies import clamp
 from webstages.policies.limits import MAX_TITLE_CHARS
@@ -10,6 +10,7 @@ from webstages.stages.convert.budget import Budget, OverLimit
 from webstages.stages.convert.links import Links
 from webstages.stages.convert.main_content import keep_main_content
 from webstages.stages.convert.reader import Reader
+from webstages.stages.convert.rules import MOUNT_POINTS
 from webstages.stages.convert.tree import Element, Engine, Node, contains, leaves, text_of
 from webstages.stages.convert.walls import has_wall_markup
 from webstages.stages.convert.writer import Writer
@@ -17,6 +18,7 @@ from webstages.stages.page import Document
 
 _NEARLY_EMPTY_CHARS = 200
 _WALL_CHARS = 600
+_BOXES_SEARCHED = 50
 _INDEX_CHARS = 1200
 _NOTED_CLUTTER_CHARS = 200
 _REFRESH = re.compile(r"""(?is)\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?["']?\s*([^"']*[^"'\s])""")
@@ -44,7 +46,9 @@ def html_document(
     markdown = writer.write(tree)
 
     refresh = _refresh(root, links, url) if is_nearly_empty else None
-    notes = tuple(_notes(root, body, reader.chars, text, refresh is not None))
+    notes = _why_empty(root, body, reader, text)
+    if refresh:
+        notes = ("The page only sends its visitor on to another URL.",)
     if left_out >= _NOTED_CLUTTER_CHARS or reader.navigation > 1:
         clutter = (
             f", and {left_out:,} characters of text that looked like clutter" if left_out else ""
@@ -83,19 +87,22 @@ def _refresh(root: Element, links: Links, url: str) -> str | None:
     return None
 
 
-def _notes(
-    root: Element, body: bytes, chars: int, text: str | None, refreshes: bool
-) -> Iterator[str]:
+def _why_empty(root: Element, body: bytes, page: Reader, text: str | None) -> tuple[str, ...]:
     """`text` is given for a nearly empty page only."""
-    has_script = text is not None and contains(root, "script", "noscript")
-    if refreshes:
-        yield "The page only sends its visitor on to another URL."
-    elif chars < _WALL_CHARS and has_wall_markup(body):
-        yield "This looks like a bot wall, not the page that was asked for. Try another source."
-    elif has_script and text is not None and (len(text) < 40 or _WAITING.match(text)):
-        yield (
+    if page.chars < _WALL_CHARS and has_wall_markup(body):
+        return ("This looks like a bot wall, not the page that was asked for. Try another source.",)
+    if text is None:
+        return ()
+    awaits_script = not text or _WAITING.match(text) or _has_empty_mount(root)
+    if awaits_script and contains(root, "script", "noscript"):
+        return (
             "The page looks like an empty JavaScript shell: scripts, which are not run, would load "
-            "its content. Try another source, or the site's API."
+            "its content. Try another source, or the site's API.",
         )
-    elif text == "":
-        yield "The page has no visible text."
+    return () if text else ("The page has no visible text.",)
+
+
+def _has_empty_mount(root: Element) -> bool:
+    boxes = islice(root.iter_elements(("div", "main", "app-root")), _BOXES_SEARCHED)
+    mounts = (box for box in boxes if (box.attr("id") or box.tag) in MOUNT_POINTS)
+    return any(not mount.text.strip() for mount in mounts)

@@ -22,7 +22,9 @@ _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _BINARY_BYTES = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _PROLOG = rb"(?is)(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:\s|<\?.*?\?>|<!--.*?-->)*+"
 _HTML_START = re.compile(_PROLOG + rb"<(?:!doctype html|html|head|body|h1|div|p|meta|title)[\s>]")
-_FEED_START = re.compile(_PROLOG + rb"(?:<!doctype[^>]*>\s*)?<(?:rss|(?:\w+:)?feed|rdf:rdf)[\s>]")
+_FEED_START = re.compile(
+    _PROLOG + rb"(?:<!doctype[^>\[]*(?:\[.*?\]\s*)?>\s*)?<(?:rss|(?:\w+:)?feed|rdf:rdf)[\s>]"
+)
 
 
 def detect_format(body: bytes, content_type: str) -> Format:
@@ -43,7 +45,7 @@ def detect_format(body: bytes, content_type: str) -> Format:
         return Format.XHTML if _HTML_START.match(head) and b"<html" in head else Format.XML
     if media in _UNSTATED and _HTML_START.match(head):
         return Format.HTML
-    if _MEDIA.match(media) or _is_binary(head, is_declared_text=media.startswith("text/")):
+    if _MEDIA.match(media) or (not is_wide and _is_binary(head, media.startswith("text/"))):
         return Format.BINARY
     return Format.HTML if media == "text/html" else Format.TEXT
 

@@ -141,6 +141,8 @@ class Reader(Builder):
             elif markup == "del":
                 push_markup_inside(content, markup)
             out += content
+        elif href is None and self.chars == start:
+            out += content
         elif href is None and out and type(out[-1]) is Node and out[-1].tag == markup:
             out[-1].children += content
         elif content:
@@ -200,7 +202,9 @@ class Reader(Builder):
                 out.append(self.verbatim(tex, element))
             return bool(tex)
         if not rules.CODE_BOX_CLASSES.isdisjoint(classes) and is_code_box(element):
-            self.code_block(code_text(self.engine, element).replace("\xa0", " "), element, out)
+            self.code_block(
+                code_text(self.engine, element, is_box=True).replace("\xa0", " "), element, out
+            )
             return True
         return not rules.STRUCK_CLASSES.isdisjoint(classes) and self._struck(element, "", out)
 

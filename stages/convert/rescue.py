@@ -14,26 +14,31 @@ _AUTHOR = re.compile(
 _PROFILE_LINK = re.compile(r"(?i)(?:^|/)(?:u|users?|members?|memberlist|profiles?)[/.?]|/@")
 
 
-def rescued(node: Node, survey: Survey, in_post: bool) -> list[Node]:
+def rescued(node: Node, survey: Survey, post: Node | None) -> list[Node]:
     """The page's title, code, and the name of a post's author."""
     if count_between(survey.code, node.start, node.end):
         return [node]
     if survey.title and node.start <= survey.title.start < node.end:
         return [survey.title]
-    if in_post and node.end - node.start <= _BYLINE_CHARS:
+    if post and node.end - node.start <= _BYLINE_CHARS:
         name = next(_authors(node), None)
+        if name is None and node.start == post.start:  # Unnamed, but where a byline stands.
+            name = next((leaf for leaf in leaves(node) if _is_short(leaf)), None)
         if name is not None:
             return [name if name.is_block else Node("p", [name], None, True, name.start, name.end)]
     return []
 
 
 def _authors(node: Node) -> Iterator[Node]:
-    is_short = 0 < node.end - node.start <= _NAME_CHARS
     is_profile = node.tag == "a" and _PROFILE_LINK.search(node.value)
-    if is_short and node.is_leaf and (is_profile or _AUTHOR.search(node.names)):
+    if _is_short(node) and node.is_leaf and (is_profile or _AUTHOR.search(node.names)):
         yield node
     for child in node.children:
         if type(child) is Node:
             yield from _authors(child)
     if _AUTHOR.search(node.names):
-        yield from (leaf for leaf in leaves(node) if 0 < leaf.end - leaf.start <= _NAME_CHARS)
+        yield from filter(_is_short, leaves(node))
+
+
+def _is_short(node: Node) -> bool:
+    return 0 < node.end - node.start <= _NAME_CHARS

@@ -76,6 +76,9 @@ REVEALING_PARENT = re.compile(r"(?i)accordion|faq|toggle|\btabs\b")
 # React streams late content into hidden containers with such ids, and a script moves it in.
 STREAMED_ID = re.compile(r"\w*S:[0-9a-f]+")
 
+# Where single-page applications put their content.
+MOUNT_POINTS = _set("___gatsby __next __nuxt app app-root main react-root root svelte")
+
 MATH_CLASSES = _set("arithmatex katex katex-display math mwe-math-element")
 # MathJax 2 draws beside the script element that holds the TeX.
 MATH_DRAWING_CLASSES = _set("""

@@ -85,10 +85,10 @@ class Survey:
         self.manual = _around(root, self.code) if len(self.code) >= _MANUAL_CODE_BLOCKS else None
         """The smallest part that holds all the code, on a page that has much of it."""
         self.title = next((heading for heading in headings if heading.tag == "h1"), None)
-        self._title_at = self.title.start if self.title else 0
-        self._prose_at_title = self._prose[bisect_left(self._starts, self._title_at)]
-        self._links_at_title = self._links[bisect_left(self._starts, self._title_at)]
-        weights = [self._first_weight(h) if h.start > self._title_at else 0.0 for h in headings]
+        self.title_at = self.title.start if self.title else 0
+        self._prose_at_title = self._prose[bisect_left(self._starts, self.title_at)]
+        self._links_at_title = self._links[bisect_left(self._starts, self.title_at)]
+        weights = [self._first_weight(h) if h.start > self.title_at else 0.0 for h in headings]
         self._heading_weights = [0.0, *weights]
         self._worst_heading_weights = list(accumulate(self._heading_weights, min))
         self._known_names: dict[str, tuple[int, float]] = {}
@@ -139,7 +139,7 @@ class Survey:
             family if family.size >= SERIES_FROM else parent.series,
             parent.name_weight * 0.7 + self.named(node)[1],
             parent.branch
-            or (None if node.start <= self._title_at < node.end else (node, parent.depth)),
+            or (None if node.start <= self.title_at < node.end else (node, parent.depth)),
         )
 
     def measure(self, node: Node, parent: Parent, family: Family) -> list[float]:
@@ -165,7 +165,7 @@ class Survey:
             before / total_prose,
             1 - through / total_prose,
             start / total,
-            (start - self._title_at) / total if self.title else 0,
+            (start - self.title_at) / total if self.title else 0,
             before - self._prose_at_title,
             count_between(self._headings, start, end),
             count_between(self._controls, start, end + 1),
@@ -190,12 +190,12 @@ class Survey:
             (max(start - core.end, 0) + min(end - core.start, 0)) / total,
             self._core_prose / total_prose,
             (branch.end - branch.start) / total,
-            (branch.start - self._title_at) / total,
+            (branch.start - self.title_at) / total,
             depth - branch_depth,
             self._heading_weights[under],
             self._worst_heading_weights[under],
             self._links[first] - self._links_at_title,
-            count_between(self._controls, self._title_at, start),
+            count_between(self._controls, self.title_at, start),
         )
         return [*map(float, numbers), *_flags(kinds), *_flags(outer_kinds)]
 

@@ -6,6 +6,7 @@ of the slice after it.
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from webstages.policies.limits import MAX_PROMPT_CHARS
@@ -17,6 +18,7 @@ from webstages.stages.reading.ranking import fold, rank
 
 _OUTLINE_TITLE = "[Outline of the whole page]\n"
 _OUTLINE_SHARE = 0.4
+_SAME_BLOCK, _SAME_SECTION = 0.3, 0.1
 
 
 class Excerpts(NamedTuple):
@@ -55,7 +57,17 @@ def _scores(markdown: str, prompt: str, found: list[Passage]) -> list[float] | N
     folded = cache(lambda span: fold(markdown[span.start : span.end]))
     # The outermost headings name the whole page, and tell one passage from another least.
     paths = [b"".join(map(folded, passage.path[-3:])) for passage in found]
-    return rank(prompt, [fold(markdown[slice(*passage.span)]) for passage in found], paths)
+    own = rank(prompt, [fold(markdown[slice(*passage.span)]) for passage in found], paths)
+    if own is None:
+        return None
+    # The sentence that answers often stands beside the one that names the subject.
+    scores = list(own)
+    for at, (one, following) in enumerate(pairwise(found)):
+        if one.path == following.path:
+            pull = _SAME_BLOCK if one.span.end == following.span.start else _SAME_SECTION
+            scores[at] += pull * own[at + 1]
+            scores[at + 1] += pull * own[at]
+    return scores
 
 
 def _choose(ranked: Iterable[Passage], budget: int) -> set[Span]:

@@ -81,9 +81,18 @@ def test_names_are_unique_at_every_depth():
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda: SUMS.without("parse"), "The pipeline's input gives str, but stage 'twice' takes int."),
-        (lambda: SUMS.without("show"), "Stage 'twice' gives int, but the pipeline's output takes str."),
-        (lambda: SUMS.insert_after("show", ADD), "Stage 'show' gives str, but stage 'add' takes int."),
+        (
+            lambda: SUMS.without("parse"),
+            "The pipeline's input gives str, but stage 'twice' takes int.",
+        ),
+        (
+            lambda: SUMS.without("show"),
+            "Stage 'twice' gives int, but the pipeline's output takes str.",
+        ),
+        (
+            lambda: SUMS.insert_after("show", ADD),
+            "Stage 'show' gives str, but stage 'add' takes int.",
+        ),
         (
             lambda: wrapper("twice", twice, stage("show", show)),
             "Stage 'show' gives str, but the pipeline's output takes int.",
@@ -93,7 +102,10 @@ def test_names_are_unique_at_every_depth():
             "The pipeline's input gives int, but stage 'parse' takes str.",
         ),
         (lambda: Pipeline(3), "3 is not a stage: name it with stage(name, function)."),
-        (lambda: stage("none", lambda *, only: 1), "Stage 'none' must take one positional argument."),
+        (
+            lambda: stage("none", lambda *, only: 1),
+            "Stage 'none' must take one positional argument.",
+        ),
     ],
 )
 def test_composition_checks_every_joint_and_both_ends(build, message):

@@ -56,14 +56,18 @@ def test_a_stage_may_catch_what_its_handler_raises(drive):
         except ZeroDivisionError:
             return Success((yield from Ask(number)))
 
-    assert drive(Pipeline(stage("careful", careful))(2), {Ask: lambda a: 8 // a.number}) == Success(4)
+    assert drive(Pipeline(stage("careful", careful))(2), {Ask: lambda a: 8 // a.number}) == Success(
+        4
+    )
 
 
 def test_only_a_heavy_stage_leaves_the_event_loop():
     def where(seen):
         return Success([*seen, threading.current_thread() is threading.main_thread()])
 
-    inner = wrapper("around", lambda inner, seen: inner(where(seen).unwrap()), stage("light", where))
+    inner = wrapper(
+        "around", lambda inner, seen: inner(where(seen).unwrap()), stage("light", where)
+    )
     pipeline = Pipeline(inner, stage("heavy", where, heavy=True))
     assert asyncio.run(arun(pipeline([]), {})) == Success([True, True, False])
     assert run(pipeline([]), {}) == Success([True, True, True])

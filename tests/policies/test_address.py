@@ -7,7 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from returns.result import Failure, Success
 
-from webstages.policies import Problem, Target, Url, check_addresses, is_public_address, normalize_url
+from webstages.policies import (
+    Problem,
+    Target,
+    Url,
+    check_addresses,
+    is_public_address,
+    normalize_url,
+)
 from webstages.policies.address import literal_address
 from webstages.testing import strategies
 
@@ -29,7 +36,9 @@ def test_every_row_of_the_table_at_both_edges_and_just_outside():
                 assert is_public_address(str(address)) == verdict(address), address
 
 
-@given(strategies.addresses() | st.sampled_from(TABLE).flatmap(lambda r: st.ip_addresses(network=r[0])))
+@given(
+    strategies.addresses() | st.sampled_from(TABLE).flatmap(lambda r: st.ip_addresses(network=r[0]))
+)
 def test_any_address_gets_the_table_s_verdict(address):
     assert is_public_address(address) == verdict(ip_address(address))
 
@@ -45,13 +54,19 @@ def test_every_spelling_of_an_address_gets_one_verdict(address, data):
 
 
 @given(st.lists(strategies.public_addresses()), strategies.private_addresses(), st.randoms())
-def test_one_private_address_refuses_the_name_unless_its_network_is_allowed(public, private, random):
+def test_one_private_address_refuses_the_name_unless_its_network_is_allowed(
+    public, private, random
+):
     addresses = random.sample([*public, private], len(public) + 1)
     assert isinstance(check_addresses(URL, addresses), Failure)
-    assert check_addresses(URL, addresses, [ip_network(private)]).unwrap().addresses == tuple(addresses)
+    assert check_addresses(URL, addresses, [ip_network(private)]).unwrap().addresses == tuple(
+        addresses
+    )
 
 
-@pytest.mark.parametrize("text", ["", "example.com", "8.8.8.8/8", "8.8.8.8:80", "me@8.8.8.8", "fe80::1%1"])
+@pytest.mark.parametrize(
+    "text", ["", "example.com", "8.8.8.8/8", "8.8.8.8:80", "me@8.8.8.8", "fe80::1%1"]
+)
 def test_what_is_no_public_address(text):
     assert not is_public_address(text)
     assert isinstance(check_addresses(URL, [text], [ip_network("10.0.0.0/8")]), Failure)

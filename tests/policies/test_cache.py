@@ -5,7 +5,10 @@ from webstages.policies import Entry, evictions
 
 MB = 1_048_576
 FACTS = st.tuples(
-    st.integers(0, 100) | st.integers(0, 9 * MB), st.integers(0, 1000), st.booleans(), st.integers(1, 90)
+    st.integers(0, 100) | st.integers(0, 9 * MB),
+    st.integers(0, 1000),
+    st.booleans(),
+    st.integers(1, 90),
 )
 ENTRIES = st.lists(FACTS, max_size=8).map(
     lambda groups: [

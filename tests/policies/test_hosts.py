@@ -42,7 +42,11 @@ def test_case_spaces_a_final_dot_and_unicode_make_no_difference(host, data):
 def test_a_filter_covers_subdomains_on_label_boundaries_and_blocked_wins(domains, host):
     is_blocked = any(covers(entry, host) for entry in domains.blocked)
     is_allowed = not domains.allowed or any(covers(entry, host) for entry in domains.allowed)
-    assert domains.permits(host) == domains.permits(f"{host.upper()}.") == (is_allowed and not is_blocked)
+    assert (
+        domains.permits(host)
+        == domains.permits(f"{host.upper()}.")
+        == (is_allowed and not is_blocked)
+    )
 
 
 @given(strategies.hosts(), strategies.hosts())
@@ -51,7 +55,9 @@ def test_a_docs_entry_is_exact_and_a_wildcard_covers_only_subdomains(entry, host
     assert is_docs_host(host, [f"*.{entry}"]) == host.endswith(f".{entry}")
 
 
-@pytest.mark.parametrize("stored", ["a.com", None, 3, {"a.com": True}, ["*", "*.", "*.*.a.com", "a.*"]])
+@pytest.mark.parametrize(
+    "stored", ["a.com", None, 3, {"a.com": True}, ["*", "*.", "*.*.a.com", "a.*"]]
+)
 def test_what_is_no_list_of_hosts_names_no_docs_host(stored):
     assert parse_docs_hosts(stored) == ()
 
@@ -61,12 +67,16 @@ def test_the_refusal_names_the_entry_briefly():
         '"{}" is not a host name. Give one like example.com, '
         "with no scheme, path, port or wildcard: it covers its subdomains."
     )
-    assert domain_filter(["a.com/\x1b"]) == Failure(Problem("invalid_domain", message.format("a.com/")))
+    assert domain_filter(["a.com/\x1b"]) == Failure(
+        Problem("invalid_domain", message.format("a.com/"))
+    )
     assert domain_filter(["/" * 101]).failure().message == message.format("/" * 99 + "…")
 
 
 def test_a_filter_is_a_list_of_at_most_1000_entries():
-    refusal = Failure(Problem("invalid_domain", "A domain filter is a list of at most 1,000 host names."))
+    refusal = Failure(
+        Problem("invalid_domain", "A domain filter is a list of at most 1,000 host names.")
+    )
     assert domain_filter(["a.com"] * 1000, None) == Success(DomainFilter(("a.com",)))
     assert domain_filter(["a.com"] * 1001) == domain_filter(7) == refusal
     assert domain_filter() == Success(DomainFilter())

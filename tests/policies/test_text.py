@@ -21,7 +21,8 @@ def test_what_scripts_and_emoji_need_stays(text):
 
 
 @pytest.mark.parametrize(
-    "unseen", ["\x1b", "\r", "\x7f", "\x9b", "\u202e", "\u200b", "\U000e0041", "\ud800", "\u200c\u200d" * 2]
+    "unseen",
+    ["\x1b", "\r", "\x7f", "\x9b", "\u202e", "\u200b", "\U000e0041", "\ud800", "\u200c\u200d" * 2],
 )
 def test_controls_and_invisible_characters_go(unseen):
     assert printable(f"a{unseen}b") == "ab"
@@ -43,7 +44,10 @@ def test_printable_text_has_no_controls_and_stays_as_it_is(text):
 @given(HOSTILE)
 def test_no_text_can_close_or_reopen_its_block(text):
     block = enclose(text).replace("\u200d", "").lower()
-    assert re.findall(r"<[\s/]*untrusted-content", block) == ["<untrusted-content", "</untrusted-content"]
+    assert re.findall(r"<[\s/]*untrusted-content", block) == [
+        "<untrusted-content",
+        "</untrusted-content",
+    ]
 
 
 def test_enclosing_changes_nothing_else():

@@ -46,7 +46,10 @@ def test_a_url_is_read_as_a_browser_does_and_upgraded(text, expected):
         ("//example.com", "The URL has no scheme. Did you mean https://example.com/ ?"),
         ("me@example.com", "The URL has no scheme. Did you mean https://example.com/ ?"),
         (None, "The URL must be text, such as https://example.com/page."),
-        *[(text, INVALID) for text in ("", "two words", "/path", "ftp://a.example", "mailto:a@b.c")],
+        *[
+            (text, INVALID)
+            for text in ("", "two words", "/path", "ftp://a.example", "mailto:a@b.c")
+        ],
         *[(text, INVALID) for text in ("https://u:pw@", "u:pw@example.com", "https://\ud800.com")],
     ],
 )
@@ -56,7 +59,9 @@ def test_what_is_no_web_url_is_refused_with_advice(text, message):
 
 def test_a_url_has_at_most_8192_characters_before_and_after_encoding():
     longest = "https://example.com/".ljust(8192, "a")
-    too_long = Failure(Problem("invalid_url", "The URL has over 8,192 characters. Use a shorter one."))
+    too_long = Failure(
+        Problem("invalid_url", "The URL has over 8,192 characters. Use a shorter one.")
+    )
     assert str(normalize_url(f" {longest} ").unwrap()) == longest
     assert str(normalize_url(longest.replace("https", "HTTPS")).unwrap()) == longest
     assert normalize_url(longest + "a") == too_long
@@ -67,11 +72,14 @@ def test_a_url_has_at_most_8192_characters_before_and_after_encoding():
 @pytest.mark.parametrize("login", ["me:pw@", "me@", ":pw@", "a@b:c@"])
 def test_credentials_are_refused_and_not_repeated(login):
     message = "The URL carries a user name or password. Remove it: only public pages are read."
-    assert normalize_url(f"https://{login}example.com/") == Failure(Problem("credentials_in_url", message))
+    assert normalize_url(f"https://{login}example.com/") == Failure(
+        Problem("credentials_in_url", message)
+    )
 
 
 @pytest.mark.parametrize(
-    "change", [{"host": "me:pw@a.example"}, {"host": ""}, {"path": "@a"}, {"path": "/\r\n"}, {"port": 65536}]
+    "change",
+    [{"host": "me:pw@a.example"}, {"host": ""}, {"path": "@a"}, {"path": "/\r\n"}, {"port": 65536}],
 )
 def test_a_url_value_cannot_be_made_to_hold_credentials_or_headers(change):
     assert set(fields_dict(Url)) == {"host", "port", "path", "fragment"}
@@ -106,7 +114,11 @@ def test_wpt_url_cases():
             assert isinstance(parse_url(text), Failure), case
             continue
         parsed = parse_url(text if case["base"] else case["input"]).unwrap()
-        expected = (case["hostname"], int(case["port"] or 443), bool(case["username"] or case["password"]))
+        expected = (
+            case["hostname"],
+            int(case["port"] or 443),
+            bool(case["username"] or case["password"]),
+        )
         assert (parsed.url.host, parsed.url.port, parsed.has_credentials) == expected, case
         assert str(parsed.url).endswith(re.sub(r"^https?://[^/]*", "", case["href"])), case
         checked += 1

@@ -1,0 +1,94 @@
+import pytest
+from returns.result import Failure, Success
+
+from webstages import Problem, Settings
+from webstages.handlers.memory_cache import MemoryCache
+from webstages.pipeline import stage
+from webstages.stages import fetch_pipeline
+from webstages.stages.effects import Summarize
+
+URL = "https://example.com/"
+MB = 1_048_576
+
+
+def is_cached(web, url=URL, **options):
+    return web.fetch(url, "a", "outline", **options).unwrap().cached
+
+
+def test_a_repeat_makes_no_request_for_15_minutes_even_through_redirects(fake_web):
+    web = fake_web.redirect(URL, "/b").page(f"{URL}b", "text").web()
+    assert not is_cached(web)
+    fake_web.effects.clear()
+    fake_web.clock.advance(899)
+    assert is_cached(web, "http://EXAMPLE.com/#x")
+    assert fake_web.effects == []
+    fake_web.clock.advance(1)
+    assert not is_cached(web)
+
+
+def test_64_pages_are_held_and_the_least_recently_used_goes(fake_web):
+    web = fake_web.web()
+    for number in range(65):
+        fake_web.redirect(f"{URL}to/{number}", f"/{number}").page(f"{URL}{number}", "text")
+    assert not any(is_cached(web, f"{URL}to/{number}") for number in range(64))
+    assert is_cached(web, f"{URL}0")
+    assert not is_cached(web, f"{URL}64")
+    assert [is_cached(web, f"{URL}{number}") for number in (0, 2, 1)] == [True, True, False]
+
+
+@pytest.mark.parametrize(("size", "fits"), [(8 * MB, True), (8 * MB + 2, False)])
+def test_8_mb_are_held(fake_web, size, fits):
+    web = fake_web.page(URL, "small").page(f"{URL}big", "é" * (size // 2), "text/plain").web()
+    assert not is_cached(web) and not is_cached(web, f"{URL}big")
+    assert (is_cached(web, f"{URL}big"), is_cached(web)) == (fits, not fits)
+
+
+def test_failures_and_the_redirects_to_them_are_not_cached(fake_web):
+    web = fake_web.redirect(URL, "/gone").web()
+    assert web.fetch(URL, "a").failure().status == 404
+    fake_web.page(URL, "mended")
+    assert web.fetch(URL, "a").unwrap().text == "mended"
+
+
+def test_summaries_are_not_cached(fake_web):
+    web = fake_web.page(URL, "text").model("one", "two").web()
+    assert [web.fetch(URL, "a").unwrap().text for _ in range(2)] == ["one", "two"]
+    assert (len(fake_web.recorded(Summarize)), len(fake_web.requested)) == (2, 1)
+
+
+def test_fresh_passes_by_the_cache_and_renews_it(fake_web):
+    web = fake_web.page(URL, "old").web()
+    web.fetch(URL, "a")
+    fake_web.page(URL, "new")
+    assert [web.fetch(URL, "a", fresh=f).unwrap().text for f in (False, True, False)] == [
+        "old",
+        "new",
+        "new",
+    ]
+
+
+def test_a_cache_hit_does_not_pass_by_a_user_s_rule(fake_web):
+    verdicts = [Success, lambda url: Failure(Problem("blocked_by_policy", "No."))]
+    rule = stage("rule", lambda url: verdicts.pop(0)(url))
+    web = fake_web.page(URL, "text").web(
+        fetch_pipeline=fetch_pipeline(Settings()).insert_after("credentials", rule)
+    )
+    assert not is_cached(web)
+    assert web.fetch(URL, "a").failure().message == "No."
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"allow_networks": "10.0.0.0/8"},
+        {"converter": "html5lib"},
+        {"main_content": False},
+        {"user_agent": "x"},
+    ],
+)
+def test_other_settings_do_not_share_entries(fake_web, other):
+    cache = MemoryCache(fake_web.page(URL, "text").clock)
+    webs = [
+        fake_web.web(Settings(**values), cache=cache) for values in (other, {}, {"max_results": 1})
+    ]
+    assert [is_cached(web) for web in webs] == [False, False, True]
