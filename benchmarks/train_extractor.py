@@ -38,17 +38,17 @@ from webstages.stages.convert.tree import leaves, text_of
 
 FOLDS = 5
 LEAST_HOSTS = 8  # A word that fewer hosts use would be a rule for those sites.
-TREES = 64
+TREES = 40
 WEIGHT_POWER = 0.4
 WORD_FREEDOM = 0.3
 EVEN_PARTS = 100
 PARAMETERS = {
     "objective": "cross_entropy",
-    "learning_rate": 0.09,
-    "num_leaves": 48,
-    "max_depth": 7,
-    "min_data_in_leaf": 60,
-    "feature_fraction": 0.2,
+    "learning_rate": 0.14,
+    "num_leaves": 24,
+    "max_depth": 6,
+    "min_data_in_leaf": 100,
+    "feature_fraction": 0.3,
     "lambda_l2": 5,
     "seed": 1,
     "deterministic": True,

@@ -29,6 +29,7 @@ class Builder:
         """How many menus were passed over unread."""
         self.swallowed = 0
         self.blocks = 0
+        self.cells = 0
         self.has_title = False
 
     def is_in_heading(self) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from returns.result import Failure, Success
 
 from webstages.policies import Code, Outcome, Problem, check_size
-from webstages.stages.convert.budget import OverLimit
+from webstages.stages.convert.budget import OverLimit, collector_paused
 from webstages.stages.convert.media import Format, charset, detect_format
 from webstages.stages.convert.text import decode_text, decode_xml, text_document
 from webstages.stages.page import Document
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from webstages.stages.convert.tree import Engine
 
 CONVERTERS = ("fast", "html5lib")
+_LARGE_BYTES = 64 * 1024
 _REASON_BYTES = 32 * 1024
 
 
@@ -65,7 +66,8 @@ def _convert(
     if kind in (Format.HTML, Format.XHTML):
         from webstages.stages.convert.html import html_document
 
-        return Success(html_document(_engine(converter), body, label, url, main_content))
+        with collector_paused(len(body) > _LARGE_BYTES):
+            return Success(html_document(_engine(converter), body, label, url, main_content))
     if kind == Format.PDF:
         from webstages.stages.convert.pdf import pdf_document
 

@@ -1,6 +1,7 @@
 """The pure Python engine: html5lib parses, and markdownify writes the inline markup."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -14,13 +15,15 @@ from webstages.stages.convert.budget import OverLimit
 from webstages.stages.convert.links import Links
 from webstages.stages.convert.tree import Element, Engine, Inline
 
-MAX_BYTES = 3 * MB // 2
+MAX_BYTES = 3 * MB
 MAX_ELEMENTS = 40_000
-MAX_TOKENS = 100_000
+MAX_TOKENS = 150_000
 MAX_DEPTH = 200
 MAX_ATTRIBUTES = 500
 # The parser looks through the open elements for most tags.
 _MAX_STACK_STEPS = 3_000_000
+# It copies a text, a comment or a name whole each time that it adds a piece.
+_MAX_COPIED_BYTES = 10**10
 
 
 def _over(limit: str) -> OverLimit:
@@ -50,6 +53,9 @@ class Wrapped:
             if isinstance(element.tag, str) and element.tag.rpartition("}")[2] in tags:
                 yield Wrapped(element)
 
+    def __len__(self) -> int:
+        return len(self._element) + bool(self._element.text)
+
     def __iter__(self) -> Iterator["Wrapped | Text"]:
         if self._element.text:
             yield Text(self._element.text)
@@ -66,7 +72,7 @@ class _BoundedParser:
 
     def __init__(self, body: bytes) -> None:
         self._parser = html5lib.HTMLParser(namespaceHTMLElements=False)
-        self._elements = self._stack_steps = 0
+        self._elements = self._stack_steps = self._copied = self._unbroken = 0
         self._make_element = self._parser.tree.elementClass
         self._parser.tree.elementClass = self._element
         self._body = io.BytesIO(body)
@@ -78,7 +84,14 @@ class _BoundedParser:
     def read(self, size: int = -1) -> bytes:
         chunk = self._body.read(size)
         self._stack_steps += chunk.count(b"<") * len(self._parser.tree.openElements)
-        token = getattr(getattr(self._parser, "tokenizer", None), "currentToken", None)
+        tokenizer = getattr(self._parser, "tokenizer", None)
+        token = tokenizer and tokenizer.currentToken
+        by_letter = tokenizer and re.search("Name|octype", tokenizer.state.__name__)
+        signs = b"<&-" if tokenizer and "omment" in tokenizer.state.__name__ else b"<&"
+        self._copied += self._unbroken * (len(chunk) if by_letter else sum(map(chunk.count, signs)))
+        self._unbroken += len(chunk)
+        if self._copied > _MAX_COPIED_BYTES:
+            raise _over(f"{_MAX_COPIED_BYTES:,} for a text's length times its pieces")
         if token and isinstance(token.get("data"), list) and len(token["data"]) > MAX_ATTRIBUTES:
             raise _over(f"{MAX_ATTRIBUTES} attributes on one tag")
         if self._stack_steps > _MAX_STACK_STEPS:
@@ -86,7 +99,7 @@ class _BoundedParser:
         return chunk
 
     def _element(self, *arguments: Any) -> Any:
-        self._elements += 1
+        self._elements, self._unbroken = self._elements + 1, 0
         if self._elements > MAX_ELEMENTS:
             raise _over(f"{MAX_ELEMENTS:,} elements")
         if len(self._parser.tree.openElements) > MAX_DEPTH:
@@ -103,7 +116,8 @@ def _sniffed(body: bytes) -> dict[str, object]:
 def parse(body: bytes, label: str | None) -> Element:
     if len(body) > MAX_BYTES:
         raise _over(f"{MAX_BYTES / MB:g} MB")
-    if sum(map(body.count, (b"<", b"&"))) > MAX_TOKENS:
+    is_wide = body.startswith((b"\xff\xfe", b"\xfe\xff")) or (label or "").startswith("utf-16")
+    if sum(map(body.count, (b"<", b"&", b"\0\0" if is_wide else b"\0"))) > MAX_TOKENS:
         raise _over(f"{MAX_TOKENS:,} tags and entities")
     return Wrapped(_BoundedParser(body).parse(label))
 

@@ -24,25 +24,31 @@ from webstages.stages.convert.signals import (
 from webstages.stages.convert.tree import Node
 
 # Bars for the estimated share of content, set by cross-validation.
-_KEEP_FROM = 0.3
-_KEEP_PROSE_FROM = 0.25
+_KEEP_FROM = 0.27
+_KEEP_PROSE_FROM = 0.22
 _OPEN_LARGE_FROM = 0.12
 _UNSURE = 0.5
 _KEEP_TEXT_FROM = 0.6  # In such a part, plain paragraphs are not judged one by one.
 _TRUST_FROM = 0.9  # In such a part, only what is named as clutter is judged.
 _PULL_OF_PREVIOUS = 0.25
-_BEARABLE_LOSS = 0.5
+_BEARABLE_LOSS = 0.25
 _STRICTNESS = (1.0, 0.75, 0.5, 0.25, 0.0)
 
 _LARGE_SHARE = 0.15
 _PROSE_LINKS = 0.3
 _SMALL_PAGE_CHARS = 1000
 _POST_CHARS = 100
+_TINY_CHARS = 24
 _SHARED_VERDICT_CHARS = 250
 _SIZE_STEP = 2
-_MAX_JUDGED = 4000  # Beyond this all is kept, which bounds the time.
+_MAX_VISITED = 15_000  # Beyond this all is kept, which bounds the time.
 _WHOLE = HEADINGS | {"table", "pre", "dl", "blockquote"}
 _BODY = bits(["content"])
+# Names that mean clutter more surely than a few hundred pages can teach, as factors on the odds.
+_DISTRUST = (
+    (bits(["consent", "overlay"]), 0.1),
+    (bits(["controls", "navigation", "related", "sharing", "signature"]), 0.3),
+)
 _HEADER = bits(["banner"])
 _POST = bits(["post", "comment"])
 
@@ -57,7 +63,7 @@ class _Pruner:
     def __init__(self, survey: Survey, model: ContentModel) -> None:
         self._survey = survey
         self._model = model
-        self._judged = 0
+        self._visited = 0
         self._dropped = 0
         self._likely_lost = 0.0
         self._strictness = 1.0
@@ -77,6 +83,9 @@ class _Pruner:
 
     def _visit(self, parent: Parent, parent_share: float, post: Node | None) -> None:
         survey, children = self._survey, parent.node.children
+        if self._visited + len(children) > _MAX_VISITED:
+            return
+        self._visited += len(children)
         families = siblings_by_template(children)
         verdicts = list(self._verdicts(parent, parent_share, families, post))
         # Posts or cards of one series stay together, if most of them do.
@@ -90,7 +99,7 @@ class _Pruner:
                 kept += self._drop(child, share, post)
                 continue
             kept.append(child)
-            if not (child.is_leaf or child.tag in _WHOLE):
+            if not (child.is_leaf or child.tag in _WHOLE) and child.end - child.start > _TINY_CHARS:
                 is_post = family.size > 1 and (
                     kinds & _POST or family.chars > _POST_CHARS * family.size
                 )
@@ -119,7 +128,8 @@ class _Pruner:
                 continue
             share = self._estimate(child, kinds, parent, family)
             if previous < _UNSURE and share < 1 and child.start > survey.title_at:
-                share = _after_clutter(share, previous)
+                # Content is mostly in one piece, so what follows clutter is likelier clutter too.
+                share = _with_odds_times(share, (previous / (1 - previous)) ** _PULL_OF_PREVIOUS)
             if (
                 post
                 and parent.kinds & _POST
@@ -148,7 +158,7 @@ class _Pruner:
     def _estimate(self, node: Node, kinds: int, parent: Parent, family: Family) -> float:
         survey, chars = self._survey, node.end - node.start
         is_certain = survey.total < _SMALL_PAGE_CHARS and not kinds & CLUTTER
-        if is_certain or self._judged > _MAX_JUDGED or self._is_in_manual(node, kinds, parent):
+        if is_certain or self._is_in_manual(node, kinds, parent):
             return 1.0
         # The same part of each post or card gets the same verdict, which is fairer and quicker.
         series = family if family.size >= SERIES_FROM else parent.series
@@ -157,8 +167,9 @@ class _Pruner:
             size = chars.bit_length() // _SIZE_STEP
             key = (series, node.names[:24], node.tag, parent.depth, size, 2 * node.links > chars)
         if key not in self._estimates:
-            self._judged += 1
-            self._estimates[key] = self._model.estimate(node, survey.measure(node, parent, family))
+            share = self._model.estimate(node, survey.measure(node, parent, family))
+            factors = [factor for kind, factor in _DISTRUST if kinds & kind]
+            self._estimates[key] = _with_odds_times(share, min(factors, default=1))
         return self._estimates[key]
 
     def _is_in_manual(self, node: Node, kinds: int, parent: Parent) -> bool:
@@ -173,13 +184,13 @@ class _Pruner:
     def _bar(self, node: Node, kinds: int, is_whole: bool) -> float:
         """A large part of mixed worth is opened, and its own parts are judged."""
         chars = node.end - node.start
+        if self._survey.is_wrapper(node):
+            return 0.0
         if chars > _LARGE_SHARE * self._survey.total and not is_whole:
             return self._strictness * _OPEN_LARGE_FROM
         is_prose = not kinds & CLUTTER and node.links < _PROSE_LINKS * chars
         return self._strictness * (_KEEP_PROSE_FROM if is_prose else _KEEP_FROM)
 
 
-def _after_clutter(share: float, previous: float) -> float:
-    """Content is mostly in one piece, so what follows clutter is likelier to be clutter too."""
-    odds: float = share / (1 - share) * (previous / (1 - previous)) ** _PULL_OF_PREVIOUS
-    return odds / (1 + odds)
+def _with_odds_times(share: float, factor: float) -> float:
+    return share * factor / (share * factor + 1 - share)

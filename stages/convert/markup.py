@@ -9,8 +9,8 @@ LINE_BREAK = "\0"  # Stands in until white space is collapsed. Parsers never let
 _MAY_NEED_ESCAPE = re.compile(r"[*_`<&\\~\]]")
 # `\(` and `\[` stay as they are, since in running text they open a formula.
 _MISREAD = re.compile(
-    r"""[`]|\*(?<!\s\*)|\*(?!\s)|<(?=[A-Za-z/!?]|$)|&(?=\#?\w{1,32};)|~(?=~)|\](?=[(:])
-      |\\(?=[!-'*-/:-@\\^_`{-~]|$)""",
+    r"""(?=`|\*(?<!\s\*)|\*(?!\s)|<(?:[A-Za-z/!?]|$)|&\#?\w{1,32};|~~|\][(:]
+      |\\(?:[!-'*-/:-@\\^_`{-~]|$))""",
     re.VERBOSE,
 )
 _CLOSING_UNDERSCORE = re.compile(r"[^\s_]_++(?!\w)")
@@ -24,7 +24,7 @@ _NEEDS_NO_MARK = re.compile(r"[\[(].*|st|nd|rd|th|[®™©*†‡°\\]+")
 def escape(text: str) -> str:
     if not _MAY_NEED_ESCAPE.search(text):
         return text
-    text = _MISREAD.sub(r"\\\g<0>", text)
+    text = _MISREAD.sub(r"\\", text)
     if "_" in text and _CLOSING_UNDERSCORE.search(text):
         text = _OUTER_UNDERSCORES.sub(lambda run: r"\_" * len(run[0]), text)
     return text

@@ -60,7 +60,7 @@ KINDS = {
 BITS = {kind: 1 << index for index, kind in enumerate(KINDS)}
 BIT_OF_WORD = {word: BITS[kind] for kind, words in KINDS.items() for word in words.split()}
 _WORD = re.compile(r"<?[A-Z]?[a-z]{2,}")
-_MAX_NAME_CHARS = 1000
+_MAX_NAME_CHARS = 240
 
 
 def bits(kinds: Iterable[str]) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 
 from webstages.stages.convert import rules
 from webstages.stages.convert.boxes import as_blocks, push_link_inside, push_markup_inside
+from webstages.stages.convert.budget import MAX_BLOCKS, OverLimit
 from webstages.stages.convert.builder import Builder
 from webstages.stages.convert.code import code_text, is_code_box, is_gutter
 from webstages.stages.convert.formulas import wrapped_formula
@@ -21,6 +22,7 @@ from webstages.stages.convert.visibility import is_concealed, is_reachable, is_v
 _MAX_BOX_DEPTH = 80
 _MAX_DEPTH = 110
 _PLAIN_TAGS = frozenset(("div", "p", "td", "tr", "li"))
+_PLAIN_WHEN_EMPTY = frozenset(("div", "i", "span"))
 _RUN_TOGETHER = re.compile(r"[a-z0-9%:][A-Z0-9$€£]")
 
 
@@ -28,6 +30,8 @@ class Reader(Builder):
     def read(self, body: Element) -> Node:
         content: list[Any] = []
         self._children(body, content)
+        if self.blocks - self.cells > MAX_BLOCKS:
+            raise OverLimit(f"it has more than the limit of {MAX_BLOCKS:,} blocks")
         blocks = as_blocks(content, 0, self.chars)
         return Node("div", blocks, None, True, 0, self.chars, self.link_chars, "", False)
 
@@ -52,6 +56,9 @@ class Reader(Builder):
             if tag in SKIPPED_TAGS:
                 continue
             names = ""
+            if not len(child) and tag in _PLAIN_WHEN_EMPTY and not child.attr("id"):
+                out += " " * (tag == "div")
+                continue
             if attributes := len(child.attrs):
                 names = child.attr("class") or ""
                 if names and not SPECIAL_CLASSES.isdisjoint(names.split()):
@@ -111,6 +118,7 @@ class Reader(Builder):
                 return
         node = Node(tag, content, None, True, start, end, self.link_chars - links, names, is_leaf)
         if tag == "td" or tag == "th":
+            self.cells += 1
             node.value = (
                 (element.attr("colspan"), element.attr("rowspan")) if element.attrs else None
             )
@@ -153,7 +161,7 @@ class Reader(Builder):
         if href.startswith("#") and (link.attr("role") == "tab" or link.attr("data-toggle")):
             self.controlled.add(href[1:])
         text = text_of(content).strip()
-        if text in rules.PERMALINK_SIGNS:
+        if text in rules.PERMALINK_SIGNS or (self.skip_navigation and rules.SKIP_LINK.match(text)):
             return True
         return self.is_in_heading() and rules.PERMALINK_WORDS.fullmatch(text) is not None
 

@@ -8,9 +8,7 @@ from webstages.stages.convert.tree import Node, leaves
 
 _NAME_CHARS = 60
 _BYLINE_CHARS = 600
-_AUTHOR = re.compile(
-    r"(?i)author|user-?name|poster|commenter|creator|nickname|\b(?:hn)?user\b|\bfn\b"
-)
+_AUTHOR = re.compile(r"author|user-?name|poster|commenter|creator|nickname|\b(?:hn)?user\b|\bfn\b")
 _PROFILE_LINK = re.compile(r"(?i)(?:^|/)(?:u|users?|members?|memberlist|profiles?)[/.?]|/@")
 
 
@@ -31,12 +29,13 @@ def rescued(node: Node, survey: Survey, post: Node | None) -> list[Node]:
 
 def _authors(node: Node) -> Iterator[Node]:
     is_profile = node.tag == "a" and _PROFILE_LINK.search(node.value)
-    if _is_short(node) and node.is_leaf and (is_profile or _AUTHOR.search(node.names)):
+    is_named = node.names and _AUTHOR.search(node.names.lower())
+    if (is_profile or is_named) and node.is_leaf and _is_short(node):
         yield node
     for child in node.children:
         if type(child) is Node:
             yield from _authors(child)
-    if _AUTHOR.search(node.names):
+    if is_named:
         yield from filter(_is_short, leaves(node))
 
 

@@ -133,3 +133,4 @@ LANGUAGES = _set("""
 NO_LANGUAGE = _set("default none nohighlight plain plaintext text txt undefined wrapper")
 PERMALINK_SIGNS = frozenset("¶#§🔗⚓")
 PERMALINK_WORDS = re.compile(r"(?i)\W?|perma(?:nent )?link\b.*|(?:direct )?link to .*|anchor|link")
+SKIP_LINK = re.compile(r"(?i)(?:skip|jump) to (?:the )?(?:main|content|nav|search|footer|primary)")

@@ -14,6 +14,7 @@ from webstages.stages.convert.tree import Node
 
 SERIES_FROM = 3
 _PROSE_CHARS = 90
+_WRAPPER_SHARE, _WHOLE_SHARE = 0.3, 0.85
 _MANUAL_CODE_BLOCKS = 3
 _FIRST_CHARS = 48
 _STEPS_TO_TEXT = 24
@@ -120,7 +121,18 @@ class Survey:
                 kinds |= BIT_OF_WORD.get(word, 0)
                 weight += weights.get(word, 0.0)
             known = self._known_names[node.names] = (kinds, round(weight, 3))
-        return known
+        # `has-sidebar` on a wrapper says what is somewhere in it, not what it is.
+        return (known[0] & ~CLUTTER, 0.0) if known[0] & CLUTTER and self.is_wrapper(node) else known
+
+    def is_wrapper(self, node: Node) -> bool:
+        """Whether it holds the page's main part, whatever else it holds."""
+        share = (node.end - node.start) / self.total
+        if share <= _WRAPPER_SHARE:
+            return False
+        marks = filter(None, (self.title, self._main))
+        return share > _WHOLE_SHARE or any(
+            node.start <= m.start and m.end <= node.end for m in marks
+        )
 
     def _first_weight(self, node: Node) -> float:
         weights = self._lexicon.first_words

@@ -1,10 +1,13 @@
 """Whether a visitor can see an element, or reach it with a click. Style sheets are not read."""
 
+import re
 from collections.abc import Collection
 
 from webstages.stages.convert import rules
 from webstages.stages.convert.tree import Element, contains
 
+# Far quicker than the exact patterns, and most styles fail it.
+_MAY_HIDE = re.compile(r"none|hidden|collapse|rect|-\d\d\d|opacity|font-size|transparent")
 _OWN_STYLE = frozenset([*rules.BLOCK_TAGS, "a", "span"])
 _WHOLE_PAGE_CHARS = 1000
 
@@ -13,15 +16,15 @@ def is_concealed(element: Element, classes: Collection[str]) -> bool:
     hidden = element.attr("hidden")
     if hidden is not None and hidden.lower() != "until-found":
         return True
-    style = element.attr("style")
+    style = element.attr("style") or ""
+    style = style if _MAY_HIDE.search(style.lower()) else ""
     if style and rules.HIDING_STYLE.search(style):
         return True
     # A class is only a guess at the style sheet, and hidden code is mostly part of a live example.
     if not rules.HIDING_CLASSES.isdisjoint(classes) and element.tag != "pre":
         return not rules.SHOWN_WHEN_WIDE.search(" ".join(classes))
     return (
-        style is not None
-        and rules.FAINT_STYLE.search(style) is not None
+        rules.FAINT_STYLE.search(style) is not None
         and not rules.ANIMATED_STYLE.search(style)
         and element.attr("data-w-id") is None  # Webflow fades these in.
         and not any(getattr(child, "tag", "") in _OWN_STYLE for child in element)

@@ -105,7 +105,7 @@ class Writer:
         else:
             gap = f"\n{_shared_quotes(indent, self._last_indent)}\n"
         if indent:
-            self._budget.spend(len(indent) * (text.count("\n") + 1))
+            self._budget.spend(len(indent) * (text.count("\n") + 2))
             if "\n" in text:
                 blank = indent.rstrip()
                 first, *rest = text.split("\n")

@@ -18,7 +18,7 @@ from webstages.stages.reading.ranking import fold, rank
 
 _OUTLINE_TITLE = "[Outline of the whole page]\n"
 _OUTLINE_SHARE = 0.4
-_SAME_BLOCK, _SAME_SECTION = 0.3, 0.1
+_SAME_BLOCK, _SAME_SECTION = 0.3, 0.05
 
 
 class Excerpts(NamedTuple):

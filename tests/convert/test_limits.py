@@ -25,6 +25,8 @@ def test_deep_nesting_keeps_the_text_and_does_not_multiply_it(tag):
     ("body", "limit"),
     [
         (b"<br>" * 600_001, "600,000 elements"),
+        (b"<hr>" * 300_001, "300,000 blocks"),
+        (b"<p><a title=" + b"a" * MB + b">" + b"<p>a" * 1000, "attributes"),
         (b"".join(b"<p><b id=%d>x</p>" % n for n in range(40_000)), "600,000 elements"),
         (b"<blockquote>" * 30 + b"<pre>x" + b"\n" * MB + b"x", "30,000,000 characters"),
         (b"<table><tr><th>a<th>b" + b"<tr><td colspan=1000>a<td>b" * 2000, "30,000,000 characters"),
@@ -33,7 +35,7 @@ def test_deep_nesting_keeps_the_text_and_does_not_multiply_it(tag):
             "30,000,000 characters",
         ),
     ],
-    ids=["elements", "unclosed", "quotes", "spans", "links"],
+    ids=["elements", "blocks", "attributes", "unclosed", "quotes", "spans", "links"],
 )
 def test_a_costly_page_is_refused_with_its_limit(body, limit):
     problem = convert(body).failure()
@@ -49,14 +51,15 @@ def test_a_table_of_50000_rows_converts_whole():
 @pytest.mark.parametrize(
     ("body", "limit"),
     [
-        (b"a" * 2 * MB, "1.5 MB"),
-        (b"&amp;" * 100_001, "100,000 tags"),
+        (b"a" * (3 * MB + 1), "3 MB"),
+        (b"<" + b"a" * MB, "length times its pieces"),
+        (b"&amp;" * 150_001, "150,000 tags"),
         (b"<br>" * 40_001, "40,000 elements"),
         (b"<div>" * 201, "200 levels"),
         (b"<span>" * 190 + b"</x>" * 30_000, "tags times their depth"),
         (b"<p " + b" ".join(b"a%d" % n for n in range(20_000)), "500 attributes"),
     ],
-    ids=["bytes", "tokens", "elements", "depth", "stack", "attributes"],
+    ids=["bytes", "name", "tokens", "elements", "depth", "stack", "attributes"],
 )
 def test_the_html5lib_engine_states_its_lower_limits(body, limit):
     assert limit in convert(body, converter="html5lib").failure().message
