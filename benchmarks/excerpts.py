@@ -33,7 +33,8 @@ def main():
     runs = [[seconds(f, page, p) for f in (webstages.excerpt, with_bm25s)] for p in prompts * 3]
     ours, theirs = (1000 * sum(column) / len(runs) for column in zip(*runs, strict=True))
     print(
-        f"{len(page):,} characters: excerpt {ours:.1f} ms, bm25s {theirs:.1f} ms, ratio {ours / theirs:.2f}"
+        f"{len(page):,} characters: "
+        f"excerpt {ours:.1f} ms, bm25s {theirs:.1f} ms, ratio {ours / theirs:.2f}"
     )
     shapes = {
         "as it is": page,

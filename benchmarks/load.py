@@ -75,7 +75,8 @@ def overhead(url):
                 times[name].append(time.perf_counter() - started)
     base, uncached, cached = (1000 * median(values) for values in times.values())
     print(
-        f"{url}: bare GET {base:.2f} ms; uncached {uncached / base:.2f} times, cached {cached / base:.2f}"
+        f"{url}: bare GET {base:.2f} ms; "
+        f"uncached {uncached / base:.2f} times, cached {cached / base:.2f}"
     )
 
 
@@ -105,7 +106,8 @@ def soak(url):
             right = Counter(pool.map(is_right, range(start, start + 2000)))
             memory = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 // 2**20
             print(
-                f"{start + 2000:6} fetches: {right[False]} wrong, {threading.active_count()} threads, "
+                f"{start + 2000:6} fetches: {right[False]} wrong, "
+                f"{threading.active_count()} threads, "
                 f"{len(os.listdir('/proc/self/fd'))} open files, {memory} MB, "
                 f"{2000 / (time.perf_counter() - started):.0f} a second"
             )

@@ -21,6 +21,7 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.corpus import read_corpus
 from webstages.stages.convert.content_model import MODEL_FILE, content_model
+from webstages.stages.convert.families import families_of
 from webstages.stages.convert.fast_engine import ENGINE
 from webstages.stages.convert.html import read
 from webstages.stages.convert.main_content import keep_main_content
@@ -31,8 +32,6 @@ from webstages.stages.convert.signals import (
     Lexicon,
     Survey,
     first_words,
-    siblings_by_template,
-    template,
 )
 from webstages.stages.convert.tree import leaves, text_of
 
@@ -105,10 +104,10 @@ def parts_of(sample, weights):
     parts, pending = [], [survey.top(tree)]
     while pending:
         parent = pending.pop()
-        families = siblings_by_template(parent.node.children)
-        for node in parent.node.children:
+        siblings = parent.node.children
+        for node, family in zip(siblings, families_of(siblings), strict=True):
             own = [counts[id(leaf)] for leaf in leaves(node)]
-            size, family = sum(size for size, _ in own), families[template(node)]
+            size = sum(size for size, _ in own)
             if not size or node.end == node.start or node.tag in HEADINGS:
                 continue
             label = sum(hits for _, hits in own) / size

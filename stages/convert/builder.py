@@ -17,6 +17,7 @@ class Builder:
         self.skip_navigation = skip_navigation
         self.open: list[Element] = []
         """The blocks around the element that is being read."""
+        self.is_special_class: dict[str, bool] = {}
         self.markup: set[str] = set()
         self.controlled: set[str] = set()
         """The ids that tabs and buttons say they open."""

@@ -13,7 +13,10 @@ from webstages.stages.convert.tree import Element, Engine
 # elements of one tag. So a page is parsed in growing prefixes, each this many tags longer than
 # the last, and no parse can build more than about four million.
 _TAGS_PER_STEP = 150_000
-_REOPENED = tuple("a b big code em font i nobr s small strike strong tt u".split())
+_REOPENED = (
+    *("a", "b", "big", "code", "em", "font", "i"),
+    *("nobr", "s", "small", "strike", "strong", "tt", "u"),
+)
 _SAMPLE_STEP = 37
 _MAX_ATTRIBUTE_CHARS = 200_000_000
 _START_TAG = re.compile(rb"<(?!\0?/)")

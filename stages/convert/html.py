@@ -34,13 +34,14 @@ def html_document(
         whole = read(engine, root, skip_navigation=False)
         if whole[0].chars > _INDEX_CHARS:  # The links are what the page is for.
             (reader, tree), main_content = whole, False
-    title = _title(root, tree)
+    head = _head(root)
+    title = _title(head, tree)
     is_nearly_empty = reader.chars < _NEARLY_EMPTY_CHARS
     text = text_of([tree]).strip() if is_nearly_empty else None
     left_out = keep_main_content(tree, reader) if main_content else 0
 
     budget = Budget()
-    base = next(filter(None, (e.attr("href") for e in root.iter_elements(("base",)))), None)
+    base = next(filter(None, (e.attr("href") for e in head.iter_elements(("base",)))), None)
     links = Links(url, base, budget)
     writer = Writer(engine, links, budget)
     markdown = writer.write(tree)
@@ -60,7 +61,7 @@ def html_document(
 def plain_text(engine: Engine, body: bytes, label: str | None) -> str:
     root = engine.parse(body, label)
     _, tree = read(engine, root, skip_navigation=True)
-    return text_of([tree]).strip() or _title(root, tree)
+    return text_of([tree]).strip() or _title(_head(root), tree)
 
 
 def read(engine: Engine, root: Element, skip_navigation: bool) -> tuple[Reader, Node]:
@@ -71,8 +72,13 @@ def read(engine: Engine, root: Element, skip_navigation: bool) -> tuple[Reader, 
         raise OverLimit("its elements nest deeper than the limit of Python's stack") from None
 
 
-def _title(root: Element, tree: Node) -> str:
+def _head(root: Element) -> Element:
+    """Stray markup ends a head early, and leaves the rest of it in the body."""
     head = next(root.iter_elements(("head",)), root)
+    return head if contains(head, "title") else root
+
+
+def _title(head: Element, tree: Node) -> str:
     title = next((one_line(element.text) for element in head.iter_elements(("title",))), "")
     first_headings = (one_line(text_of([leaf])) for leaf in leaves(tree) if leaf.tag == "h1")
     return clamp(title or next(first_headings, ""), MAX_TITLE_CHARS)

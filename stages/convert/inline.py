@@ -16,10 +16,12 @@ _DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 
 
 def write_inline(content: Inline, links: Links) -> str:
+    if len(content) == 1 and isinstance(only := content[0], str):
+        return escape(only)
     parts: list[str] = []
     for index, item in enumerate(content):
         if isinstance(item, str):
-            parts.append(escape(item))
+            parts.append(item if item == " " else escape(item))
         elif (tag := item.tag) == "a":
             if parts and parts[-1].endswith("!"):  # It would make the link an image.
                 parts[-1] = parts[-1][:-1] + "\\!"

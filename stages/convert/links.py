@@ -9,9 +9,8 @@ from webstages.stages.convert.budget import Budget
 _FOLLOWABLE = ("https:", "http:", "mailto:", "tel:", "ftp:")
 _BALANCED = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _UNSAFE = re.compile(r"[ <>`|\\]")
-_ALREADY_ABSOLUTE = re.compile(
-    r"https://[a-z][a-z0-9.-]*+/(?!\.)(?:[\w%=&?#:+~,-]|/(?!\.)|\.)*+", re.ASCII
-)
+# Most links need no parser: they have no dot segments and nothing to encode.
+_SIMPLE = re.compile(r"(https://[a-z][a-z0-9.-]*+)?+(?:/(?![./])[\w%=&?#:+~,.-]*+)++", re.ASCII)
 _RESOLVING_COST = 60  # In characters of budget, so that a flood of short links runs it down too.
 
 
@@ -21,6 +20,7 @@ class Links:
         base = browser_href(base_href, page) if base_href else None
         usable = base and base.startswith("http") and len(base) <= MAX_URL_CHARS
         self._base = base if usable else page
+        self._origin = "/".join(self._base.split("/", 3)[:3]) if self._base else ""
         self._budget = budget
         self._known: dict[str, str | None] = {}
 
@@ -28,9 +28,12 @@ class Links:
         """None for `data:`, `javascript:` and whatever else an agent cannot follow."""
         if href is None or len(href) > MAX_URL_CHARS:
             return None
-        if href not in self._known:
-            self._known[href] = href if _ALREADY_ABSOLUTE.fullmatch(href) else self._resolve(href)
-        target = self._known[href]
+        if simple := _SIMPLE.fullmatch(href):
+            target: str | None = href if simple[1] else self._origin + href
+        elif href in self._known:
+            target = self._known[href]
+        else:
+            target = self._known[href] = self._resolve(href)
         self._budget.spend(len(target or ""))
         return target
 

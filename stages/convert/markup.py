@@ -6,7 +6,6 @@ from webstages.policies.text import printable
 
 LINE_BREAK = "\0"  # Stands in until white space is collapsed. Parsers never let one through.
 
-_MAY_NEED_ESCAPE = re.compile(r"[*_`<&\\~\]]")
 # `\(` and `\[` stay as they are, since in running text they open a formula.
 _MISREAD = re.compile(
     r"""(?=`|\*(?<!\s\*)|\*(?!\s)|<(?:[A-Za-z/!?]|$)|&\#?\w{1,32};|~~|\][(:]
@@ -22,7 +21,8 @@ _NEEDS_NO_MARK = re.compile(r"[\[(].*|st|nd|rd|th|[®™©*†‡°\\]+")
 
 
 def escape(text: str) -> str:
-    if not _MAY_NEED_ESCAPE.search(text):
+    has_sign = "*" in text or "_" in text or "`" in text or "<" in text  # Quicker than a pattern.
+    if not (has_sign or "&" in text or "]" in text or "~" in text or "\\" in text):
         return text
     text = _MISREAD.sub(r"\\", text)
     if "_" in text and _CLOSING_UNDERSCORE.search(text):
@@ -31,7 +31,7 @@ def escape(text: str) -> str:
 
 
 def escape_line_start(line: str) -> str:
-    start = _BLOCK_START.match(line)
+    start = None if line[:1].isalpha() else _BLOCK_START.match(line)
     if start is None:
         return line
     at = start.end(1) if start[1] else 0

@@ -12,7 +12,13 @@ from webstages.stages.convert.budget import MAX_BLOCKS, OverLimit
 from webstages.stages.convert.builder import Builder
 from webstages.stages.convert.code import code_text, is_code_box, is_gutter
 from webstages.stages.convert.formulas import wrapped_formula
-from webstages.stages.convert.rules import BLOCK_TAGS, INLINE_TAGS, SKIPPED_TAGS, SPECIAL_CLASSES
+from webstages.stages.convert.rules import (
+    BLOCK_TAGS,
+    INLINE_TAGS,
+    SKIPPED_TAGS,
+    SPECIAL_CLASSES,
+    SURROUNDED_TAGS,
+)
 from webstages.stages.convert.special_tags import SPECIAL_TAGS, skip_navigation
 from webstages.stages.convert.tables import finish_table
 from webstages.stages.convert.tree import Element, Node, text_of
@@ -21,8 +27,10 @@ from webstages.stages.convert.visibility import is_concealed, is_reachable, is_v
 # Deeper than this, first plain containers and then all blocks give way to their content.
 _MAX_BOX_DEPTH = 80
 _MAX_DEPTH = 110
+_PERMALINK_CHARS = 80
 _PLAIN_TAGS = frozenset(("div", "p", "td", "tr", "li"))
-_PLAIN_WHEN_EMPTY = frozenset(("div", "i", "span"))
+_TELLING_ATTRIBUTES = frozenset(("hidden", "id", "role", "style"))
+_PROGRAMS = (None, "text/javascript", "module")
 _RUN_TOGETHER = re.compile(r"[a-z0-9%:][A-Z0-9$€£]")
 
 
@@ -35,87 +43,91 @@ class Reader(Builder):
         blocks = as_blocks(content, 0, self.chars)
         return Node("div", blocks, None, True, 0, self.chars, self.link_chars, "", False)
 
-    def _children(self, element: Element, out: list[Any]) -> None:  # noqa: C901 - the hot loop
+    def _children(self, element: Element, out: list[Any], at_edge: bool = False) -> int:  # noqa: C901
+        """Returns how many blocks it added. White space at a block's edge is not added."""
         _, element_type, text_type, _ = self.engine
-        follows_element = False
+        known_names, follows_element, blocks = self.is_special_class, False, 0
         for child in element:
             if type(child) is text_type:
                 text = child.data
-                if size := len(text.strip()):
-                    self.chars += size
-                    out.append(text)
-                else:
-                    out.append(" ")
                 follows_element = False
+                if not text.isspace():
+                    self.chars += len(text.strip())
+                    out.append(text)
+                    at_edge = False
+                elif not at_edge:
+                    out.append(" ")
                 continue
             if type(child) is not element_type:
                 if not hasattr(child, "data"):  # Not a comment, so the content of a template.
                     self._children(child, out)
+                    at_edge = False
                 continue
             tag = child.tag
-            if tag in SKIPPED_TAGS:
+            if tag in SKIPPED_TAGS or (tag == "script" and child.attr("type") in _PROGRAMS):
                 continue
-            names = ""
-            if not len(child) and tag in _PLAIN_WHEN_EMPTY and not child.attr("id"):
-                out += " " * (tag == "div")
-                continue
-            if attributes := len(child.attrs):
-                names = child.attr("class") or ""
-                if names and not SPECIAL_CLASSES.isdisjoint(names.split()):
-                    attributes += 1
-                if attributes > (1 if names else 0):
-                    named = self._attributed(child, tag, names, out)
-                    if named is None:
-                        continue
-                    names = named
+            joint, names = len(out), child.attr("class") or ""
+            if (is_special := known_names.get(names)) is None:
+                is_special = known_names[names] = not SPECIAL_CLASSES.isdisjoint(names.split())
+            if is_special or not _TELLING_ATTRIBUTES.isdisjoint(child.attrs):
+                named = self._attributed(child, tag, names, out)
+                if named is None:
+                    at_edge = at_edge and len(out) == joint
+                    continue
+                names = named
             if tag in SPECIAL_TAGS and SPECIAL_TAGS[tag](self, child, out):
                 pass
             elif tag in BLOCK_TAGS:
-                if len(self.open) < _MAX_BOX_DEPTH or self._has_room(tag):
-                    self._block(child, tag, names, out)
-                else:
+                if len(self.open) >= _MAX_BOX_DEPTH and not self._has_room(tag):
                     out.append(self.empty_block("p"))
                     self._children(child, out)
                     out.append(self.empty_block("p"))
-            elif tag in rules.SURROUNDED_TAGS:
-                out.append(rules.SURROUNDED_TAGS[tag][0])
+                elif (len(child) or tag != "div") and (block := self._block(child, tag, names)):
+                    out.append(block)
+                    blocks, at_edge = blocks + 1, True
+                    continue
+                elif not at_edge:
+                    out.append(" ")
+            elif tag in INLINE_TAGS and INLINE_TAGS[tag] not in self.markup:
+                self._inline(child, INLINE_TAGS[tag], names, out)
+            elif tag in SURROUNDED_TAGS:
+                out.append(SURROUNDED_TAGS[tag][0])
                 self._children(child, out)
-                out.append(rules.SURROUNDED_TAGS[tag][1])
+                out.append(SURROUNDED_TAGS[tag][1])
             else:
-                joint = len(out)
-                if tag in INLINE_TAGS and INLINE_TAGS[tag] not in self.markup:
-                    self._inline(child, INLINE_TAGS[tag], names, out)
-                else:
-                    self._children(child, out)
-                if follows_element and (names or tag == "a") and 0 < joint < len(out):
+                self._children(child, out, at_edge)
+            if len(out) > joint:
+                if follows_element and not at_edge and (names or tag == "a") and joint:
                     _part_words(out, joint)
-            follows_element = True
+                follows_element, at_edge = True, False
+        return blocks
 
     def _has_room(self, tag: str) -> bool:
         return len(self.open) < _MAX_DEPTH and BLOCK_TAGS[tag] != "div"
 
-    def _block(self, element: Element, source_tag: str, names: str, out: list[Any]) -> None:
+    def _block(self, element: Element, source_tag: str, names: str) -> Node | None:
+        """None if it shows nothing."""
         tag = BLOCK_TAGS[source_tag]
         start, links, blocks, images = self.chars, self.link_chars, self.blocks, len(self.images)
         content: list[Any] = []
         self.open.append(element)
-        self._children(element, content)
+        direct_blocks = self._children(element, content, True)
         self.open.pop()
         is_leaf, end = self.blocks == blocks, self.chars
         if end == start and len(self.images) == images and tag not in rules.TABLE_PARTS:
             self.blocks = blocks
-            out.append(" ")
-            return
+            return None
         self.blocks += 1
         if source_tag not in _PLAIN_TAGS:
             names = f"{names} <{source_tag}"
             self.has_title = self.has_title or tag == "h1"
         if not is_leaf:
-            content = as_blocks(content, start, end)
+            if direct_blocks < len(content):
+                content = as_blocks(content, start, end)
             if tag == "div" and len(content) == 1:  # A wrapper: only its names matter.
-                content[0].names = f"{names} <div {content[0].names}"
-                out.append(content[0])
-                return
+                only: Node = content[0]
+                only.names = f"{names} <div {only.names}"
+                return only
         node = Node(tag, content, None, True, start, end, self.link_chars - links, names, is_leaf)
         if tag == "td" or tag == "th":
             self.cells += 1
@@ -126,7 +138,7 @@ class Reader(Builder):
             node.value = element.attr("start")
         elif tag == "table":
             finish_table(node, element)
-        out.append(node)
+        return node
 
     def _inline(self, element: Element, markup: str, names: str, out: list[Any]) -> None:
         href = element.attr("href") if markup == "a" else None
@@ -137,7 +149,11 @@ class Reader(Builder):
         self.markup.discard(markup)
         if href is not None:
             self.link_chars = links + self.chars - start
-            if "#" in href and self._is_permalink(element, href, content):
+            if (
+                "#" in href
+                and self.chars - start < _PERMALINK_CHARS
+                and self._is_permalink(element, href, content)
+            ):
                 return
         if markup == "a" and href is None:
             self.anchors.setdefault(element.attr("name") or "", start)
@@ -168,8 +184,8 @@ class Reader(Builder):
     def _attributed(self, element: Element, tag: str, names: str, out: list[Any]) -> str | None:
         """The element's names, or None if its attributes have settled what becomes of it."""
         attr = element.attr
-        classes = names.split()
-        is_special = not SPECIAL_CLASSES.isdisjoint(classes)
+        is_special = self.is_special_class[names]
+        classes = names.split() if is_special else []
         style = attr("style")
         if (is_special or style or attr("hidden") is not None) and self._is_hidden(
             element, classes
@@ -186,7 +202,7 @@ class Reader(Builder):
             names = f"{names} <{role}"
         if is_special and self._classed(element, classes, out):
             return None
-        if style and rules.STRUCK_STYLE.search(style) and self._struck(element, names, out):
+        if style and "line-through" in style.lower() and self._struck(element, names, out):
             return None
         return names
 
@@ -223,23 +239,22 @@ class Reader(Builder):
             self._inline(element, "del", names, out)
             return True
         self.markup.add("del")
-        self._block(element, element.tag, names, out)
+        if block := self._block(element, element.tag, names):
+            push_markup_inside([block], "del")
+            out.append(block)
         self.markup.discard("del")
-        push_markup_inside([item for item in out[-1:] if type(item) is Node], "del")
         return True
 
 
 def _part_words(out: list[Any], joint: int) -> None:
     """Style sheets often set neighbouring spans apart, as in `<span>$19</span><span>99</span>`."""
     before, after = out[joint - 1], out[joint]
-    if any(type(item) is Node and item.is_block for item in (before, after)):
-        return
-    are_links = all(type(item) is Node and item.tag == "a" for item in (before, after))
     left, right = _edge(before, -1), _edge(after, 0)
-    if min(len(left), len(right)) > 1 and (
-        _RUN_TOGETHER.match(left[-1] + right[0]) or (are_links and (left[-1] + right[0]).isalnum())
-    ):
-        out.insert(joint, " ")
+    if len(left) > 1 and len(right) > 1:
+        pair = left[-1] + right[0]
+        are_links = getattr(before, "tag", "") == getattr(after, "tag", "") == "a"
+        if _RUN_TOGETHER.match(pair) or (are_links and pair.isalnum()):
+            out.insert(joint, " ")
 
 
 def _edge(item: Node | str, side: int) -> str:

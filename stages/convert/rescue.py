@@ -8,7 +8,7 @@ from webstages.stages.convert.tree import Node, leaves
 
 _NAME_CHARS = 60
 _BYLINE_CHARS = 600
-_AUTHOR = re.compile(r"author|user-?name|poster|commenter|creator|nickname|\b(?:hn)?user\b|\bfn\b")
+_AUTHOR_WORDS = ("author", "user", "poster", "commenter", "creator", "nickname")
 _PROFILE_LINK = re.compile(r"(?i)(?:^|/)(?:u|users?|members?|memberlist|profiles?)[/.?]|/@")
 
 
@@ -29,7 +29,7 @@ def rescued(node: Node, survey: Survey, post: Node | None) -> list[Node]:
 
 def _authors(node: Node) -> Iterator[Node]:
     is_profile = node.tag == "a" and _PROFILE_LINK.search(node.value)
-    is_named = node.names and _AUTHOR.search(node.names.lower())
+    is_named = node.names and any(map(node.names.lower().__contains__, _AUTHOR_WORDS))
     if (is_profile or is_named) and node.is_leaf and _is_short(node):
         yield node
     for child in node.children:

@@ -55,8 +55,9 @@ HIDING_CLASSES = _set("""
 SHOWN_WHEN_WIDE = re.compile(
     r":!?(?:block|flex|grid|inline|table|contents|visible|not-sr)|\bd-\w\w-[bfgit]"
 )
+# Styles and names are matched in lower case.
 HIDING_STYLE = re.compile(
-    r"""(?ix)(?<![\w-])(?:
+    r"""(?x)(?<![\w-])(?:
         display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
       | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01]
       | (?:left|top|text-indent)\s*:\s*-(?:\d{4}|999) )"""
@@ -64,15 +65,14 @@ HIDING_STYLE = re.compile(
 # These hide an element's own text, but are also set on containers whose children undo them, or
 # that a script fades in.
 FAINT_STYLE = re.compile(
-    r"(?i)(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:\.0+)?[a-z%]*|color\s*:\s*transparent)\s*(?:;|!|$)"
+    r"(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:\.0+)?[a-z%]*|color\s*:\s*transparent)\s*(?:;|!|$)"
 )
-ANIMATED_STYLE = re.compile(r"(?i)transform|transition|animation|will-change|background-clip")
-STRUCK_STYLE = re.compile(r"(?i)text-decoration[\w-]*\s*:[^;:]*line-through")
+ANIMATED_STYLE = re.compile(r"transform|transition|animation|will-change|background-clip")
 # Hidden for now, but one click away.
 REVEALED_NAMES = re.compile(
-    r"(?i)\btabs?[-_]{0,2}(?:pane|content|item|body)|tabpanel|tabbed|accordion|collaps|spoiler|faq"
+    r"\btabs?[-_]{0,2}(?:pane|content|item|body)|tabpanel|tabbed|accordion|collaps|spoiler|faq"
 )
-REVEALING_PARENT = re.compile(r"(?i)accordion|faq|toggle|\btabs\b")
+REVEALING_PARENT = re.compile(r"accordion|faq|toggle|\btabs\b")
 # React streams late content into hidden containers with such ids, and a script moves it in.
 STREAMED_ID = re.compile(r"\w*S:[0-9a-f]+")
 

@@ -4,22 +4,21 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from webstages.stages.convert.builder import Builder
+from webstages.stages.convert.families import SERIES_FROM, Family
 from webstages.stages.convert.name_words import BIT_OF_WORD, BITS, CLUTTER, KINDS, name_words
 from webstages.stages.convert.rules import HEADINGS
 from webstages.stages.convert.tree import Node
 
-SERIES_FROM = 3
 _PROSE_CHARS = 90
 _WRAPPER_SHARE, _WHOLE_SHARE = 0.3, 0.85
 _MANUAL_CODE_BLOCKS = 3
 _FIRST_CHARS = 48
 _STEPS_TO_TEXT = 24
-_FIRST_WORD = re.compile(r"[^\W\d]+|0(?!0)|[©$€£?|:»]")
-_DIGITS = str.maketrans("123456789", "0" * 9)
+_FIRST_WORD = re.compile(r"([^\W\d]+|[©$€£?|:»])|[0-9]+")
 _TAGS = {"div": 0, "p": 1, "li": 2, "ul": 3, "ol": 3, "table": 4, **dict.fromkeys(HEADINGS, 5)}
 SIGNALS = (
     *("name_words", "first_words"),
@@ -40,14 +39,6 @@ class Lexicon(NamedTuple):
 
     name_words: Mapping[str, float]
     first_words: Mapping[str, float]
-
-
-class Family(NamedTuple):
-    """Siblings that come from one template, such as posts or cards."""
-
-    size: int
-    chars: int
-    start: int
 
 
 class Parent(NamedTuple):
@@ -135,11 +126,10 @@ class Survey:
         )
 
     def _first_weight(self, node: Node) -> float:
-        weights = self._lexicon.first_words
-        return sum([weights.get(word, 0.0) for word in first_words(node)])
+        return sum(map(self._lexicon.first_words.get, first_words(node), repeat(0.0)))
 
     def top(self, root: Node) -> Parent:
-        return Parent(root, 0, 0, 0, self._prose[-1], Family(0, 0, 0), 0.0, None)
+        return Parent(root, 0, 0, 0, self._prose[-1], Family(), 0.0, None)
 
     def descend(self, parent: Parent, node: Node, kinds: int, family: Family) -> Parent:
         return Parent(
@@ -212,18 +202,6 @@ class Survey:
         return [*map(float, numbers), *_flags(kinds), *_flags(outer_kinds)]
 
 
-def template(node: Node) -> str:
-    return node.tag + node.names[:12]
-
-
-def siblings_by_template(siblings: list[Node]) -> dict[str, Family]:
-    families: dict[str, Family] = {}
-    for node in siblings:
-        count, chars, start = families.get(key := template(node)) or (0, 0, node.start)
-        families[key] = Family(count + 1, chars + node.end - node.start, start)
-    return families
-
-
 def _around(node: Node, positions: list[int]) -> Node:
     for child in () if node.is_leaf or "<main" in node.names else node.children:
         if child.start <= positions[0] and positions[-1] < child.end:
@@ -232,14 +210,14 @@ def _around(node: Node, positions: list[int]) -> Node:
 
 
 def first_words(node: Node) -> list[str]:
-    """Such as `related`, `posts`. Digits all count as `0`."""
+    """Such as `related`, `posts`. Any number is the empty word."""
     pending: list[Node | str] = [node]
     for _ in range(_STEPS_TO_TEXT):
         item = pending.pop() if pending else ""
         if not isinstance(item, str):
             pending += item.children[2::-1]
         elif text := item.lstrip():
-            return _FIRST_WORD.findall(text[:_FIRST_CHARS].lower().translate(_DIGITS))
+            return _FIRST_WORD.findall(text[:_FIRST_CHARS].lower())
     return []
 
 

@@ -1,13 +1,12 @@
 """Whether a visitor can see an element, or reach it with a click. Style sheets are not read."""
 
-import re
 from collections.abc import Collection
 
 from webstages.stages.convert import rules
 from webstages.stages.convert.tree import Element, contains
 
 # Far quicker than the exact patterns, and most styles fail it.
-_MAY_HIDE = re.compile(r"none|hidden|collapse|rect|-\d\d\d|opacity|font-size|transparent")
+_MAY_HIDE = ("none", "hidden", "collapse", "rect", ":-", ": -", "opacity", "-size", "transparent")
 _OWN_STYLE = frozenset([*rules.BLOCK_TAGS, "a", "span"])
 _WHOLE_PAGE_CHARS = 1000
 
@@ -16,15 +15,16 @@ def is_concealed(element: Element, classes: Collection[str]) -> bool:
     hidden = element.attr("hidden")
     if hidden is not None and hidden.lower() != "until-found":
         return True
-    style = element.attr("style") or ""
-    style = style if _MAY_HIDE.search(style.lower()) else ""
+    style = (element.attr("style") or "").lower()
+    if style and not any(map(style.__contains__, _MAY_HIDE)):
+        style = ""
     if style and rules.HIDING_STYLE.search(style):
         return True
     # A class is only a guess at the style sheet, and hidden code is mostly part of a live example.
     if not rules.HIDING_CLASSES.isdisjoint(classes) and element.tag != "pre":
         return not rules.SHOWN_WHEN_WIDE.search(" ".join(classes))
     return (
-        rules.FAINT_STYLE.search(style) is not None
+        bool(style and rules.FAINT_STYLE.search(style))
         and not rules.ANIMATED_STYLE.search(style)
         and element.attr("data-w-id") is None  # Webflow fades these in.
         and not any(getattr(child, "tag", "") in _OWN_STYLE for child in element)
@@ -38,11 +38,11 @@ def is_reachable(element: Element, parent: Element | None, controlled: Collectio
         return True
     if role == "tabpanel" or (role == "region" and element.attr("aria-labelledby")):
         return True
-    if rules.REVEALED_NAMES.search(f"{name} {element.attr('class')}"):
+    if rules.REVEALED_NAMES.search(f"{name} {element.attr('class')}".lower()):
         return True
     if parent is None or element.tag not in ("dd", "div", "section"):
         return False
-    return rules.REVEALING_PARENT.search(parent.attr("class") or "") is not None
+    return rules.REVEALING_PARENT.search((parent.attr("class") or "").lower()) is not None
 
 
 def is_veiled_page(element: Element) -> bool:

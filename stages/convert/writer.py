@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Mapping
+from itertools import accumulate
 
 from webstages.policies.text import printable, without_hidden_text
 from webstages.stages.convert.budget import Budget
@@ -20,6 +21,7 @@ from webstages.stages.convert.tree import Engine, Inline, Node, leaves
 _MAX_INDENT = 40  # Deeper quotes and lists stop indenting, or they would multiply the output.
 _PADDED_COLUMNS = 40
 _PLAIN_BLOCKS = frozenset(("div", "li", "p"))
+_LATIN = re.compile(r"[ -~\xae-\u024f\u2010-\u2027]*+")
 _PLAIN_WORDS = re.compile(r"[A-Za-z0-9][A-Za-z0-9.,%$-]*+(?: [A-Za-z0-9.,%$-]++)*+")
 
 
@@ -29,9 +31,8 @@ class Writer:
         self._links = links
         self._budget = budget
         self._parts: list[str] = []
-        self._size = 0
+        """For each block, the gap before it and its text."""
         self._ends: list[int] = []
-        self._offsets: list[int] = []
         self._indent = ""
         self._lead: str | None = None
         """The first line's prefix, while a list marker waits for its text."""
@@ -44,11 +45,12 @@ class Writer:
 
     def offsets(self, positions: Mapping[str, int]) -> dict[str, int]:
         """For each position in the page's text, where the block that holds it was written."""
-        last = self._ends[-1] if self._ends else 0
+        ends = list(accumulate(self._ends, max))
+        starts = list(accumulate(map(len, self._parts)))[::2]
         return {
-            name: self._offsets[bisect_right(self._ends, position)]
+            name: starts[bisect_right(ends, position)]
             for name, position in positions.items()
-            if position < last
+            if ends and position < ends[-1]
         }
 
     def _block(self, node: Node) -> None:
@@ -89,31 +91,24 @@ class Writer:
     def _lines(self, content: Inline) -> list[str]:
         text = self._write_inline(content, self._links)
         if LINE_BREAK not in text:
-            line = printable(" ".join(text.split())).strip()
+            line = _clean_line(text)
             return [line] if line else []
-        lines = (printable(" ".join(line.split())).strip() for line in text.split(LINE_BREAK))
+        lines = map(_clean_line, text.split(LINE_BREAK))
         joined = re.sub(r"\n\n\n+", "\n\n", "\n".join(lines).strip())
         return joined.split("\n") if joined else []
 
     def _emit(self, text: str, node: Node) -> None:
-        indent, lead = self._indent, self._indent if self._lead is None else self._lead
-        is_item = self._lead is not None and "\n" not in text
-        if not self._parts:
-            gap = ""
-        elif self._lead is not None and self._after_item:
-            gap = "\n"
-        else:
-            gap = f"\n{_shared_quotes(indent, self._last_indent)}\n"
+        indent, lead, gap, is_item = self._indent, self._lead, "\n\n", False
         if indent:
+            is_item = lead is not None and "\n" not in text
+            if lead is not None and self._after_item:
+                gap = "\n"
+            elif ">" in indent:
+                gap = f"\n{_shared_quotes(indent, self._last_indent)}\n"
             self._budget.spend(len(indent) * (text.count("\n") + 2))
-            if "\n" in text:
-                blank = indent.rstrip()
-                first, *rest = text.split("\n")
-                text = "\n".join([first, *(indent + line if line else blank for line in rest)])
-        self._ends.append(max(node.end, self._ends[-1]) if self._ends else node.end)
-        self._offsets.append(self._size + len(gap))
-        self._parts += (gap, lead + text)
-        self._size += len(gap) + len(lead) + len(text)
+            text = (lead or indent) + (_indented(text, indent) if "\n" in text else text)
+        self._parts += (gap if self._parts else "", text)
+        self._ends.append(node.end)
         self._lead, self._last_indent, self._after_item = None, indent, is_item
 
     def _nested(self, nodes: list[Node], marker: str, indent: str) -> None:
@@ -201,10 +196,21 @@ class Writer:
         return "<br>".join(lines).replace("|", "\\|")
 
 
+def _clean_line(text: str) -> str:
+    line = " ".join(text.split())
+    # The quick test clears Latin text with its usual quotes and dashes.
+    is_clean = line.isprintable() if line.isascii() else _LATIN.fullmatch(line)
+    return line if is_clean else printable(line).strip()
+
+
+def _indented(text: str, indent: str) -> str:
+    first, *rest = text.split("\n")
+    blank = indent.rstrip()
+    return "\n".join([first, *(indent + line if line else blank for line in rest)])
+
+
 def _shared_quotes(one: str, other: str) -> str:
     """The blank line between two blocks stays inside the quotes that both are in."""
-    if ">" not in one:
-        return ""
     while not other.startswith(one):
         one = one[:-1]
     return one.rstrip()

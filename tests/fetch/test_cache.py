@@ -39,7 +39,7 @@ def test_64_pages_are_held_and_the_least_recently_used_goes(fake_web):
 @pytest.mark.parametrize(("size", "fits"), [(8 * MB, True), (8 * MB + 2, False)])
 def test_8_mb_are_held(fake_web, size, fits):
     web = fake_web.page(URL, "small").page(f"{URL}big", "é" * (size // 2), "text/plain").web()
-    assert not is_cached(web) and not is_cached(web, f"{URL}big")
+    assert [is_cached(web), is_cached(web, f"{URL}big")] == [False, False]
     assert (is_cached(web, f"{URL}big"), is_cached(web)) == (fits, not fits)
 
 

@@ -315,7 +315,7 @@ def test_the_audit_log_and_the_trace_hold_no_secrets(fake_web, caplog):
 
 
 def test_a_web_checks_the_ends_of_a_custom_pipeline(fake_web):
-    with pytest.raises(TypeError, match="gives Results|takes SearchRequest"):
+    with pytest.raises(TypeError, match="takes SearchRequest"):
         fake_web.web(fetch_pipeline=search_pipeline(Settings()))
     with pytest.raises(TypeError, match="ParsedUrl"):
         fetch_pipeline(Settings()).without("credentials")

@@ -20,6 +20,7 @@ _PRIVATE_BLOCKS = (
     *("172.16.0.0/12", "192.168.0.0/16", "224.0.0.0/4", "::/127", "::ffff:0:0/96"),
     *("64:ff9b::7f00:0/104", "2002::/16", "fc00::/7", "fe80::/10"),
 )
+_ENDINGS: tuple[Ending, ...] = ("page", "page", "page", *get_args(Ending))
 _WORDS = (
     "alpha",
     "beta",
@@ -226,7 +227,7 @@ def small_webs(draw: st.DrawFn) -> SmallWeb:
     return SmallWeb(
         draw(url_spellings(url) if draw(st.integers(0, 5)) < 5 else refused_urls()),
         tuple(redirects),
-        draw(st.sampled_from(("page",) * 4 + get_args(Ending))),
+        draw(st.sampled_from(_ENDINGS)),
         draw(st.just("") | html()),
         draw(st.just(()) | st.tuples(st.tuples(named, answers))),
         draw(st.booleans()),
