@@ -1,10 +1,11 @@
 """`import webstages` beside its two base libraries: python -m benchmarks.import_time"""
 
+import os
 import subprocess
 import sys
 from statistics import median
 
-STATEMENTS = ("import returns.result, attrs", "import webstages")
+STATEMENTS = ("import returns.result, attrs", "import webstages", "from webstages import Web")
 TIMER = "import time; started = time.perf_counter(); {}; print(time.perf_counter() - started)"
 
 
@@ -13,6 +14,8 @@ def seconds(statement):
 
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An install comes compiled.
     runs = [list(map(seconds, STATEMENTS)) for _ in range(21)]
-    base, ours = (1000 * median(column) for column in zip(*runs, strict=True))
-    print(f"returns and attrs {base:.0f} ms, webstages {ours:.0f} ms, ratio {ours / base:.2f}")
+    times = [median(column) for column in zip(*runs, strict=True)]
+    for statement, taken in zip(STATEMENTS, times, strict=True):
+        print(f"{statement:30} {1000 * taken:4.0f} ms, ratio {taken / times[0]:.2f}")

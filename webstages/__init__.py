@@ -4,18 +4,50 @@ Calls return a `returns.result.Result`. Mind that `bool(Failure(...))` is true: 
 `Success` and `Failure`, or use `isinstance`.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from webstages.policies import Code, Outcome, Problem, Steps
-from webstages.settings import Settings
-from webstages.stages.convert import convert
-from webstages.stages.fetch.values import Answer, Kind, Mode
-from webstages.stages.model.summary import SummaryRequest
-from webstages.stages.page import Document
-from webstages.stages.reading.excerpts import excerpt
-from webstages.stages.search.values import Hit, Results
-from webstages.tool_text import ToolResult
-from webstages.tools import Tool
 from webstages.version import VERSION
-from webstages.web import Web
+
+if TYPE_CHECKING:
+    from webstages.settings import Settings
+    from webstages.stages.convert import convert
+    from webstages.stages.fetch.values import Answer, Kind, Mode
+    from webstages.stages.model.summary import SummaryRequest
+    from webstages.stages.page import Document
+    from webstages.stages.reading.excerpts import excerpt
+    from webstages.stages.search.values import Hit, Results
+    from webstages.tool_text import ToolResult
+    from webstages.tools import Tool
+    from webstages.web import Web
+else:
+    # Loaded on first use, so that a program that wants one policy does not load every stage.
+    _HOMES = {
+        "Answer": "stages.fetch.values",
+        "Document": "stages.page",
+        "Hit": "stages.search.values",
+        "Kind": "stages.fetch.values",
+        "Mode": "stages.fetch.values",
+        "Results": "stages.search.values",
+        "Settings": "settings",
+        "SummaryRequest": "stages.model.summary",
+        "Tool": "tools",
+        "ToolResult": "tool_text",
+        "Web": "web",
+        "convert": "stages.convert",
+        "excerpt": "stages.reading.excerpts",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'webstages' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"webstages.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_HOMES})
+
 
 __version__ = VERSION
 __all__ = [
