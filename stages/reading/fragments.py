@@ -11,6 +11,8 @@ from webstages.stages.reading.outline import sections
 def find_section(markdown: str, anchors: Mapping[str, int], fragment: str) -> Span | None:
     """By the page's own ids and, for Markdown that has none, by the words of a heading."""
     name = unquote(fragment)
+    # A user's stage may have shortened the text.
+    anchors = {key: at for key, at in anchors.items() if at < len(markdown)}
     start = next((anchors[key] for key in (name, fragment) if key in anchors), None)
     if start is None:
         start = next((at for key, at in anchors.items() if key.lower() == name.lower()), None)

@@ -1,10 +1,13 @@
 import pytest
+from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages import Problem, Settings
+from webstages import Document, Problem, Settings
+from webstages.handlers.cache_format import decode, encode
 from webstages.handlers.memory_cache import MemoryCache
 from webstages.pipeline import stage
-from webstages.stages import fetch_pipeline
+from webstages.policies import Url
+from webstages.stages import Page, fetch_pipeline
 from webstages.stages.effects import Summarize
 
 URL = "https://example.com/"
@@ -92,3 +95,17 @@ def test_other_settings_do_not_share_entries(fake_web, other):
         fake_web.web(Settings(**values), cache=cache) for values in (other, {}, {"max_results": 1})
     ]
     assert [is_cached(web) for web in webs] == [False, False, True]
+
+
+def test_a_stage_that_shortens_a_page_leaves_no_fragment_past_its_end(fake_web):
+    def shorten(page):
+        return Success(evolve(page, document=evolve(page.document, markdown="Short")))
+
+    fake_web.page("https://example.com/", "<p>A first paragraph.<p id=end>The end.")
+    mine = fetch_pipeline(Settings()).insert_after("convert", stage("shorten", shorten))
+    answer = (
+        fake_web.web(fetch_pipeline=mine).fetch("https://example.com/#end", "a", "page").unwrap()
+    )
+    assert (answer.text, "no section" in answer.notes[0]) == ("Short", True)
+    page = Page(Url("example.com"), Document("Short", anchors={"start": 0, "end": 20}))
+    assert decode(encode(page)).document.anchors == {"start": 0}

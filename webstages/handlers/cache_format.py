@@ -15,13 +15,14 @@ def encode(value: Page | Redirect) -> bytes:
     if isinstance(value, Redirect):
         fields = {"kind": "redirect", "url": str(value.source), "location": value.location}
     else:
+        size = len(value.document.markdown)  # A user's stage may have shortened it.
         fields = {
             "kind": "page",
             "url": str(value.url),
             "markdown": value.document.markdown,
             "title": value.document.title,
             "notes": value.document.notes,
-            "anchors": dict(value.document.anchors),
+            "anchors": {key: at for key, at in value.document.anchors.items() if at < size},
         }
     return json.dumps({"version": VERSION, **fields}, ensure_ascii=False).encode()
 
