@@ -21,7 +21,7 @@ import trustme
 import urllib3
 from returns.result import Success
 
-from tests.support import loopback_only
+from tests.support.child_site import loopback_only
 from tests.support.servers import Server, response, then_close
 from webstages import Settings, Web
 

@@ -1,5 +1,6 @@
 """The stages, the values that pass between them, and the two default pipelines."""
 
+from webstages.stages.effects import Response
 from webstages.stages.fetch.audit import audit_log
 from webstages.stages.fetch.default import fetch_pipeline
 from webstages.stages.fetch.host_lists import host_lists
@@ -17,6 +18,7 @@ __all__ = [
     "Page",
     "Provider",
     "Query",
+    "Response",
     "SearchRequest",
     "Selection",
     "audit_log",

@@ -1,10 +1,10 @@
 import os
 
+import loopback_only
 import pytest
 import trustme
 from hypothesis import HealthCheck, settings
 
-from tests.support import loopback_only
 from tests.support.servers import Server
 from webstages import Settings, Web
 
@@ -26,8 +26,10 @@ os.environ["OPENAI_AGENTS_DISABLE_TRACING"] = "1"
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
-    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("real_model"):
-        report.outcome, report.longrepr = "failed", f"In CI nothing may skip: {report.longrepr}"
+    if report.skipped and not item.get_closest_marker("real_model"):
+        lacks_part = "../shared" not in str(report.longrepr)
+        if os.environ.get("CI") or (lacks_part and os.environ.get("REQUIRE_ALL_PARTS")):
+            report.outcome, report.longrepr = "failed", f"This may not skip: {report.longrepr}"
     return report
 
 

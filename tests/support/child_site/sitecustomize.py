@@ -1,4 +1,3 @@
-import runpy
-from pathlib import Path
+import loopback_only
 
-runpy.run_path(str(Path(__file__).parents[1] / "loopback_only.py"))["install"]()
+loopback_only.install()

@@ -1,11 +1,12 @@
 """An audit hook that refuses every look-up and connection that would leave loopback."""
 
 import sys
+from functools import cache
 from ipaddress import ip_address
 from pathlib import Path
 
 # On PYTHONPATH, this folder installs the hook in the suite's child processes too.
-SITE_FOLDER = str(Path(__file__).with_name("child_site"))
+SITE_FOLDER = str(Path(__file__).parent)
 refused = []
 
 
@@ -33,5 +34,6 @@ def audit(event, arguments):
         raise LeftLoopback(f"{event} to {host}")
 
 
+@cache
 def install():
     sys.addaudithook(audit)
