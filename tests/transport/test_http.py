@@ -88,7 +88,7 @@ def test_a_dripping_server_is_cut_off(site, fetch, at_once, slowly):
 def test_the_timeout_covers_all_hops_together(site, make_web, fake_web):
     def slow_hop(sock, request):
         fake_web.clock.advance(20)
-        sock.sendall(response("", 302, location="/?next"))
+        sock.sendall(response("", 302, location=f"/?{fake_web.clock.now()}"))
 
     assert (
         make_web({"clock": fake_web.clock}).fetch(site.serve("/", slow_hop), "a").failure().code
