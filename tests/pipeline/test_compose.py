@@ -53,17 +53,22 @@ def test_stages_run_in_order_until_one_fails():
 
 
 @pytest.mark.parametrize(
-    ("edited", "shape", "value"),
+    ("edit", "shape", "value"),
     [
-        (SUMS.replace("double", ADD), "parse > twice[ add ] > show", "=5"),
-        (SUMS.insert_before("double", ADD), "parse > twice[ add > double ] > show", "=18"),
-        (SUMS.insert_after("double", ADD), "parse > twice[ double > add ] > show", "=15"),
-        (SUMS.insert_after("twice", Pipeline(ADD)), "parse > twice[ double ] > add > show", "=13"),
-        (SUMS.without("double"), "parse > twice[  ] > show", "=3"),
-        (SUMS.without("twice"), "parse > double > show", "=6"),
+        (lambda: SUMS.replace("double", ADD), "parse > twice[ add ] > show", "=5"),
+        (lambda: SUMS.insert_before("double", ADD), "parse > twice[ add > double ] > show", "=18"),
+        (lambda: SUMS.insert_after("double", ADD), "parse > twice[ double > add ] > show", "=15"),
+        (
+            lambda: SUMS.insert_after("twice", Pipeline(ADD)),
+            "parse > twice[ double ] > add > show",
+            "=13",
+        ),
+        (lambda: SUMS.without("double"), "parse > twice[  ] > show", "=3"),
+        (lambda: SUMS.without("twice"), "parse > double > show", "=6"),
     ],
 )
-def test_edits_find_a_name_at_any_depth_and_leave_the_original(edited, shape, value):
+def test_edits_find_a_name_at_any_depth_and_leave_the_original(edit, shape, value):
+    edited = edit()
     assert (repr(edited), result(edited)) == (shape, Success(value))
     assert SUMS.names == ("parse", "twice", "double", "show")
 
@@ -163,6 +168,7 @@ def test_types_that_do_not_fit(returns, shown):
 def test_a_stage_must_return_a_result():
     message = refusal(TypeError, lambda: typed(int, int))
     assert message == "A stage returns a Result, not int: wrap the value in Success."
+    assert "not None:" in refusal(TypeError, lambda: typed(int, None))
 
 
 def test_an_async_function_is_no_stage():
@@ -178,4 +184,5 @@ def test_untyped_stages_fit_anywhere_and_ends_default_to_the_outer_steps():
     assert (loose.takes, loose.inner.takes, loose.inner.gives) == (Any, int, str)
     assert result(Pipeline(stage("parse", parse), loose)) == Success("=4")
     assert (Pipeline().takes, Pipeline().gives) == (Any, Any)
-    assert (SUMS["twice"].takes, SUMS["twice"].gives) == (int, int)
+    typed_wrapper = wrapper("twice", twice, ADD)
+    assert (typed_wrapper.takes, typed_wrapper.gives) == (int, int)
