@@ -67,14 +67,18 @@ def plain_text(engine: Engine, body: bytes, label: str | None) -> str:
 def read(engine: Engine, root: Element, skip_navigation: bool) -> tuple[Reader, Node]:
     reader = Reader(engine, skip_navigation)
     try:
-        return reader, reader.read(next(root.iter_elements(("body",)), root))
+        return reader, reader.read(_part(root, "body"))
     except RecursionError:
         raise OverLimit("its elements nest deeper than the limit of Python's stack") from None
 
 
+def _part(root: Element, tag: str) -> Element:
+    return next((child for child in root if getattr(child, "tag", "") == tag), root)
+
+
 def _head(root: Element) -> Element:
     """Stray markup ends a head early, and leaves the rest of it in the body."""
-    head = next(root.iter_elements(("head",)), root)
+    head = _part(root, "head")
     return head if contains(head, "title") else root
 
 

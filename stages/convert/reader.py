@@ -22,14 +22,18 @@ from webstages.stages.convert.rules import (
 from webstages.stages.convert.special_tags import SPECIAL_TAGS, skip_navigation
 from webstages.stages.convert.tables import finish_table
 from webstages.stages.convert.tree import Element, Node, text_of
-from webstages.stages.convert.visibility import is_concealed, is_reachable, is_veiled_page
+from webstages.stages.convert.visibility import (
+    is_concealed,
+    is_plain_style,
+    is_reachable,
+    is_veiled_page,
+)
 
 # Deeper than this, first plain containers and then all blocks give way to their content.
 _MAX_BOX_DEPTH = 80
 _MAX_DEPTH = 110
 _PERMALINK_CHARS = 80
 _PLAIN_TAGS = frozenset(("div", "p", "td", "tr", "li"))
-_TELLING_ATTRIBUTES = frozenset(("hidden", "id", "role", "style"))
 _PROGRAMS = (None, "text/javascript", "module")
 _RUN_TOGETHER = re.compile(r"[a-z0-9%:][A-Z0-9$€£]")
 
@@ -69,7 +73,8 @@ class Reader(Builder):
             joint, names = len(out), child.attr("class") or ""
             if (is_special := known_names.get(names)) is None:
                 is_special = known_names[names] = not SPECIAL_CLASSES.isdisjoint(names.split())
-            if is_special or not _TELLING_ATTRIBUTES.isdisjoint(child.attrs):
+            has = child.attrs
+            if is_special or "id" in has or "style" in has or "role" in has or "hidden" in has:
                 named = self._attributed(child, tag, names, out)
                 if named is None:
                     at_edge = at_edge and len(out) == joint
@@ -186,7 +191,8 @@ class Reader(Builder):
         attr = element.attr
         is_special = self.is_special_class[names]
         classes = names.split() if is_special else []
-        style = attr("style")
+        if (style := attr("style")) and is_plain_style(style):
+            style = None
         if (is_special or style or attr("hidden") is not None) and self._is_hidden(
             element, classes
         ):

@@ -1,14 +1,23 @@
 """Whether a visitor can see an element, or reach it with a click. Style sheets are not read."""
 
+import re
 from collections.abc import Collection
 
 from webstages.stages.convert import rules
 from webstages.stages.convert.tree import Element, contains
 
-# Far quicker than the exact patterns, and most styles fail it.
-_MAY_HIDE = ("none", "hidden", "collapse", "rect", ":-", ": -", "opacity", "-size", "transparent")
+# It starts at a colon, and so is far quicker than the exact patterns.
+_MAY_HIDE = re.compile(
+    r":(?:(?<=[yet\s]:)\s*(?:none|hidden|collapse|0)|\s*(?:rect|-[0-9]{3}|transp))"
+)
 _OWN_STYLE = frozenset([*rules.BLOCK_TAGS, "a", "span"])
 _WHOLE_PAGE_CHARS = 1000
+
+
+def is_plain_style(style: str) -> bool:
+    """True for most styles: those that neither hide, nor strike out, nor mark line numbers."""
+    style = style.lower()
+    return "line-through" not in style and _MAY_HIDE.search(style) is None
 
 
 def is_concealed(element: Element, classes: Collection[str]) -> bool:
@@ -16,8 +25,6 @@ def is_concealed(element: Element, classes: Collection[str]) -> bool:
     if hidden is not None and hidden.lower() != "until-found":
         return True
     style = (element.attr("style") or "").lower()
-    if style and not any(map(style.__contains__, _MAY_HIDE)):
-        style = ""
     if style and rules.HIDING_STYLE.search(style):
         return True
     # A class is only a guess at the style sheet, and hidden code is mostly part of a live example.

@@ -197,10 +197,13 @@ class Writer:
 
 
 def _clean_line(text: str) -> str:
-    line = " ".join(text.split())
+    line = text.strip()
+    if "  " in line or not line.isprintable():
+        line = " ".join(line.split())
+        if not line.isprintable():
+            return printable(line).strip()
     # The quick test clears Latin text with its usual quotes and dashes.
-    is_clean = line.isprintable() if line.isascii() else _LATIN.fullmatch(line)
-    return line if is_clean else printable(line).strip()
+    return line if line.isascii() or _LATIN.fullmatch(line) else printable(line).strip()
 
 
 def _indented(text: str, indent: str) -> str:
