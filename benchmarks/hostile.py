@@ -55,7 +55,12 @@ HTML = {
     "many items": lambda size: filled("<li id=a{0}>a", size, "<ol>", NEAR_BLOCKS),
     "many linked items": lambda size: filled("<li><a href={0}>a</a>", size, "<ul>", NEAR_BLOCKS),
     "many cells": lambda size: filled("<tr>" + "<td><i>*</i>" * 9, size, "<table><th>a", 31_000),
-    "many links": lambda size: filled("<a href={0}>a", size, most=NEAR_LIMIT),
+    "many links": lambda size: filled("<a href={0}>a", size, most=NEAR_BLOCKS),
+    "too many links": lambda size: filled("<a href={0}>a", size, most=NEAR_LIMIT),
+    "many emphases": lambda size: filled("<p><b>a*</b>", size, most=NEAR_BLOCKS),
+    "many code spans": lambda size: filled("<tt>a`</tt> ", size, most=NEAR_BLOCKS),
+    "many images": lambda size: filled("<img alt=a src=a>", size, most=NEAR_BLOCKS),
+    "many odd links": lambda size: filled("<li><a href=../{0}>a</a>", size, "<ul>", NEAR_BLOCKS),
     "many boxes": lambda size: filled(
         "<div class=a{0}><p>a<p>b</div>", size, most=NEAR_BLOCKS // 3
     ),

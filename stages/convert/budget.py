@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 MAX_ELEMENTS = 600_000
 MAX_BLOCKS = 300_000  # Table cells, which cost less, are not counted.
+MAX_MARKS = 300_000
 MAX_OUTPUT_CHARS = 30_000_000
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from webstages.stages.convert.budget import MAX_BLOCKS, MAX_MARKS, OverLimit
 from webstages.stages.convert.code import language
 from webstages.stages.convert.rules import BLOCK_TAGS, HEADINGS, TABLE_PARTS
 from webstages.stages.convert.tree import Element, Engine, Node
@@ -31,13 +32,26 @@ class Builder:
         self.swallowed = 0
         self.blocks = 0
         self.cells = 0
+        self.marks = 0
         self.has_title = False
 
     def is_in_heading(self) -> bool:
         return bool(self.open) and self.open[-1].tag in HEADINGS
 
+    def count_mark(self) -> None:
+        self.marks += 1
+        if self.marks > MAX_MARKS:
+            raise OverLimit(
+                f"it has more than the limit of {MAX_MARKS:,} links, images and marked words"
+            )
+
+    def check_blocks(self) -> None:
+        if self.blocks - self.cells > MAX_BLOCKS:
+            raise OverLimit(f"it has more than the limit of {MAX_BLOCKS:,} blocks")
+
     def empty_block(self, tag: str) -> Node:
         self.blocks += 1
+        self.check_blocks()  # Deep nesting makes two of these for each element.
         return Node(tag, [], None, True, self.chars, self.chars)
 
     def verbatim(self, text: str, element: Element) -> Node:

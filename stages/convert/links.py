@@ -10,8 +10,15 @@ _FOLLOWABLE = ("https:", "http:", "mailto:", "tel:", "ftp:")
 _BALANCED = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _UNSAFE = re.compile(r"[ <>`|\\]")
 # Most links need no parser: they have no dot segments and nothing to encode.
-_SIMPLE = re.compile(r"(https://[a-z][a-z0-9.-]*+)?+(?:/(?![./])[\w%=&?#:+~,.-]*+)++", re.ASCII)
-_RESOLVING_COST = 60  # In characters of budget, so that a flood of short links runs it down too.
+_REST = r"[\w%=&?#:+~,.-]*+"
+_SIMPLE = re.compile(
+    rf"""(?:(?P<absolute>https://[a-z][a-z0-9.-]*+(?=/)) | (?P<rooted>)(?=/)
+          | (?P<fragment>\#{_REST}) | (?P<relative>\w[\w.-]*+(?:[?\#]{_REST})?+))
+        (?:/(?![./]){_REST})*+""",
+    re.ASCII | re.VERBOSE,
+)
+_STARTS = {"rooted": "/", "fragment": "#", "relative": "."}
+_RESOLVING_COST = 200  # In characters of budget, so that a flood of short links runs it down too.
 
 
 class Links:
@@ -20,16 +27,20 @@ class Links:
         base = browser_href(base_href, page) if base_href else None
         usable = base and base.startswith("http") and len(base) <= MAX_URL_CHARS
         self._base = base if usable else page
-        self._origin = "/".join(self._base.split("/", 3)[:3]) if self._base else ""
         self._budget = budget
         self._known: dict[str, str | None] = {}
+        self._prefixes: dict[str | None, str] = {"absolute": ""}
+        """What each kind of simple link lacks."""
+        if self._base and self._base.startswith("http"):
+            for kind, start in _STARTS.items():
+                self._prefixes[kind] = (self._resolve(start) or "").removesuffix(start)
 
     def absolute(self, href: str | None) -> str | None:
         """None for `data:`, `javascript:` and whatever else an agent cannot follow."""
         if href is None or len(href) > MAX_URL_CHARS:
             return None
-        if simple := _SIMPLE.fullmatch(href):
-            target: str | None = href if simple[1] else self._origin + href
+        if (simple := _SIMPLE.fullmatch(href)) and simple.lastgroup in self._prefixes:
+            target: str | None = self._prefixes[simple.lastgroup] + href
         elif href in self._known:
             target = self._known[href]
         else:

@@ -8,7 +8,6 @@ from typing import Any
 
 from webstages.stages.convert import rules
 from webstages.stages.convert.boxes import as_blocks, push_link_inside, push_markup_inside
-from webstages.stages.convert.budget import MAX_BLOCKS, OverLimit
 from webstages.stages.convert.builder import Builder
 from webstages.stages.convert.code import code_text, is_code_box, is_gutter
 from webstages.stages.convert.formulas import wrapped_formula
@@ -42,8 +41,7 @@ class Reader(Builder):
     def read(self, body: Element) -> Node:
         content: list[Any] = []
         self._children(body, content)
-        if self.blocks - self.cells > MAX_BLOCKS:
-            raise OverLimit(f"it has more than the limit of {MAX_BLOCKS:,} blocks")
+        self.check_blocks()
         blocks = as_blocks(content, 0, self.chars)
         return Node("div", blocks, None, True, 0, self.chars, self.link_chars, "", False)
 
@@ -146,6 +144,7 @@ class Reader(Builder):
         return node
 
     def _inline(self, element: Element, markup: str, names: str, out: list[Any]) -> None:
+        self.count_mark()
         href = element.attr("href") if markup == "a" else None
         start, links, blocks = self.chars, self.link_chars, self.blocks
         content: list[Any] = []

@@ -19,6 +19,7 @@ _PREFORMATTED = re.compile(r"white-space\s*:\s*pre|\blang(?:uage)?-|\bhljs\b")
 
 
 def _inline_code(page: Builder, element: Element, out: list[Any]) -> bool:
+    page.count_mark()
     text = code_text(page.engine, element)
     if "\n" in text.strip() and (
         _PREFORMATTED.search(f"{element.attr('class')} {element.attr('style')}")
@@ -51,6 +52,7 @@ def _image(page: Builder, element: Element, out: list[Any]) -> bool:
     description = (element.attr("alt") or "").strip()
     if not description:
         return True
+    page.count_mark()
     classes = (element.attr("class") or "").split()
     if not rules.MATH_IMAGE_CLASSES.isdisjoint(classes):
         out.append(page.verbatim(delimited(description, is_display=False), element))

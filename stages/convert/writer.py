@@ -45,6 +45,8 @@ class Writer:
 
     def offsets(self, positions: Mapping[str, int]) -> dict[str, int]:
         """For each position in the page's text, where the block that holds it was written."""
+        if not positions:
+            return {}
         ends = list(accumulate(self._ends, max))
         starts = list(accumulate(map(len, self._parts)))[::2]
         return {

@@ -26,6 +26,7 @@ def test_deep_nesting_keeps_the_text_and_does_not_multiply_it(tag):
     [
         (b"<br>" * 600_001, "600,000 elements"),
         (b"<hr>" * 300_001, "300,000 blocks"),
+        (b"<a href=a>" * 300_001, "300,000 links"),
         (b"<p><a title=" + b"a" * MB + b">" + b"<p>a" * 1000, "attributes"),
         (b"".join(b"<p><b id=%d>x</p>" % n for n in range(40_000)), "600,000 elements"),
         (b"<blockquote>" * 30 + b"<pre>x" + b"\n" * MB + b"x", "30,000,000 characters"),
@@ -35,7 +36,7 @@ def test_deep_nesting_keeps_the_text_and_does_not_multiply_it(tag):
             "30,000,000 characters",
         ),
     ],
-    ids=["elements", "blocks", "attributes", "unclosed", "quotes", "spans", "links"],
+    ids=["elements", "blocks", "marks", "attributes", "unclosed", "quotes", "spans", "links"],
 )
 def test_a_costly_page_is_refused_with_its_limit(body, limit):
     problem = convert(body).failure()
