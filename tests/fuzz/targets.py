@@ -163,7 +163,7 @@ def blocks(text):
         assert all(part.strip() in markdown for part in parts)
 
 
-# Where each target starts from. After the first few stand inputs that once broke it.
+# Where each target starts from. An input that breaks one belongs here too: the suite runs them all.
 SEEDS = {
     urls: ["https://user:pass@Example.com:8443/a?b#c¦//www.example.com/", "http://0x7f.1/¦/", "https://[::ffff:1.2.3.4]/¦?a", "bücher.example"],
     filters: ["a.example.com¦Example.COM.", "bücher.example¦1.2.3.4", "xn--bcher-kva.example¦*.a"],

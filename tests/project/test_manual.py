@@ -32,7 +32,7 @@ def on_a_fake_web(fake_web, monkeypatch):
     )
     monkeypatch.setenv("TAVILY_API_KEY", "manual-key")
     monkeypatch.setattr("webstages.Web", fake_web.web)
-    monkeypatch.setattr(cli, "Web", fake_web.web)
+    monkeypatch.setattr("webstages.cli.commands.Web", fake_web.web)
 
 
 @pytest.mark.parametrize("code", blocks("python"))
