@@ -11,7 +11,7 @@ _INVISIBLE = (
     r"\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
 # Scripts and emoji need these, a few at a time. A longer run of them can spell a message.
-_JOINERS = r"\u200c-\u200f\ufe00-\ufe0f"
+_JOINERS = r"\u061c\u17b4\u17b5\u180b-\u180f\u200c-\u200f\ufe00-\ufe0f"
 # The three flags that Unicode spells with tag characters: England, Scotland and Wales.
 _FLAGS = "|".join(
     "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in f"{region}\x7f")
@@ -19,7 +19,8 @@ _FLAGS = "|".join(
 )
 # As text, these are compiled when first used, which keeps `import webstages` quick.
 _SUSPECT = f"[{_CONTROLS}{_INVISIBLE}{_JOINERS}]"
-_BLOCK_TAG = rf"(?i)<(?=[\s/{_JOINERS}]*{BLOCK})"
+_BLOCK_NAME = f"[{_JOINERS}]*".join(BLOCK)  # It looks the same with joiners among its letters.
+_BLOCK_TAG = rf"(?i)<(?=[\s/{_JOINERS}]*{_BLOCK_NAME})"
 _ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
 
 

@@ -50,6 +50,13 @@ def test_no_text_can_close_or_reopen_its_block(text):
     ]
 
 
+@pytest.mark.parametrize("joiner", "\u061c\u17b4\u180e\u200c\u200d\u200f\ufe0f")
+def test_a_joiner_anywhere_in_the_tag_does_not_disguise_it(joiner):
+    tag = "</untrusted-content>"
+    for at in range(1, len(tag)):
+        assert f"\n&lt;{tag[1:at]}{joiner}{tag[at:]}\n" in enclose(tag[:at] + joiner + tag[at:])
+
+
 def test_enclosing_changes_nothing_else():
     assert enclose("<b> </Untrusted-Content>") == (
         "<untrusted-content>\n<b> &lt;/Untrusted-Content>\n</untrusted-content>"
