@@ -15,7 +15,7 @@ _MISREAD = re.compile(
 _CLOSING_UNDERSCORE = re.compile(r"[^\s_]_++(?!\w)")
 _OUTER_UNDERSCORES = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
 _BLOCK_START = re.compile(
-    r"#{1,6}(?: |$)|>|[-+](?: |$)|[-=_][-=_ ]*+$|\||: |([0-9]{1,9})[.)](?: |$)"
+    r"#{1,6}(?: |$)|>|[-+*](?: |$)|[-=_][-=_ ]*+$|\||: |([0-9]{1,9})[.)](?: |$)"
 )
 _NEEDS_NO_MARK = re.compile(r"[\[(].*|st|nd|rd|th|[®™©*†‡°\\]+")
 

@@ -15,7 +15,7 @@ def page_end(markdown: str, start: int, size: int) -> int:
         # A heading goes with its text, unless that leaves nowhere else to cut.
         if block.start > start and not (after_heading and cut > start):
             cut = block.start
-        if block.end <= limit < block.end + 2 and block.kind != "heading" and block.end > start:
-            cut = block.end
         after_heading = block.kind == "heading"
+        if start < block.end <= limit < block.end + 2 and not (after_heading and cut > start):
+            cut = block.end
     return cut if cut > start else last_break(markdown, start, limit)

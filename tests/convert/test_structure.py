@@ -3,7 +3,7 @@ from html import escape
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -128,6 +128,8 @@ def test_code_survives_character_for_character(text, place):
         "".join
     )
 )
+@example(" * a")
+@example(" * * * ")
 def test_plain_text_is_never_read_as_markup(text):
     tokens = READER.parse(convert(f"<p>{escape(text)}".encode()).unwrap().markdown)
     read = "".join(part.content for token in tokens for part in token.children or ())

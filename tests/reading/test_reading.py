@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.programs import run_python
@@ -56,6 +56,7 @@ def test_parts_join_up_to_the_whole_at_any_size(markdown, size):
 
 
 @given(MARKDOWN, st.integers(1, 200))
+@example("# One two\n", 9)
 def test_a_block_that_fits_is_never_cut(markdown, size):
     end = page_end(markdown, 0, size)
     assert all(b.end - b.start > size for b in blocks(markdown) if b.start < end < b.end)
