@@ -25,7 +25,8 @@ _ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
 
 
 def printable(text: str) -> str:
-    """The text without control and invisible characters. Tabs and line feeds stay."""
+    """The text without control and invisible characters. Tabs stay, and lines end in LF."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.isascii():
         return text.encode().translate(None, _ASCII_CONTROLS).decode()
     if re.search(_SUSPECT, text) is None:

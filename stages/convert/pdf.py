@@ -32,7 +32,7 @@ _UNREADABLE = {
 
 def pdf_document(body: bytes) -> Outcome[Document]:
     report = _run_worker(body)
-    pages = [printable(text.replace("\r\n", "\n")).strip() for text in report.get("pages", ())]
+    pages = [printable(text).strip() for text in report.get("pages", ())]
     if not any(pages):
         message = f"{_UNREADABLE[report.get('error', 'scanned')]} Look for an HTML version."
         return Failure(Problem(Code.UNREADABLE_CONTENT, message))

@@ -22,11 +22,16 @@ def test_what_scripts_and_emoji_need_stays(text):
 
 @pytest.mark.parametrize(
     "unseen",
-    ["\x1b", "\r", "\x7f", "\x9b", "\u202e", "\u200b", "\U000e0041", "\ud800", "\u200c\u200d" * 2],
+    ["\x1b", "\x7f", "\x9b", "\u202e", "\u200b", "\U000e0041", "\ud800", "\u200c\u200d" * 2],
 )
 def test_controls_and_invisible_characters_go(unseen):
     assert printable(f"a{unseen}b") == "ab"
     assert printable(f"{SCOTLAND}{unseen}é") == f"{SCOTLAND}é"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_any_line_end_still_ends_its_line(line_end):
+    assert printable(f"a{line_end}{line_end}b") == "a\n\nb"
 
 
 def test_hidden_text_goes_without_the_controls():
