@@ -18,6 +18,11 @@ class Document:
     """Where an otherwise empty page sends its visitor."""
 
 
+def anchors_within(markdown: str, anchors: Mapping[str, int]) -> dict[str, int]:
+    """Without those past the end, since a user's stage may have shortened the text."""
+    return {name: at for name, at in anchors.items() if at < len(markdown)}
+
+
 @frozen
 class Page:
     url: Url

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import unquote
 
+from webstages.stages.page import anchors_within
 from webstages.stages.reading.blocks import Span, blocks
 from webstages.stages.reading.outline import sections
 
@@ -11,8 +12,7 @@ from webstages.stages.reading.outline import sections
 def find_section(markdown: str, anchors: Mapping[str, int], fragment: str) -> Span | None:
     """By the page's own ids and, for Markdown that has none, by the words of a heading."""
     name = unquote(fragment)
-    # A user's stage may have shortened the text.
-    anchors = {key: at for key, at in anchors.items() if at < len(markdown)}
+    anchors = anchors_within(markdown, anchors)
     start = next((anchors[key] for key in (name, fragment) if key in anchors), None)
     if start is None:
         start = next((at for key, at in anchors.items() if key.lower() == name.lower()), None)

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from webstages.policies import normalize_url
-from webstages.stages.page import Document, Page, Redirect
+from webstages.stages.page import Document, Page, Redirect, anchors_within
 
 VERSION = 1
 
@@ -15,14 +15,13 @@ def encode(value: Page | Redirect) -> bytes:
     if isinstance(value, Redirect):
         fields = {"kind": "redirect", "url": str(value.source), "location": value.location}
     else:
-        size = len(value.document.markdown)  # A user's stage may have shortened it.
         fields = {
             "kind": "page",
             "url": str(value.url),
             "markdown": value.document.markdown,
             "title": value.document.title,
             "notes": value.document.notes,
-            "anchors": {key: at for key, at in value.document.anchors.items() if at < size},
+            "anchors": anchors_within(value.document.markdown, value.document.anchors),
         }
     return json.dumps({"version": VERSION, **fields}, ensure_ascii=False).encode()
 
