@@ -12,7 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from tests.support.shared import ROOT
+
 KILLED_AT_LEAST = 0.95
 CONFIG = """
 [tool.mutmut]

@@ -9,31 +9,9 @@ from webstages import convert
 from webstages.testing import strategies
 
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-TAGS = [
-    "a",
-    "b",
-    "br",
-    "code",
-    "dd",
-    "div",
-    "dl",
-    "dt",
-    "h1",
-    "li",
-    "math",
-    "nav",
-    "ol",
-    "p",
-    "pre",
-    "sup",
-    "table",
-    "td",
-    "th",
-    "tr",
-    "ul",
-    "blockquote",
-    "del",
-]
+TAGS = (
+    "a b br code dd div dl dt h1 li math nav ol p pre sup table td th tr ul blockquote del".split()
+)
 ATTRIBUTES = ["", " href=#x", " hidden", " class=math", " colspan=2", " class=line-through"]
 SOUP = st.lists(
     st.builds("<{}{}>".format, st.sampled_from(TAGS), st.sampled_from(ATTRIBUTES))

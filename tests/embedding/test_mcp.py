@@ -1,16 +1,14 @@
 import asyncio
 import os
 import subprocess
-import sysconfig
-from pathlib import Path
 
 import pytest
 import urllib3
 
-from tests.support.programs import listening
+from tests.support.programs import SCRIPTS, listening
 from tests.support.servers import free_port, response
 
-COMMAND = str(Path(sysconfig.get_path("scripts")) / "webstages")
+COMMAND = str(SCRIPTS / "webstages")
 
 
 @pytest.fixture

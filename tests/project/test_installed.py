@@ -3,17 +3,15 @@
 import json
 import os
 import subprocess
-import sysconfig
-from pathlib import Path
 
 import pytest
 
+from tests.support.programs import SCRIPTS
 from tests.support.servers import response
 from tests.support.shared import ROOT, docs_pages
 from webstages import Hit
 from webstages.testing.fake_web import search_reply
 
-SCRIPTS = Path(os.environ.get("INSTALLED_SCRIPTS", sysconfig.get_path("scripts")))
 EVERY_MODULE = """
 import importlib, sys
 for source in sys.argv[1:]:

@@ -1,12 +1,16 @@
+import os
 import shutil
 import socket
 import subprocess
 import sys
+import sysconfig
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
+SCRIPTS = Path(os.environ.get("INSTALLED_SCRIPTS", sysconfig.get_path("scripts")))
 WEBSTAGES = [sys.executable, "-m", "webstages"]
 
 
