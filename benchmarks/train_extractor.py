@@ -20,20 +20,20 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.corpus import read_corpus
-from webstages.stages.convert.content_model import MODEL_FILE, content_model
-from webstages.stages.convert.families import families_of
-from webstages.stages.convert.fast_engine import ENGINE
-from webstages.stages.convert.html import read
-from webstages.stages.convert.main_content import keep_main_content
-from webstages.stages.convert.name_words import name_words
-from webstages.stages.convert.rules import HEADINGS
-from webstages.stages.convert.signals import (
+from webstages.stages.convert.html.content.content_model import MODEL_FILE, content_model
+from webstages.stages.convert.html.content.families import families_of
+from webstages.stages.convert.html.content.main_content import keep_main_content
+from webstages.stages.convert.html.content.name_words import name_words
+from webstages.stages.convert.html.content.signals import (
     SIGNALS,
     Lexicon,
     Survey,
     first_words,
 )
-from webstages.stages.convert.tree import leaves, text_of
+from webstages.stages.convert.html.engines.fast import ENGINE
+from webstages.stages.convert.html.read.rules import HEADINGS
+from webstages.stages.convert.html.read.tree import leaves, text_of
+from webstages.stages.convert.html.steps import read
 
 FOLDS = 5
 LEAST_HOSTS = 8  # A word that fewer hosts use would be a rule for those sites.

@@ -5,9 +5,9 @@ A missing annotation is `Any`, which fits everything.
 
 import inspect
 from collections.abc import Callable, Generator
-from functools import reduce
+from functools import lru_cache, partial, reduce
 from operator import or_
-from types import UnionType
+from types import FunctionType, UnionType
 from typing import Any, Union, get_args, get_origin
 
 from returns.result import Failure, Result, Success
@@ -15,6 +15,14 @@ from returns.result import Failure, Result, Success
 
 def annotations(function: Callable[..., Any]) -> tuple[list[Any], Any]:
     """The types of the positional parameters, and the type that a success carries."""
+    if type(function) is partial and not function.keywords:
+        takes, gives = annotations(function.func)
+        return takes[len(function.args) :], gives
+    is_lasting = isinstance(function, FunctionType) and "<" not in function.__qualname__
+    return _remembered(function) if is_lasting else _read(function)
+
+
+def _read(function: Callable[..., Any]) -> tuple[list[Any], Any]:
     try:
         signature = inspect.signature(function, eval_str=True)
     except NameError:  # Its annotations name what was imported for type checkers only.
@@ -27,7 +35,13 @@ def annotations(function: Callable[..., Any]) -> tuple[list[Any], Any]:
     return takes, _carried(_known(signature.return_annotation))
 
 
+# A host may build a pipeline for every account. Closures are left out, so that none is kept alive.
+_remembered = lru_cache(maxsize=512)(_read)
+
+
 def check_joint(source: str, gives: Any, sink: str, takes: Any) -> None:
+    if gives is takes:
+        return
     if not all(any(_fits(a, b) for b in _members(takes)) for a in _members(gives)):
         raise TypeError(f"{source} gives {_name(gives)}, but {sink} takes {_name(takes)}.")
 

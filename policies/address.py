@@ -6,14 +6,16 @@ IANA special-purpose block, also those that IANA calls reachable: none is meant 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 from attrs import field, frozen
 from attrs.validators import instance_of
 from returns.result import Failure, Success
 
+from webstages.policies.headers import checked_headers
 from webstages.policies.problem import Code, Outcome, Problem
+from webstages.policies.secret import Secret
 from webstages.policies.url import Url, browser_href
 
 Address = IPv4Address | IPv6Address
@@ -106,6 +108,8 @@ class Target:
     url: Url = field(validator=instance_of(Url))
     addresses: tuple[str, ...] = field(converter=_canonical)
     allow_networks: tuple[Network, ...] = ()
+    headers: Mapping[str, str | Secret] = field(factory=dict, converter=checked_headers, hash=False)
+    """Added to this one request. What is loaded with a `Secret` is neither cached nor shared."""
 
     def __attrs_post_init__(self) -> None:
         allowed = [_is_allowed(address, self.allow_networks) for address in self.addresses]

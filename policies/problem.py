@@ -1,5 +1,6 @@
 """An expected failure is a value that names the cause and the next step."""
 
+import re
 from collections.abc import Generator
 from enum import StrEnum, auto
 from typing import Any, TypeVar
@@ -11,6 +12,8 @@ from webstages.pipeline import Effect
 
 
 class Code(StrEnum):
+    """The built-in kinds of `Problem`."""
+
     INVALID_URL = auto()
     CREDENTIALS_IN_URL = auto()
     NON_PUBLIC_ADDRESS = auto()
@@ -40,9 +43,20 @@ class Code(StrEnum):
     PROVIDER_FAILED = auto()
 
 
+def _code(code: str) -> str:
+    if not isinstance(code, str) or not re.fullmatch(r"[\w.:-]{1,64}", code, re.ASCII):
+        raise ValueError("A code is one word of letters, digits and _ . : -, like quota_spent.")
+    return _CODES.get(code, code)
+
+
+_CODES: dict[str, Code] = {code: code for code in Code}
+
+
 @frozen
 class Problem:
-    code: Code = field(converter=Code)
+    """An expected failure. `code` is a `Code`, or a word of your own."""
+
+    code: Code | str = field(converter=_code)
     message: str
     retryable: bool = False
     url: str | None = None

@@ -1,21 +1,28 @@
 """The stages, the values that pass between them, and the two default pipelines."""
 
+from webstages.stages.convert.body import Body, file_format
+from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 from webstages.stages.effects import Response
 from webstages.stages.fetch.audit import audit_log
 from webstages.stages.fetch.default import fetch_pipeline
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.robots import robots
-from webstages.stages.fetch.values import FetchRequest, Loaded, Selection
+from webstages.stages.fetch.site_text import map_site_text
+from webstages.stages.fetch.values import FetchRequest, Findings, Loaded, Selection
 from webstages.stages.page import Page
 from webstages.stages.search.default import search_pipeline
 from webstages.stages.search.provider import Provider
 from webstages.stages.search.values import Found, Query, SearchRequest
 
 __all__ = [
+    "Body",
     "FetchRequest",
+    "Findings",
     "Found",
+    "HtmlBlocks",
     "Loaded",
     "Page",
+    "ParsedHtml",
     "Provider",
     "Query",
     "Response",
@@ -23,7 +30,9 @@ __all__ = [
     "Selection",
     "audit_log",
     "fetch_pipeline",
+    "file_format",
     "host_lists",
+    "map_site_text",
     "robots",
     "search_pipeline",
 ]

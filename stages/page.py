@@ -8,7 +8,28 @@ from webstages.policies import Code, Problem, Url
 
 
 @frozen
+class Metadata:
+    """What a page says of itself. A date starts `YYYY-MM-DD`."""
+
+    author: str | None = None
+    published: str | None = None
+    modified: str | None = None
+    language: str | None = None
+    description: str | None = None
+
+
+@frozen
+class Link:
+    """An absolute URL that a page points to, and its words for it."""
+
+    url: str
+    text: str = ""
+
+
+@frozen
 class Document:
+    """A whole page as Markdown. `notes` are the library's own words on what is left out."""
+
     markdown: str
     title: str = ""
     notes: tuple[str, ...] = ()
@@ -16,6 +37,19 @@ class Document:
     """Where each `#fragment` of the page begins in `markdown`."""
     refresh: str | None = field(default=None, repr=False)
     """Where an otherwise empty page sends its visitor."""
+    metadata: Metadata = Metadata()
+    links: tuple[Link, ...] = field(default=(), repr=False)
+    """Those of the menus too."""
+    next_url: str | None = None
+    """The next part, where the page is one of several."""
+    resources: tuple[Link, ...] = field(default=(), repr=False)
+    """Files that the page names without linking to them. The text of each is its role."""
+    is_shell: bool = False
+    """Whether scripts would have to run to fill the page."""
+    is_bot_wall: bool = False
+    is_plain_text: bool = False
+    """Whether `markdown` is really other text, such as code or JSON, in which `#` is no heading."""
+    is_rendered: bool = False
 
 
 def anchors_within(markdown: str, anchors: Mapping[str, int]) -> dict[str, int]:
@@ -25,9 +59,13 @@ def anchors_within(markdown: str, anchors: Mapping[str, int]) -> dict[str, int]:
 
 @frozen
 class Page:
+    """A document and where it came from. Only a rendered `#/route` keeps its fragment."""
+
     url: Url
     document: Document
     cached: bool = False
+    is_private: bool = False
+    """Whether the site forbids a shared cache to hold it."""
 
 
 @frozen(kw_only=True)
@@ -39,3 +77,4 @@ class Redirect(Problem):
     source: Url
     location: str = field(repr=False)
     cache_key: str | None = None
+    is_private: bool = False

@@ -7,15 +7,17 @@ Calls return a `returns.result.Result`. Mind that `bool(Failure(...))` is true: 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from webstages.pipeline.drivers import BLOCKING_DEFAULTS
+from webstages.pipeline.effects import InChild
 from webstages.policies import Code, Outcome, Problem, Steps
 from webstages.version import VERSION
 
 if TYPE_CHECKING:
+    from webstages.conversion import convert
     from webstages.settings import Settings
-    from webstages.stages.convert import convert
-    from webstages.stages.fetch.values import Answer, Kind, Mode
+    from webstages.stages.fetch.values import Answer, Kind, Mode, Passage
     from webstages.stages.model.summary import SummaryRequest
-    from webstages.stages.page import Document
+    from webstages.stages.page import Document, Link, Metadata
     from webstages.stages.reading.excerpts import excerpt
     from webstages.stages.search.values import Hit, Results
     from webstages.tool_text import ToolResult
@@ -28,6 +30,9 @@ else:
         "Document": "stages.page",
         "Hit": "stages.search.values",
         "Kind": "stages.fetch.values",
+        "Link": "stages.page",
+        "Metadata": "stages.page",
+        "Passage": "stages.fetch.values",
         "Mode": "stages.fetch.values",
         "Results": "stages.search.values",
         "Settings": "settings",
@@ -35,7 +40,7 @@ else:
         "Tool": "tools",
         "ToolResult": "tool_text",
         "Web": "web",
-        "convert": "stages.convert",
+        "convert": "conversion",
         "excerpt": "stages.reading.excerpts",
     }
 
@@ -49,6 +54,15 @@ else:
         return sorted({*globals(), *_HOMES})
 
 
+def _run_child(effect: InChild) -> object:
+    from webstages.handlers.children import run_child
+
+    return run_child(effect)
+
+
+# The drivers cannot import a handler, and a program's own map of handlers may lack this one.
+BLOCKING_DEFAULTS[InChild] = _run_child
+
 __version__ = VERSION
 __all__ = [
     "Answer",
@@ -56,8 +70,11 @@ __all__ = [
     "Document",
     "Hit",
     "Kind",
+    "Link",
+    "Metadata",
     "Mode",
     "Outcome",
+    "Passage",
     "Problem",
     "Results",
     "Settings",

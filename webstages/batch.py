@@ -5,9 +5,12 @@ Each site's URLs form a queue that a few lanes work through, so a slow site hold
 
 from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import as_completed
 from contextlib import suppress
+from contextvars import copy_context
 from typing import TypeVar
 
+from webstages.handlers.threads import in_thread
 from webstages.policies import normalize_url
 from webstages.policies.redirect import site
 
@@ -17,21 +20,21 @@ T = TypeVar("T")
 def fetch_all(
     fetch: Callable[[str], T], urls: Sequence[str], concurrency: int, per_host: int
 ) -> list[T]:
-    from concurrent.futures import ThreadPoolExecutor
-
     results: dict[int, T] = {}
     lanes = _lanes(urls, concurrency, per_host)
+    waiting, context = deque(lanes), copy_context()
 
-    def work(queue: deque[int]) -> None:
-        for index in _drain(queue):
-            results[index] = fetch(urls[index])
+    def work() -> None:
+        for queue in _drain(waiting):
+            for index in _drain(queue):
+                results[index] = context.copy().run(fetch, urls[index])
 
-    with ThreadPoolExecutor(concurrency, "webstages") as pool:
-        try:
-            list(pool.map(work, lanes))
-        finally:  # After an interrupt, only the fetches under way are waited for.
-            for queue in lanes:
-                queue.clear()
+    try:
+        for thread in as_completed([in_thread(work) for _ in lanes[:concurrency]]):
+            thread.result()
+    finally:
+        for queue in lanes:
+            queue.clear()
     return [results[index] for index in range(len(urls))]
 
 
@@ -64,7 +67,7 @@ def _lanes(urls: Sequence[str], concurrency: int, per_host: int) -> list[deque[i
     return [queue for queue in queues.values() for _ in range(min(per_host, len(queue)))]
 
 
-def _drain(queue: deque[int]) -> Iterator[int]:
+def _drain(queue: deque[T]) -> Iterator[T]:
     with suppress(IndexError):
         while True:
             yield queue.popleft()

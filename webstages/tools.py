@@ -134,6 +134,7 @@ def search_tool(
     search: Callable[..., Outcome[Results]],
     asearch: Callable[..., Awaitable[Outcome[Results]]],
     settings: Settings,
+    has_own_search: bool,
 ) -> Tool:
     hosts = {"items": {"type": "string"}}
     like = "Host names like example.com; each covers its subdomains."

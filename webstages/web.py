@@ -1,31 +1,46 @@
 """`Web` joins settings, pipelines and handlers."""
 
+import logging
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from returns.result import Failure
 
-from webstages import stages
 from webstages.batch import afetch_all, fetch_all
+from webstages.handlers.browser import browser_handlers
 from webstages.handlers.call import Call
-from webstages.handlers.clock import Clock
+from webstages.handlers.clock import Clock, Deadline, SystemClock
+from webstages.handlers.host_handlers import HostHandler
 from webstages.handlers.host_model import Summarizer
 from webstages.handlers.memory_cache import Cache
-from webstages.handlers.services import Getter, Resolver, Sender, Services
-from webstages.pipeline import Event, Pipeline, Tracer, arun, run
-from webstages.policies import Outcome, Steps
+from webstages.handlers.per_process import PerProcess
+from webstages.handlers.services import Getter, Given, Resolver, Sender, Services, model_of
+from webstages.handlers.waiting import Awaiting, Blocking
+from webstages.pipeline import Event, Tracer, arun, run
+from webstages.pipeline.interception import with_reentry
+from webstages.pipeline.trace import AroundStage
+from webstages.pipelines import Edit, Search, fetch_pipeline_of, search_pipeline_of
+from webstages.policies import Steps
+from webstages.results import Returned, narrowed
 from webstages.settings import Settings
-from webstages.stages.fetch.values import Answer, FetchRequest, fetch_request
+from webstages.stages import Provider
+from webstages.stages.fetch.values import Answer, Mode, fetch_request
+from webstages.stages.fetch.variants import Fetch, for_whole_page, with_robots
 from webstages.stages.search.values import Results, SearchRequest
 from webstages.tools import Tool, fetch_tool, search_tool
 
+T = TypeVar("T")
+_log = logging.getLogger("webstages.trace")
+
 
 class Web:
-    """Safe to share between threads and tasks. Closing it drops its connections and its cache.
+    """Fetches and searches. Threads, tasks and forked processes may share one.
 
-    `resolve`, `get`, `send`, `cache` and `clock` replace the built-in handlers, and `handlers`
-    adds ones for effects of your own.
+    `fetch_pipeline` and `search_pipeline` take a function that edits the default. `resolve`, `get`,
+    `send`, `cache` and `clock` replace the built-in handlers, and `handlers` adds ones for effects
+    of your own.
     """
 
     def __init__(
@@ -33,52 +48,72 @@ class Web:
         settings: Settings | None = None,
         *,
         summarize: Summarizer | None = None,
-        fetch_pipeline: Pipeline[FetchRequest, Answer] | None = None,
-        search_pipeline: Pipeline[SearchRequest, Results] | None = None,
+        fetch_pipeline: Edit[Fetch] | Fetch | None = None,
+        search_pipeline: Edit[Search] | Search | None = None,
+        search_provider: Provider | None = None,
         on_event: Callable[[Event], object] | None = None,
+        around_stage: AroundStage | None = None,
         resolve: Resolver | None = None,
         get: Getter | None = None,
         send: Sender | None = None,
         cache: Cache | None = None,
         clock: Clock | None = None,
-        handlers: Mapping[type, Callable[[Any], Any]] | None = None,
+        handlers: Mapping[type, Callable[..., Any]] | None = None,
     ) -> None:
+        is_set = settings is not None
         settings = Settings.from_env() if settings is None else settings
-        self._fetch: Pipeline[FetchRequest, Answer] = Pipeline(
-            fetch_pipeline or stages.fetch_pipeline(settings), takes=FetchRequest, gives=Answer
-        )
-        self._search: Pipeline[SearchRequest, Results] = Pipeline(
-            search_pipeline or stages.search_pipeline(settings), takes=SearchRequest, gives=Results
-        )
+        self._fetch = fetch_pipeline_of(settings, fetch_pipeline, is_set)
+        self._variants = {(False, False): self._fetch}
+        self._search = search_pipeline_of(settings, search_pipeline, search_provider, is_set)
+        self._has_own_search = search_provider is not None or search_pipeline is not None
         self._on_event = on_event
-        self._services = Services(
-            settings,
-            summarize=summarize,
+        self._around_stage = around_stage
+        custom = {**browser_handlers(settings), **(handlers or {})}
+        self._given = Given(
+            settings=settings,
+            model=model_of(settings, summarize),
             resolve=resolve,
             get=get,
             send=send,
             cache=cache,
-            clock=clock,
-            custom=handlers or {},
+            clock=clock or SystemClock(),
+            custom={kind: HostHandler(handle) for kind, handle in custom.items()},
         )
+        self._services = PerProcess(partial(Services, self._given))
+        self._services.get()  # A bad cache_url is refused now, and not at the first fetch.
 
     @property
     def settings(self) -> Settings:
-        return self._services.settings
+        return self._given.settings
 
     def fetch(
-        self, url: str, prompt: str, mode: str = "auto", offset: int = 0, *, fresh: bool = False
-    ) -> Outcome[Answer]:
-        """Read a public page. `fresh` passes by the cache, and renews it."""
-        with Call(self._services, fresh) as call:
-            return run(self._fetching(url, prompt, mode, offset), call.handlers(), self._tracer())
+        self,
+        url: str,
+        prompt: str,
+        mode: str = "auto",
+        offset: int = 0,
+        *,
+        fresh: bool = False,
+        max_chars: int | None = None,
+        whole_page: bool = False,
+    ) -> Returned[Answer]:
+        """Read a public page. `fresh` passes by the cache, and `whole_page` keeps menus."""
+        return self._run(self._fetching(url, prompt, mode, offset, max_chars, whole_page), fresh)
 
     async def afetch(
-        self, url: str, prompt: str, mode: str = "auto", offset: int = 0, *, fresh: bool = False
-    ) -> Outcome[Answer]:
-        with Call(self._services, fresh) as call:
-            steps = self._fetching(url, prompt, mode, offset)
-            return await arun(steps, call.async_handlers(), self._tracer())
+        self,
+        url: str,
+        prompt: str,
+        mode: str = "auto",
+        offset: int = 0,
+        *,
+        fresh: bool = False,
+        max_chars: int | None = None,
+        whole_page: bool = False,
+    ) -> Returned[Answer]:
+        """As `fetch`."""
+        steps = self._fetching(url, prompt, mode, offset, max_chars, whole_page)
+        return await self._arun(steps, fresh)
 
     def fetch_many(
         self,
@@ -89,10 +124,20 @@ class Web:
         concurrency: int = 8,
         per_host: int = 2,
         fresh: bool = False,
-    ) -> list[Outcome[Answer]]:
+        max_chars: int | None = None,
+        whole_page: bool = False,
+    ) -> list[Returned[Answer]]:
         """One outcome for each URL, in order."""
-        fetch = partial(self.fetch, prompt=prompt, mode=mode, fresh=fresh)
-        return fetch_all(fetch, _listed(urls), concurrency, per_host)
+        batch = Deadline(float("inf"), self._given.clock)
+
+        def fetch(url: str) -> Returned[Answer]:
+            steps = self._fetching(url, prompt, mode, 0, max_chars, whole_page)
+            return self._run(steps, fresh, batch)
+
+        try:
+            return fetch_all(fetch, _listed(urls), concurrency, per_host)
+        finally:  # After an interrupt, this stops the fetches under way.
+            batch.cancel()
 
     async def afetch_many(
         self,
@@ -103,34 +148,55 @@ class Web:
         concurrency: int = 8,
         per_host: int = 2,
         fresh: bool = False,
-    ) -> list[Outcome[Answer]]:
-        fetch = partial(self.afetch, prompt=prompt, mode=mode, fresh=fresh)
+        max_chars: int | None = None,
+        whole_page: bool = False,
+    ) -> list[Returned[Answer]]:
+        """As `fetch_many`."""
+        fetch = partial(
+            self.afetch,
+            prompt=prompt,
+            mode=mode,
+            fresh=fresh,
+            max_chars=max_chars,
+            whole_page=whole_page,
+        )
         return await afetch_all(fetch, _listed(urls), concurrency, per_host)
 
     def search(
-        self, query: str, allowed_domains: Sequence[str] = (), blocked_domains: Sequence[str] = ()
-    ) -> Outcome[Results]:
-        steps = self._search(SearchRequest(query, allowed_domains, blocked_domains))
-        with Call(self._services) as call:
-            return run(steps, call.handlers(), self._tracer())
+        self,
+        query: str,
+        allowed_domains: Sequence[str] = (),
+        blocked_domains: Sequence[str] = (),
+        *,
+        recency: str | None = None,
+    ) -> Returned[Results]:
+        """Search the web. `recency` is `day`, `week`, `month` or `year`."""
+        request = SearchRequest(query, allowed_domains, blocked_domains, recency)
+        return self._run(with_reentry(self._search(request), self._fetch))
 
     async def asearch(
-        self, query: str, allowed_domains: Sequence[str] = (), blocked_domains: Sequence[str] = ()
-    ) -> Outcome[Results]:
-        steps = self._search(SearchRequest(query, allowed_domains, blocked_domains))
-        with Call(self._services) as call:
-            return await arun(steps, call.async_handlers(), self._tracer())
+        self,
+        query: str,
+        allowed_domains: Sequence[str] = (),
+        blocked_domains: Sequence[str] = (),
+        *,
+        recency: str | None = None,
+    ) -> Returned[Results]:
+        """As `search`."""
+        request = SearchRequest(query, allowed_domains, blocked_domains, recency)
+        return await self._arun(with_reentry(self._search(request), self._fetch))
 
     def tools(self) -> tuple[Tool, Tool]:
         """WebFetch and WebSearch, for any framework."""
-        has_model = self._services.model is not None
         return (
-            fetch_tool(self.fetch, self.afetch, self.settings, has_model),
-            search_tool(self.search, self.asearch, self.settings),
+            fetch_tool(self.fetch, self.afetch, self.settings, self._given.model is not None),
+            search_tool(self.search, self.asearch, self.settings, self._has_own_search),
         )
 
     def close(self) -> None:
-        self._services.close()
+        """Drop the connections, the cache and the kept loop, once the calls under way end."""
+        if services := self._services.take():
+            services.close()
 
     def __enter__(self) -> Self:
         return self
@@ -144,14 +210,48 @@ class Web:
     async def __aexit__(self, *_: object) -> None:
         self.close()
 
-    def _fetching(self, url: str, prompt: str, mode: str, offset: int) -> Steps[Answer]:
-        request = fetch_request(url, prompt, mode, offset, self._services.model is not None)
-        if isinstance(request, Failure):
-            return Failure(request.failure())
-        return (yield from self._fetch(request.unwrap()))
+    def _run(
+        self, steps: Steps[T], fresh: bool = False, within: Deadline | None = None
+    ) -> Returned[T]:
+        services, tracer = self._services.get(), self._tracer()
+        with Call(services, Blocking(services.loop), tracer, fresh=fresh, within=within) as call:
+            return narrowed(run(steps, call.handlers(), tracer))
+
+    async def _arun(self, steps: Steps[T], fresh: bool = False) -> Returned[T]:
+        tracer = self._tracer()
+        with Call(self._services.get(), Awaiting(), tracer, fresh=fresh) as call:
+            return narrowed(await arun(steps, call.handlers(), tracer))
+
+    def _fetching(
+        self, url: str, prompt: str, mode: str, offset: int, max_chars: int | None, whole_page: bool
+    ) -> Steps[Answer]:
+        checked = fetch_request(url, prompt, mode, offset, self._given.model is not None, max_chars)
+        if isinstance(checked, Failure):
+            return Failure(checked.failure())
+        request = checked.unwrap()
+        return (yield from self._variant(bool(whole_page), request.mode == Mode.SITE)(request))
+
+    def _variant(self, whole_page: bool, is_walk: bool) -> Fetch:
+        if (whole_page, is_walk) not in self._variants:
+            pipeline = for_whole_page(self._fetch) if whole_page else self._fetch
+            pipeline = with_robots(pipeline, self.settings) if is_walk else pipeline
+            self._variants[whole_page, is_walk] = pipeline
+        return self._variants[whole_page, is_walk]
 
     def _tracer(self) -> Tracer | None:
-        return Tracer(self._on_event, self._services.clock.now) if self._on_event else None
+        if self._on_event is None and self._around_stage is None:
+            return None
+        return Tracer(
+            self._on_event,
+            self._given.clock.now,
+            around_stage=self._around_stage,
+            call_id=os.urandom(8).hex(),
+            on_error=_callback_raised,
+        )
+
+
+def _callback_raised(error: Exception) -> None:
+    _log.warning("on_event or around_stage raised %s. The call goes on.", type(error).__name__)
 
 
 def _listed(urls: Iterable[str]) -> list[str]:

@@ -1,10 +1,8 @@
 """Optional: a log line for every fetch. It shows a wrapper, which sees failures too."""
 
-from returns.result import Success
-
 from webstages.pipeline import Pipeline, wrapper
-from webstages.policies import Steps, parse_url
-from webstages.stages.effects import Audit
+from webstages.policies import Steps
+from webstages.stages.audit_line import audit_line
 from webstages.stages.fetch.values import Answer, FetchRequest
 
 
@@ -15,15 +13,5 @@ def audit_log(pipeline: Pipeline[FetchRequest, Answer]) -> Pipeline[FetchRequest
 
 def _audit(fetch: Pipeline[FetchRequest, Answer], request: FetchRequest) -> Steps[Answer]:
     outcome = yield from fetch(request)
-    if isinstance(outcome, Success):
-        result = f"{outcome.unwrap().kind} {_loggable(outcome.unwrap().url)}"
-    else:
-        result = str(outcome.failure().code)
-    yield from Audit(_loggable(request.url), result)
+    yield from audit_line(request.url, outcome.map(lambda answer: (answer.kind, answer.url)))
     return outcome
-
-
-def _loggable(text: str) -> str:
-    """Without credentials, query or fragment, which is where URLs carry tokens."""
-    url = parse_url(text).map(lambda parsed: str(parsed.url.without_fragment()))
-    return url.value_or("(invalid URL)").partition("?")[0]

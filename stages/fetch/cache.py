@@ -1,45 +1,76 @@
 """Load each URL once: for later callers through the cache, and for concurrent ones by sharing."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages.pipeline import Pipeline
-from webstages.policies import Steps, Url, next_hop
+from webstages.pipeline import Pipeline, Program
+from webstages.policies import Code, Outcome, Steps, Url, next_hop
 from webstages.policies.address import Network
-from webstages.stages.effects import Join, Recall, Share, Store
+from webstages.policies.headers import is_credential
+from webstages.stages.effects import Get, Join, Recall, Share, Store
+from webstages.stages.fetch.origins import is_built_in, origins
+from webstages.stages.fetch.watching import watched
 from webstages.stages.page import Page, Redirect
+
+RENDER = "browser.render"
+# These tell of the caller, its time or its allowance, and not of the page.
+_CALLERS_OWN = (Code.TIMEOUT, Code.BLOCKED_BY_POLICY)
 
 
 def cache(
     scope: str, allow_networks: Sequence[Network], load: Pipeline[Url, Page], url: Url
 ) -> Steps[Page]:
-    url = url.without_fragment()
+    is_route = RENDER in load and (url.fragment or "").startswith(("/", "!/"))
+    url = url if is_route else url.without_fragment()
     # With the settings and the stages in the key, a lax pipeline never feeds a strict one.
-    key = f"{scope} {','.join(load.names)} {url}"
+    prefix = f"{scope} {load} {','.join(origins(load))} "
+    key = f"{prefix}{url}"
     # Joining before recalling leaves no gap in which a second download could start.
     shared = yield from Join(key)
     if shared is not None:
         return shared
-    outcome = yield from _recall_or_load(key, allow_networks, load, url)
-    yield from Share(key, outcome)
+    requests: list[Get] = []
+    outcome = yield from _recall(prefix, url)
+    if outcome is None:
+        outcome = yield from watched(load(url), requests)
+        if any(is_credential(*header) for get in requests for header in get.all_headers.items()):
+            yield from Share(key, None)
+            return outcome
+        outcome = yield from _store(prefix, url, outcome, allow_networks)
+    yield from Share(key, outcome if _is_everyones(outcome, load) else None)
     return outcome
 
 
-def _recall_or_load(
-    key: str, allow_networks: Sequence[Network], load: Pipeline[Url, Page], url: Url
-) -> Steps[Page]:
+def _recall(prefix: str, url: Url) -> Program[Outcome[Page] | None]:
+    key = f"{prefix}{url}"
     known = yield from Recall(key)
-    if isinstance(known, Page):
-        return Success(evolve(known, cached=True))
+    if known is None and url.fragment:
+        plain = yield from Recall(f"{prefix}{url.without_fragment()}")
+        known = plain if isinstance(plain, Page) and not plain.document.is_rendered else None
     if isinstance(known, Redirect):
         return Failure(evolve(known, cache_key=key))
-    outcome = yield from load(url)
+    return None if known is None else Success(evolve(known, cached=True))
+
+
+def _store(
+    prefix: str, url: Url, outcome: Outcome[Page], allow_networks: Sequence[Network]
+) -> Steps[Page]:
     if isinstance(outcome, Success):
-        yield from Store(key, outcome.unwrap())
+        page = outcome.unwrap()
+        yield from Store(f"{prefix}{url if page.url.fragment else url.without_fragment()}", page)
     elif isinstance(redirect := outcome.failure(), Redirect):
+        key = f"{prefix}{url}"
         if isinstance(next_hop(redirect.source, redirect.location, 0, allow_networks), Success):
             yield from Store(key, redirect)
         return Failure(evolve(redirect, cache_key=key))
     return outcome
+
+
+def _is_everyones(outcome: Outcome[Page], load: Pipeline[Any, Any]) -> bool:
+    """With a user's stage in play, a failure may be one account's: a spent quota, or a 401."""
+    if isinstance(outcome, Success) or isinstance(outcome.failure(), Redirect):
+        return True
+    return outcome.failure().code not in _CALLERS_OWN and all(map(is_built_in, origins(load)))

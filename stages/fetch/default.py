@@ -3,6 +3,7 @@
 from functools import partial
 
 from webstages.pipeline import Pipeline, stage
+from webstages.stages.browser.stage import with_browser
 from webstages.stages.fetch.answer import answer
 from webstages.stages.fetch.audit import audit_log
 from webstages.stages.fetch.host_lists import host_lists
@@ -11,15 +12,18 @@ from webstages.stages.fetch.options import FetchOptions
 from webstages.stages.fetch.robots import robots
 from webstages.stages.fetch.truncate import truncate
 from webstages.stages.fetch.values import Answer, FetchRequest
+from webstages.stages.reading.site.stage import site_stages
 
 
 def fetch_pipeline(settings: FetchOptions) -> Pipeline[FetchRequest, Answer]:
     """Print the result to see its stages. Settings that ask for optional stages add them."""
     pipeline: Pipeline[FetchRequest, Answer] = Pipeline(
         load_pipeline(settings),
+        site_stages(settings),
         stage("truncate", partial(truncate, settings), heavy=True),
         stage("answer", partial(answer, settings)),
     )
+    pipeline = with_browser(pipeline, settings)
     if settings.allow_hosts or settings.block_hosts:
         lists = host_lists(allow=settings.allow_hosts, block=settings.block_hosts)
         pipeline = pipeline.insert_before("cache", lists)

@@ -7,8 +7,10 @@ from returns.result import Failure, Success
 from webstages.pipeline import Pipeline
 from webstages.policies import Steps, next_hop
 from webstages.policies.address import Network
-from webstages.stages.effects import Forget
+from webstages.stages.effects import Forget, Get
+from webstages.stages.fetch.site_text import changed_outcome, scrubbing
 from webstages.stages.fetch.values import FetchRequest, Loaded
+from webstages.stages.fetch.watching import watched
 from webstages.stages.page import Page, Redirect
 
 
@@ -16,8 +18,9 @@ def redirects(
     allow_networks: Sequence[Network], load: Pipeline[str, Page], request: FetchRequest
 ) -> Steps[Loaded]:
     followed: list[Redirect] = []
+    requests: list[Get] = []
     url = request.url
-    outcome = yield from load(url)
+    outcome = yield from watched(load(url), requests)
     while isinstance(outcome, Failure) and isinstance(redirect := outcome.failure(), Redirect):
         location = _with_fragment(redirect.location, _fragment(url))
         target = next_hop(redirect.source, location, len(followed), allow_networks)
@@ -26,7 +29,10 @@ def redirects(
             outcome = Failure(target.failure())
             break
         url = str(target.unwrap())
-        outcome = yield from load(url)
+        outcome = yield from watched(load(url), requests)
+    # Conversion may have unpacked or decoded an echo that the raw bytes did not show.
+    if secrets := [secret for sent in requests for secret in sent.secrets]:
+        outcome = yield from changed_outcome(outcome, scrubbing(secrets))
     if isinstance(outcome, Failure):
         # Failures are not cached, and so neither is the road to one.
         for key in filter(None, (redirect.cache_key for redirect in followed)):
@@ -34,7 +40,8 @@ def redirects(
         return Failure(outcome.failure())
     page = outcome.unwrap()
     requested = followed[0].source if followed else page.url
-    return Success(Loaded(request, page, (requested.host, page.url.host), _fragment(url)))
+    fragment = "" if page.url.fragment else _fragment(url)  # A route names no section.
+    return Success(Loaded(request, page, (requested.host, page.url.host), fragment, len(requests)))
 
 
 def _fragment(url: str) -> str:

@@ -9,7 +9,7 @@ from webstages.pipeline import Stage, stage
 from webstages.pipeline.effects import Compute
 from webstages.policies import Code, Outcome, Problem, Steps, Target, Url
 from webstages.policies.limits import KB
-from webstages.stages.convert.text import decode_text
+from webstages.stages.convert.formats.decoding import decode_text
 from webstages.stages.effects import Reply, Response
 from webstages.stages.fetch.load import get, load_pipeline
 from webstages.stages.fetch.options import LoadOptions

@@ -6,39 +6,79 @@ from attrs import field, frozen
 from returns.result import Failure, Success
 
 from webstages.policies import Code, Outcome, Problem, check_prompt
-from webstages.stages.page import Page
+from webstages.stages.page import Metadata, Page
 
 
 class Mode(StrEnum):
+    """A way to read a page."""
+
     AUTO = auto()
     PAGE = auto()
     OUTLINE = auto()
     EXCERPTS = auto()
+    SECTION = auto()
+    FIND = auto()
+    LINKS = auto()
+    SITE = auto()
 
 
 class Kind(StrEnum):
+    """What an answer's text is. Only `summary` is a model's."""
+
     PAGE = auto()
     SUMMARY = auto()
     EXCERPTS = auto()
     OUTLINE = auto()
+    LINKS = auto()
 
 
 @frozen
 class FetchRequest:
+    """The arguments of one fetch."""
+
     url: str = field(repr=False)  # Not yet checked, so it may hold a password.
     prompt: str
     mode: Mode = Mode.AUTO
     offset: int = 0
     has_model: bool = False
+    max_chars: int | None = None
+
+
+@frozen
+class Passage:
+    """A part of a page. Its URL opens at its place, and `offset` is where it starts there."""
+
+    url: str
+    heading: str
+    offset: int
+    text: str
+
+
+@frozen
+class Findings:
+    """What a walk of a site found: the passages, and the same as one text within the budget."""
+
+    text: str
+    passages: tuple[Passage, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 @frozen
 class Loaded:
+    """A request, and the page that it led to."""
+
     request: FetchRequest
     page: Page
     hosts: tuple[str, ...]
     """The requested host and the final one."""
     fragment: str = ""
+    requests: int = 0
+    """How many requests it took, redirects and robots.txt included."""
+    findings: Findings | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.page.document.markdown)
 
 
 @frozen
@@ -50,10 +90,14 @@ class Selection:
     text: str
     next_offset: int | None = None
     notes: tuple[str, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    matches: int | None = None
 
 
 @frozen
 class Answer:
+    """What a fetch gives. `notes` say what was left out."""
+
     kind: Kind
     text: str
     url: str
@@ -62,10 +106,14 @@ class Answer:
     next_offset: int | None
     cached: bool
     notes: tuple[str, ...]
+    metadata: Metadata = Metadata()
+    next_url: str | None = None
+    passages: tuple[Passage, ...] = ()
+    matches: int | None = None
 
 
 def fetch_request(
-    url: str, prompt: str, mode: str, offset: int, has_model: bool
+    url: str, prompt: str, mode: str, offset: int, has_model: bool, max_chars: int | None = None
 ) -> Outcome[FetchRequest]:
     """Check a caller's arguments. The URL is left to the pipeline, which checks every hop."""
     name = mode.strip().lower() if isinstance(mode, str) else None
@@ -75,6 +123,8 @@ def fetch_request(
         message = "offset must be a whole number, from 0 to the page's total_chars less one."
     else:
         return check_prompt(prompt).bind(
-            lambda text: Success(FetchRequest(url, text, Mode(str(name)), offset, has_model))
+            lambda text: Success(
+                FetchRequest(url, text, Mode(str(name)), offset, has_model, max_chars)
+            )
         )
     return Failure(Problem(Code.INVALID_ARGUMENT, message))

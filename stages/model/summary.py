@@ -26,6 +26,8 @@ class SummaryRequest:
 class Summary:
     text: str
     is_cut: bool = False
+    input_tokens: int | None = None
+    output_tokens: int | None = None
 
 
 @frozen(kw_only=True)

@@ -12,6 +12,7 @@ class SearchRequest:
     query: str
     allowed_domains: Sequence[str] = ()
     blocked_domains: Sequence[str] = ()
+    recency: str | None = None
 
 
 @frozen
@@ -25,6 +26,7 @@ class Hit:
     title: str
     url: str
     snippet: str
+    published: str | None = None
 
 
 @frozen

@@ -9,9 +9,6 @@ import atheris
 from tests.support.child_site import loopback_only
 
 with atheris.instrument_imports(include=["webstages"]):
-    import webstages.stages.convert.fast_engine
-    import webstages.stages.convert.html
-    import webstages.stages.convert.html5lib_engine  # noqa: F401
     from tests.fuzz.targets import SEEDS
 
 TARGETS = {target.__name__: target for target in SEEDS}

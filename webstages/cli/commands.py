@@ -9,10 +9,10 @@ from contextlib import nullcontext
 
 from webstages.cli.reports import report, show_answer, show_document, show_results
 from webstages.cli.terminal import show, show_json, tell, working
+from webstages.conversion import convert
 from webstages.pipeline import Event
 from webstages.policies.limits import MAX_RESPONSE_BYTES
 from webstages.settings import Settings
-from webstages.stages.convert import convert
 from webstages.web import Web
 
 
@@ -66,6 +66,9 @@ def run_convert(options: argparse.Namespace, settings: Settings) -> int:
             content_type=options.content_type or _content_type(options.file),
             converter=settings.converter,
             main_content=settings.main_content and not options.whole_page,
+            keep=None if options.whole_page else settings.keep_selector,
+            drop=settings.drop_selector,
+            link_urls=settings.link_urls,
         )
     return report(outcome, options.json, show_document)
 

@@ -1,13 +1,16 @@
-"""A cache entry as versioned JSON. A change of shape takes a new version, and keeps a reader for
-the old one."""
+"""A cache entry as versioned JSON. A field may be added, with a default for the entries that lack
+it. Any other change of shape takes a new version, and keeps a reader for the old one."""
 
 import json
 from typing import Any
 
+from attrs import asdict, fields_dict
+
 from webstages.policies import normalize_url
-from webstages.stages.page import Document, Page, Redirect, anchors_within
+from webstages.stages.page import Document, Link, Metadata, Page, Redirect, anchors_within
 
 VERSION = 1
+_FLAGS = ("is_shell", "is_bot_wall", "is_plain_text", "is_rendered")
 
 
 def encode(value: Page | Redirect) -> bytes:
@@ -15,15 +18,21 @@ def encode(value: Page | Redirect) -> bytes:
     if isinstance(value, Redirect):
         fields = {"kind": "redirect", "url": str(value.source), "location": value.location}
     else:
+        document = value.document
         fields = {
             "kind": "page",
             "url": str(value.url),
-            "markdown": value.document.markdown,
-            "title": value.document.title,
-            "notes": value.document.notes,
-            "anchors": anchors_within(value.document.markdown, value.document.anchors),
+            "markdown": document.markdown,
+            "title": document.title,
+            "notes": document.notes,
+            "anchors": anchors_within(document.markdown, document.anchors),
+            "metadata": asdict(document.metadata),
+            "links": [(link.url, link.text) for link in document.links],
+            "resources": [(link.url, link.text) for link in document.resources],
+            "next_url": document.next_url,
+            **{flag: getattr(document, flag) for flag in _FLAGS},
         }
-    return json.dumps({"version": VERSION, **fields}, ensure_ascii=False).encode()
+    return json.dumps({"version": VERSION, **fields}, ensure_ascii=False).encode(errors="replace")
 
 
 def decode(data: bytes) -> Page | Redirect | None:
@@ -31,26 +40,40 @@ def decode(data: bytes) -> Page | Redirect | None:
     try:
         stored = json.loads(data.decode())
         json.dumps(stored, ensure_ascii=False).encode()  # Refuses lone surrogates.
-    except (ValueError, RecursionError):
+        if not isinstance(stored, dict) or stored.get("version") != VERSION:
+            return None
+        url = normalize_url(stored.get("url", "")).value_or(None)
+        if url and stored.get("kind") == "redirect":
+            return Redirect(source=url, location=_typed(stored["location"], str))
+        return Page(url, _document(stored)) if url and stored.get("kind") == "page" else None
+    except (ValueError, TypeError, KeyError, RecursionError):
         return None
-    if not isinstance(stored, dict) or stored.get("version") != VERSION:
-        return None
-    url = normalize_url(stored.get("url", "")).value_or(None)
-    match stored:
-        case {"kind": "redirect", "location": str(location)} if url:
-            return Redirect(source=url, location=location)
-        case {
-            "kind": "page",
-            "markdown": str(markdown),
-            "title": str(title),
-            "notes": list(notes),
-            "anchors": dict(anchors),
-        } if url and _are_valid(notes, anchors, len(markdown)):
-            return Page(url, Document(markdown, title, tuple(notes), anchors))
-    return None
 
 
-def _are_valid(notes: list[Any], anchors: dict[str, Any], size: int) -> bool:
-    return all(isinstance(note, str) for note in notes) and all(
-        isinstance(offset, int) and 0 <= offset < size for offset in anchors.values()
+def _document(stored: dict[str, Any]) -> Document:
+    markdown, anchors = _typed(stored["markdown"], str), _typed(stored["anchors"], dict)
+    if not all(0 <= _typed(offset, int) < len(markdown) for offset in anchors.values()):
+        raise ValueError
+    facts = _typed(stored.get("metadata", {}), dict)
+    return Document(
+        markdown,
+        _typed(stored["title"], str),
+        tuple(_typed(note, str) for note in _typed(stored["notes"], list)),
+        anchors,
+        metadata=Metadata(*(_typed(facts.get(name), str | None) for name in fields_dict(Metadata))),
+        links=_links(stored.get("links", [])),
+        resources=_links(stored.get("resources", [])),
+        next_url=_typed(stored.get("next_url"), str | None),
+        **{flag: _typed(stored.get(flag, False), bool) for flag in _FLAGS},
     )
+
+
+def _links(stored: object) -> tuple[Link, ...]:
+    pairs = (_typed(pair, list) for pair in _typed(stored, list))
+    return tuple(Link(_typed(url, str), _typed(text, str)) for url, text in pairs)
+
+
+def _typed(value: object, kind: Any) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError
+    return value

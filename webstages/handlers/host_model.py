@@ -1,14 +1,13 @@
 """Call the host's `summarize`, plain or async, under a deadline."""
 
-import inspect
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 
 from returns.result import Failure, Success
 
 from webstages.handlers.clock import Deadline
-from webstages.handlers.threads import in_thread
-from webstages.policies import Code, Outcome, Problem, Secret
+from webstages.handlers.waiting import Invoke
+from webstages.policies import Code, Outcome, Problem, Secret, Steps
 from webstages.policies.secret import scrub
 from webstages.policies.text import one_line
 from webstages.stages.model.summary import Summary, SummaryRequest
@@ -22,32 +21,13 @@ class HostModel:
         self._summarize = summarize
         self._secrets = secrets
 
-    def ask(self, request: SummaryRequest, deadline: Deadline) -> Outcome[Summary]:
+    def ask(self, request: SummaryRequest, deadline: Deadline) -> Steps[Summary]:
         try:
-            seconds = deadline.left()
-            return _checked(in_thread(self._run_to_end, request, seconds).result(seconds))
+            deadline.left()
+            reply = yield from Invoke(self._summarize, (request,), deadline, ignores_deadline=True)
         except Exception as error:
             return Failure(self._problem(error, deadline))
-
-    async def aask(self, request: SummaryRequest, deadline: Deadline) -> Outcome[Summary]:
-        import asyncio
-
-        try:
-            async with asyncio.timeout(deadline.left()):
-                if inspect.iscoroutinefunction(self._summarize):
-                    return _checked(await self._summarize(request))
-                reply = await asyncio.wrap_future(in_thread(self._summarize, request))
-                return _checked(await reply if inspect.isawaitable(reply) else reply)
-        except Exception as error:
-            return Failure(self._problem(error, deadline))
-
-    def _run_to_end(self, request: SummaryRequest, seconds: float) -> object:
-        reply = self._summarize(request)
-        if not inspect.isawaitable(reply):
-            return reply
-        import asyncio
-
-        return asyncio.run(asyncio.wait_for(reply, seconds))
+        return _checked(reply)
 
     def _problem(self, error: Exception, deadline: Deadline) -> Problem:
         if isinstance(error, TimeoutError):
@@ -62,6 +42,6 @@ class HostModel:
 
 def _checked(reply: object) -> Outcome[Summary]:
     if isinstance(reply, str) and reply.strip():
-        return Success(Summary(reply))
+        return Success(Summary(reply.encode(errors="replace").decode()))  # No lone surrogates.
     message = "The host's model returned no text. Try again, or tell the operator."
     return Failure(Problem(Code.SUMMARY_FAILED, message))

@@ -1,17 +1,25 @@
 """The cache of one process."""
 
 import threading
+from collections.abc import Awaitable
 from typing import Protocol
 
-from webstages.handlers.clock import Clock
+from attrs import astuple
+
+from webstages.handlers.clock import Clock, SystemClock
 from webstages.policies.cache import Entry, evictions, is_live
 from webstages.stages.page import Page, Redirect
 
+_ITEM_BYTES = 100  # What an anchor or a link costs in memory, beside its text.
+_Held = Page | Redirect | None
+
 
 class Cache(Protocol):
-    def recall(self, key: str) -> Page | Redirect | None: ...
-    def store(self, key: str, value: Page | Redirect) -> None: ...
-    def forget(self, key: str) -> None: ...
+    """Where pages are kept. All but `close`, which is the host's to call, may be async."""
+
+    def recall(self, key: str, /) -> _Held | Awaitable[_Held]: ...
+    def store(self, key: str, value: Page | Redirect, /) -> Awaitable[None] | None: ...
+    def forget(self, key: str, /) -> Awaitable[None] | None: ...
     def close(self) -> None: ...
 
 
@@ -19,13 +27,22 @@ def entry_for(key: str, value: Page | Redirect, now: float) -> Entry:
     if isinstance(value, Redirect):
         return Entry(key, len(value.location), now, is_redirect=True)
     document = value.document
-    size = len(document.markdown.encode()) + sum(map(len, document.anchors))
-    return Entry(key, size, now)
+    links = (*document.links, *document.resources)
+    texts = [
+        document.markdown,
+        *document.anchors,
+        *(link.url + link.text for link in links),
+        *filter(None, (document.next_url, *astuple(document.metadata))),
+    ]
+    size = len("".join(texts).encode(errors="replace"))
+    return Entry(key, size + _ITEM_BYTES * (len(document.anchors) + len(links)), now)
 
 
 class MemoryCache:
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    """The built-in cache: 15 minutes, 64 pages and 8 MB."""
+
+    def __init__(self, clock: Clock | None = None) -> None:
+        self._clock = clock or SystemClock()
         self._lock = threading.Lock()
         self._held: dict[str, tuple[Entry, Page | Redirect]] = {}  # Least recently used first.
 

@@ -50,7 +50,9 @@ class Network:
             attempt = Attempt(
                 partial(connect, addresses, url.port, deadline), deadline, effect.max_bytes
             )
-            return Success(_request(pool, attempt, url.path, effect.headers, None, _read_page))
+            return Success(
+                _request(pool, attempt, url.path, _revealed(effect.all_headers), None, _read_page)
+            )
         except WIRE_ERRORS as error:
             return Failure(evolve(self._problem(error, url.host, deadline), url=str(url)))
 
@@ -88,12 +90,14 @@ class Network:
             headers["Content-Type"] = "application/json"
         if effect.bearer:
             headers["Authorization"] = f"Bearer {effect.bearer.reveal()}"
-        for name, value in effect.headers.items():
-            headers[name] = value.reveal() if isinstance(value, Secret) else value
-        return headers
+        return headers | _revealed(effect.headers)
 
     def _problem(self, error: BaseException, host: str, deadline: Deadline) -> Problem:
         return wire_problem(error, host, deadline.seconds, has_proxy=self._proxy is not None)
+
+
+def _revealed(headers: Mapping[str, str | Secret]) -> dict[str, str]:
+    return {name: v.reveal() if isinstance(v, Secret) else v for name, v in headers.items()}
 
 
 def _request(

@@ -1,68 +1,77 @@
 """What the calls of one `Web` share: connections, the cache, the model and the clock."""
 
 import threading
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TypeVar
 
-from webstages.handlers.clock import Clock, Deadline, SystemClock
+from attrs import frozen
+
+from webstages.handlers.clock import Clock, Deadline
 from webstages.handlers.flights import Flights
+from webstages.handlers.host_handlers import HostHandler
 from webstages.handlers.host_model import HostModel, Summarizer
+from webstages.handlers.kept_loop import KeptLoop
 from webstages.handlers.memory_cache import Cache, MemoryCache
+from webstages.handlers.transport import Transport
 from webstages.policies import Outcome
 from webstages.settings import Settings
 from webstages.stages.effects import Get, Reply, Resolve, Send
 from webstages.stages.model.chat import ChatModel
 
-if TYPE_CHECKING:
-    from webstages.handlers.network import Network
+T = TypeVar("T")
+_Soon = Outcome[T] | Awaitable[Outcome[T]]
+Resolver = Callable[[Resolve, Deadline], _Soon[tuple[str, ...]]]
+Getter = Callable[[Get, Deadline], _Soon[Reply]]
+Sender = Callable[[Send, Deadline], _Soon[Reply]]
 
-Resolver = Callable[[Resolve, Deadline], Outcome[tuple[str, ...]]]
-Getter = Callable[[Get, Deadline], Outcome[Reply]]
-Sender = Callable[[Send, Deadline], Outcome[Reply]]
+
+@frozen(kw_only=True)
+class Given:
+    """What the host gave a `Web`. None stands for the built-in handler."""
+
+    settings: Settings
+    model: HostModel | ChatModel | None
+    resolve: Resolver | None
+    get: Getter | None
+    send: Sender | None
+    cache: Cache | None
+    clock: Clock
+    custom: Mapping[type, HostHandler]
 
 
 class Services:
-    def __init__(
-        self,
-        settings: Settings,
-        *,
-        summarize: Summarizer | None,
-        resolve: Resolver | None,
-        get: Getter | None,
-        send: Sender | None,
-        cache: Cache | None,
-        clock: Clock | None,
-        custom: Mapping[type, Callable[[Any], Any]],
-    ) -> None:
-        self.settings = settings
-        self.clock: Clock = clock or SystemClock()
-        self.resolve: Resolver = resolve or (lambda *call: self._network().resolve(*call))
-        self.get: Getter = get or (lambda *call: self._network().get(*call))
-        self.send: Sender = send or (lambda *call: self._network().send(*call))
-        self.cache = _cache(settings, self.clock) if cache is None else cache
-        self.model = _model(settings, summarize)
-        self.custom = dict(custom)
+    """One process's own. Once closed, it lets go of all that it holds when its last call ends."""
+
+    def __init__(self, given: Given) -> None:
+        self.given = given
+        self.transport = Transport(given.settings)
+        self.cache = _cache(given.settings, given.clock) if given.cache is None else given.cache
         self.flights = Flights()
-        self._owns_cache = cache is None
-        self._lock = threading.Lock()
-        self._opened: Network | None = None
+        self.loop = KeptLoop()
+        self._lock = threading.RLock()  # The collector may end an abandoned call at any moment.
+        self._calls = 0
+        self._is_closed = False
+
+    def enter(self) -> None:
+        with self._lock:
+            self._calls += 1
+
+    def leave(self) -> None:
+        with self._lock:
+            self._calls -= 1
+            self._release_if_idle()
 
     def close(self) -> None:
         with self._lock:
-            opened, self._opened = self._opened, None
-        if opened:
-            opened.close()
-        if self._owns_cache:
-            self.cache.close()
+            self._is_closed = True
+            self._release_if_idle()
 
-    def _network(self) -> "Network":
-        """Made on first use: loading urllib3 and the trusted certificates takes a while."""
-        with self._lock:
-            if self._opened is None:
-                from webstages.handlers.network import Network
-
-                self._opened = Network(self.settings.user_agent, self.settings.proxy)
-            return self._opened
+    def _release_if_idle(self) -> None:
+        if self._is_closed and not self._calls:
+            self.transport.close()
+            self.loop.close()
+            if self.given.cache is None:
+                self.cache.close()
 
 
 def _cache(settings: Settings, clock: Clock) -> Cache:
@@ -73,7 +82,7 @@ def _cache(settings: Settings, clock: Clock) -> Cache:
     return RedisCache(settings.cache_url)
 
 
-def _model(settings: Settings, summarize: Summarizer | None) -> HostModel | ChatModel | None:
+def model_of(settings: Settings, summarize: Summarizer | None) -> HostModel | ChatModel | None:
     if summarize is not None:
         return HostModel(summarize, settings.secrets)
     if settings.llm_url is None:

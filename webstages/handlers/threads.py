@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextvars import copy_context
+from functools import partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -15,15 +16,21 @@ T = TypeVar("T")
 
 def in_thread(function: Callable[..., T], *arguments: Any) -> Future[T]:
     future: Future[T] = uncancellable_future()
-
-    def work() -> None:
-        try:
-            future.set_result(function(*arguments))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=copy_context().run, args=(work,), name="webstages", daemon=True).start()
+    start_thread(partial(fulfil, future, partial(copy_context().run, function, *arguments)))
     return future
+
+
+def start_thread(work: Callable[[], object]) -> None:
+    threading.Thread(target=work, name="webstages", daemon=True).start()
+
+
+def fulfil(future: Future[T], work: Callable[[], T]) -> None:
+    try:
+        result = work()
+    except BaseException as error:
+        future.set_exception(error)
+    else:
+        future.set_result(result)
 
 
 def uncancellable_future() -> Future[Any]:

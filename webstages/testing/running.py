@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import hypothesis
 
 from webstages.pipeline import Pipeline
+from webstages.pipelines import bound_settings
 from webstages.settings import Settings
 
 T = TypeVar("T")
@@ -52,5 +53,4 @@ def hold(
 
 def settings_of(pipeline: Pipeline[Any, Any]) -> Settings:
     """The settings that its built-in stages were made with, or else the defaults."""
-    bound = (arg for name in pipeline.names for arg in getattr(pipeline[name].function, "args", ()))
-    return next((argument for argument in bound if isinstance(argument, Settings)), Settings())
+    return bound_settings(pipeline) or Settings()

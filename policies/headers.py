@@ -1,0 +1,34 @@
+"""Request headers that a stage adds: each stays one header, and none moves the request."""
+
+import re
+from collections.abc import Mapping
+
+from webstages.policies.secret import Secret
+
+Headers = Mapping[str, str | Secret]
+_TRANSPORTS_OWN = ("host", "content-length", "transfer-encoding", "connection", "upgrade")
+_CREDENTIALS = ("authorization", "cookie")
+
+
+def checked_headers(headers: Mapping[str, str | Secret]) -> Mapping[str, str | Secret]:
+    checked: dict[str, str | Secret] = {}
+    for name, value in headers.items():
+        text = (value.reveal() if isinstance(value, Secret) else value).strip()
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name.strip(), re.ASCII):
+            raise ValueError("A header's name is one word of ASCII, like If-None-Match.")
+        if name.strip().lower() in _TRANSPORTS_OWN:
+            raise ValueError(f"The header {name} is the transport's own, and cannot be set.")
+        if not re.fullmatch(r"[\t -~\xa0-\xff]*", text):
+            raise ValueError(f"The header {name} must be one line of printable Latin-1 text.")
+        checked[name.strip()] = Secret(text) if isinstance(value, Secret) else text
+    return checked
+
+
+def merged_headers(base: Headers, added: Headers) -> dict[str, str | Secret]:
+    """The added ones win, whatever their letter case."""
+    taken = set(map(str.lower, added))
+    return {**{name: value for name, value in base.items() if name.lower() not in taken}, **added}
+
+
+def is_credential(name: str, value: str | Secret) -> bool:
+    return isinstance(value, Secret) or name.lower() in _CREDENTIALS

@@ -1,0 +1,1 @@
+"""Rendering a page whose scripts make its content."""

@@ -1,0 +1,42 @@
+"""The default choice of formats."""
+
+import re
+from functools import lru_cache
+
+from returns.result import Failure
+
+from webstages.pipeline import Choice
+from webstages.policies import Code, Outcome, Problem
+from webstages.stages.convert.body import Body, ConvertOptions
+from webstages.stages.convert.formats.feed import feed_format
+from webstages.stages.convert.formats.office import office_formats
+from webstages.stages.convert.formats.pdf.document import pdf_format
+from webstages.stages.convert.formats.text import TEXT
+from webstages.stages.convert.html.steps import html_format
+from webstages.stages.page import Document
+
+
+@lru_cache(maxsize=32)
+def default_formats(options: ConvertOptions) -> Choice[Body, Document]:
+    return Choice(
+        html_format(options),
+        pdf_format(options),
+        *office_formats(options),
+        feed_format(options),
+        TEXT,
+        otherwise=_unsupported,
+    )
+
+
+def _unsupported(body: Body) -> Outcome[Document]:
+    # Only a registered top-level type is repeated: the rest of the header is the site's choice.
+    named = re.fullmatch(
+        r"(?:application|audio|font|image|model|text|video)/[\w.+-]{1,80}",
+        body.media_type,
+        re.ASCII,
+    )
+    message = (
+        f"The content is binary ({named[0] if named else 'of no stated type'}), and no format "
+        "reads it. Look for a version in HTML, PDF or text."
+    )
+    return Failure(Problem(Code.UNSUPPORTED_CONTENT, message))

@@ -1,0 +1,1 @@
+"""The HTML pipeline, one folder a step."""

@@ -1,0 +1,1 @@
+"""What a page says of itself, apart from its text."""

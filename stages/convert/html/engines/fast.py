@@ -1,0 +1,68 @@
+"""The default engine: turbohtml's C parser."""
+
+import re
+from itertools import islice
+
+import turbohtml
+
+from webstages.policies.budget import MAX_ELEMENTS, OverLimit
+from webstages.stages.convert.html.engines.element import Element, Engine
+
+# Formatting tags that are left open are opened again in every later block, which can make 18
+# elements of one tag. So a page is parsed in growing prefixes, each this many tags longer than
+# the last, and no parse can build more than about four million.
+_TAGS_PER_STEP = 150_000
+_REOPENED = (
+    *("a", "b", "big", "code", "em", "font", "i"),
+    *("nobr", "s", "small", "strike", "strong", "tt", "u"),
+)
+_SAMPLE_STEP = 37
+_MAX_ATTRIBUTE_CHARS = 200_000_000
+_START_TAG = re.compile(rb"<(?!\0?/)")
+_TOO_MANY = f"it has more than the limit of {MAX_ELEMENTS:,} elements"
+
+
+def parse(body: bytes, label: str | None) -> Element:
+    if len(body) < len("<p>") * _TAGS_PER_STEP or body.count(b"<") < _TAGS_PER_STEP:
+        return _with_modest_copies(_parse(body, label))
+    tags = islice(_START_TAG.finditer(body), _TAGS_PER_STEP, MAX_ELEMENTS + 1, _TAGS_PER_STEP)
+    steps = [tag.start() for tag in tags]
+    if len(steps) * _TAGS_PER_STEP >= MAX_ELEMENTS:
+        raise OverLimit(_TOO_MANY)
+    for end in steps:
+        _within_limit(_parse(body[:end], label))
+    return _with_modest_copies(_within_limit(_parse(body, label)))
+
+
+def _parse(body: bytes, label: str | None) -> turbohtml.Element:
+    document = turbohtml.parse(
+        body,
+        encoding=label,
+        detect_encoding=True,
+        positions=False,
+        allow_declarative_shadow_roots=False,
+    )
+    assert document.root is not None
+    return document.root
+
+
+def _within_limit(root: turbohtml.Element) -> turbohtml.Element:
+    if next(islice(root.iter_elements(), MAX_ELEMENTS, None), None) is not None:
+        raise OverLimit(_TOO_MANY)
+    return root
+
+
+def _with_modest_copies(root: turbohtml.Element) -> turbohtml.Element:
+    """Each copy of a reopened tag has all its attributes. A sample tells what they come to."""
+    chars = 0
+    sample = islice(root.iter_elements(_REOPENED), 0, None, _SAMPLE_STEP)
+    for sampled, element in enumerate(sample):
+        chars += sum(len(name) + len(element.attr(name) or "") for name in element.attrs)
+        if sampled * _SAMPLE_STEP > MAX_ELEMENTS:
+            raise OverLimit(_TOO_MANY)
+        if chars * _SAMPLE_STEP > _MAX_ATTRIBUTE_CHARS:
+            raise OverLimit(f"its attributes pass the limit of {_MAX_ATTRIBUTE_CHARS:,} characters")
+    return root
+
+
+ENGINE = Engine(parse, turbohtml.Element, turbohtml.Text, "fast")

@@ -1,0 +1,121 @@
+"""The pure Python engine, on html5lib."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import html5lib
+
+from webstages.policies.budget import OverLimit
+from webstages.policies.limits import MB
+from webstages.stages.convert.html.engines.element import Element, Engine
+
+MAX_BYTES = 3 * MB
+MAX_ELEMENTS = 40_000
+MAX_TOKENS = 150_000
+MAX_DEPTH = 200
+MAX_ATTRIBUTES = 500
+# The parser looks through the open elements for most tags.
+_MAX_STACK_STEPS = 3_000_000
+# It copies a text, a comment or a name whole each time that it adds a piece.
+_MAX_COPIED_BYTES = 10**10
+
+
+def _over(limit: str) -> OverLimit:
+    return OverLimit(f'the html5lib converter has a limit of {limit} (converter="fast" reads more)')
+
+
+class Text:
+    def __init__(self, data: str) -> None:
+        self.data = data
+
+
+class Wrapped:
+    """An ElementTree element in the shape that the reader expects."""
+
+    def __init__(self, element: Any) -> None:
+        self._element = element
+        self.tag = element.tag.rpartition("}")[2]
+        self.attrs = element.attrib
+        self.attr = element.attrib.get
+
+    @property
+    def text(self) -> str:
+        return "".join(item.data if isinstance(item, Text) else item.text for item in self)
+
+    def iter_elements(self, tags: Iterable[str], /) -> Iterator["Wrapped"]:
+        for element in self._element.iterfind(".//*"):
+            if isinstance(element.tag, str) and element.tag.rpartition("}")[2] in tags:
+                yield Wrapped(element)
+
+    def __len__(self) -> int:
+        return len(self._element) + bool(self._element.text)
+
+    def __iter__(self) -> Iterator["Wrapped | Text"]:
+        if self._element.text:
+            yield Text(self._element.text)
+        for child in self._element:
+            if isinstance(child.tag, str):
+                yield Wrapped(child)
+            if child.tail:
+                yield Text(child.tail)
+
+
+class _BoundedParser:
+    """html5lib has no limits of its own, and several inputs take it quadratic time. It is checked
+    whenever it makes an element or reads more input."""
+
+    def __init__(self, body: bytes) -> None:
+        self._parser = html5lib.HTMLParser(namespaceHTMLElements=False)
+        self._elements = self._stack_steps = self._copied = self._unbroken = 0
+        self._make_element = self._parser.tree.elementClass
+        self._parser.tree.elementClass = self._element
+        self._body = io.BytesIO(body)
+        self.seek, self.tell = self._body.seek, self._body.tell
+
+    def parse(self, label: str | None) -> Any:
+        return self._parser.parse(self, transport_encoding=label, **_sniffed(self._body.getvalue()))
+
+    def read(self, size: int = -1) -> bytes:
+        chunk = self._body.read(size)
+        self._stack_steps += chunk.count(b"<") * len(self._parser.tree.openElements)
+        tokenizer = getattr(self._parser, "tokenizer", None)
+        token = tokenizer and tokenizer.currentToken
+        by_letter = tokenizer and re.search("Name|octype", tokenizer.state.__name__)
+        signs = b"<&-" if tokenizer and "omment" in tokenizer.state.__name__ else b"<&"
+        self._copied += self._unbroken * (len(chunk) if by_letter else sum(map(chunk.count, signs)))
+        self._unbroken += len(chunk)
+        if self._copied > _MAX_COPIED_BYTES:
+            raise _over(f"{_MAX_COPIED_BYTES:,} for a text's length times its pieces")
+        if token and isinstance(token.get("data"), list) and len(token["data"]) > MAX_ATTRIBUTES:
+            raise _over(f"{MAX_ATTRIBUTES} attributes on one tag")
+        if self._stack_steps > _MAX_STACK_STEPS:
+            raise _over(f"{_MAX_STACK_STEPS:,} for tags times their depth")
+        return chunk
+
+    def _element(self, *arguments: Any) -> Any:
+        self._elements, self._unbroken = self._elements + 1, 0
+        if self._elements > MAX_ELEMENTS:
+            raise _over(f"{MAX_ELEMENTS:,} elements")
+        if len(self._parser.tree.openElements) > MAX_DEPTH:
+            raise _over(f"{MAX_DEPTH} levels of nesting")
+        return self._make_element(*arguments)
+
+
+def _sniffed(body: bytes) -> dict[str, object]:
+    """Browsers read an undeclared page as UTF-8 if it is valid UTF-8. html5lib must be told."""
+    is_utf8 = body.decode(errors="ignore").encode() == body
+    return {"useChardet": False, "likely_encoding": "utf-8" if is_utf8 else None}
+
+
+def parse(body: bytes, label: str | None) -> Element:
+    if len(body) > MAX_BYTES:
+        raise _over(f"{MAX_BYTES / MB:g} MB")
+    is_wide = body.startswith((b"\xff\xfe", b"\xfe\xff")) or (label or "").startswith("utf-16")
+    if sum(map(body.count, (b"<", b"&", b"\0\0" if is_wide else b"\0"))) > MAX_TOKENS:
+        raise _over(f"{MAX_TOKENS:,} tags and entities")
+    return Wrapped(_BoundedParser(body).parse(label))
+
+
+ENGINE = Engine(parse, Wrapped, Text, "html5lib")

@@ -1,0 +1,1 @@
+"""From a parsed page to a tree of the blocks that a visitor can see."""

@@ -1,0 +1,50 @@
+"""Keep the tree's one rule: a block holds either blocks only or inline content only."""
+
+from typing import Any
+
+from webstages.stages.convert.html.read.rules import HEADINGS
+from webstages.stages.convert.html.read.tree import Node, leaves
+
+
+def as_blocks(content: list[Any], start: int, end: int) -> list[Node]:
+    """Mixed content, with each run of inline content made a block, as a browser does."""
+    blocks: list[Node] = []
+    run: list[Any] = []
+    for item in content:
+        if type(item) is str:
+            if run or not item.isspace():
+                run.append(item)
+        elif not item.is_block:
+            run.append(item)
+        else:
+            if run:
+                blocks.append(_run_block(run, start, item.start))
+                run = []
+            start = item.end
+            if item.children or item.tag != "p":
+                blocks.append(item)
+    if run:
+        blocks.append(_run_block(run, start, end))
+    return blocks
+
+
+def _run_block(run: list[Any], start: int, end: int) -> Node:
+    links = sum(item.links for item in run if type(item) is Node)
+    return Node("p", run, None, True, start, end, links)
+
+
+def push_link_inside(blocks: list[Node], href: str) -> None:
+    """Markdown has no link around blocks. A card's link goes to its heading or its first text."""
+    texts = [leaf for block in blocks for leaf in leaves(block) if leaf.tag != "pre"]
+    headings = [leaf for leaf in texts if leaf.tag in HEADINGS]
+    for leaf in (headings or [leaf for leaf in texts if leaf.end > leaf.start] or texts)[:1]:
+        leaf.children = [Node("a", leaf.children, href)]
+    for block in blocks:
+        block.links = block.end - block.start
+
+
+def push_markup_inside(blocks: list[Node], markup: str) -> None:
+    for block in blocks:
+        for leaf in leaves(block):
+            if leaf.tag != "pre":
+                leaf.children = [Node(markup, leaf.children)]

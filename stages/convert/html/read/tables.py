@@ -1,0 +1,116 @@
+"""Tell data from layout, and lay a data table's cells out on a grid."""
+
+import re
+from collections.abc import Callable
+
+from webstages.policies.budget import Budget
+from webstages.stages.convert.html.engines.element import Element
+from webstages.stages.convert.html.read.rules import HEADINGS
+from webstages.stages.convert.html.read.tree import Node
+
+_CELLS = ("td", "th")
+_PAGE_PARTS = HEADINGS | {"table", "pre", "blockquote"}
+_PROSE_CELL_CHARS = 500
+_PAGE_CELL_CHARS = 3000
+_REPEATED_CHARS = 200
+_MAX_COLSPAN, _MAX_ROWSPAN = 1000, 65534  # HTML's own limits.
+_SLOT_COST = 20  # In characters of budget, so that empty slots run it down too.
+_NO_SPAN = (None, None)
+
+
+def finish_table(table: Node, element: Element) -> None:
+    """A data table's `value` says whether its first row is a header. Any other becomes a div."""
+    rows = [row for row in table.children if type(row) is Node and row.tag == "tr"]
+    rows = [row for row in rows if not row.is_leaf]
+    has_head = any(getattr(child, "tag", "") == "thead" for child in element)
+    if _is_data(rows, has_head) and element.attr("role") not in ("presentation", "none"):
+        first = rows[0].children
+        table.value = has_head or all(_is_header(cell) for cell in first)
+        return
+    table.tag = "div"
+    table.names += " <layout"
+
+
+def _is_header(cell: Node) -> bool:
+    content = [item for item in cell.children if type(item) is Node or item.strip()]
+    return cell.tag == "th" or all(type(item) is Node and item.tag == "strong" for item in content)
+
+
+def _is_data(rows: list[Node], has_head: bool) -> bool:
+    cells = [cell for row in rows for cell in row.children]
+    if len(cells) < 2:
+        return False
+    rich = [cell for cell in cells if not cell.is_leaf]
+    if has_head or any(cell.tag == "th" for cell in cells):
+        return not any(_size(cell) > _PAGE_CELL_CHARS and _is_page(cell, 3) for cell in rich)
+    filled = (sum(cell.end > cell.start for cell in row.children) for row in rows)
+    if not any(count > 1 for count in filled) or (len(rows) == 1 and rich):
+        return False
+    if any(_size(cell) > _PAGE_CELL_CHARS for cell in cells):
+        return False
+    return not any(_is_page(cell, 3) or _is_prose(cell) for cell in rich)
+
+
+def _size(node: Node) -> int:
+    return node.end - node.start
+
+
+def _is_prose(cell: Node) -> bool:
+    return _size(cell) > _PROSE_CELL_CHARS
+
+
+def _is_page(node: Node, depth: int) -> bool:
+    return not node.is_leaf and any(
+        child.tag in _PAGE_PARTS
+        or "<layout" in child.names
+        or (depth and _is_page(child, depth - 1))
+        for child in node.children
+    )
+
+
+def grid(rows: list[Node], cell_text: Callable[[Node], str], budget: Budget) -> list[list[str]]:
+    """A value that spans cells stands in each of them, so that any row can be read alone."""
+    lines: list[list[str]] = []
+    started: set[int] = set()
+    from_above: dict[int, tuple[str, int]] = {}
+    widest_plain = 0
+    for row in rows:
+        if not from_above and all(cell.value in (None, _NO_SPAN) for cell in row.children):
+            lines.append(list(map(cell_text, row.children)))
+            widest_plain = max(widest_plain, len(row.children))
+            continue
+        slots = {column: text for column, (text, _) in from_above.items()}
+        from_above = {at: (text, left - 1) for at, (text, left) in from_above.items() if left > 1}
+        column = 0
+        for cell in row.children:
+            while column in slots:
+                column += 1
+            started.add(column)
+            text = cell_text(cell)
+            across, down = _spans(cell)
+            budget.spend(across * _SLOT_COST)
+            is_short = len(text) <= _REPEATED_CHARS
+            beside = text if is_short and len(row.children) > 1 else ""
+            for at in range(column, column + across):
+                slots[at] = text if at == column else beside
+                if down > 1:
+                    from_above[at] = (slots[at] if is_short else "(as above)", down - 1)
+            column += across
+        line = [slots.get(at, "") for at in range(max(slots, default=-1) + 1)]
+        budget.spend(len(line) * _SLOT_COST + sum(map(len, line)))
+        lines.append(line)
+    if not started:
+        return lines
+    # A column in which no cell starts is only the echo of a span.
+    started.update(range(widest_plain))
+    return [[text for at, text in enumerate(line) if at in started] for line in lines]
+
+
+def _spans(cell: Node) -> tuple[int, int]:
+    across, down = (_number(value) for value in (cell.tag in _CELLS and cell.value) or _NO_SPAN)
+    return min(across or 1, _MAX_COLSPAN), down or _MAX_ROWSPAN
+
+
+def _number(value: str | None) -> int:
+    digits = re.match(r"\s*\+?([0-9]{1,9})", value or "")
+    return int(digits[1]) if digits else 1

@@ -1,0 +1,33 @@
+"""The values at the joints of the HTML pipeline."""
+
+from attrs import field, frozen
+
+from webstages.stages.convert.body import Body
+from webstages.stages.convert.html.engines.element import Element, Engine
+from webstages.stages.convert.html.read.builder import Builder
+from webstages.stages.convert.html.read.tree import Node
+
+
+@frozen(eq=False)
+class ParsedHtml:
+    """A page's elements, as `html.parse` gives them."""
+
+    body: Body
+    engine: Engine = field(repr=False)
+    root: Element = field(repr=False)
+    skips_menus: bool = False
+    """Set by `html.main_content`: passing over menus unread saves a sixth of the time."""
+    notes: tuple[str, ...] = ()
+
+
+@frozen(eq=False)
+class HtmlBlocks:
+    """What a visitor can see of a page, as `html.read` gives it."""
+
+    parsed: ParsedHtml
+    tree: Node = field(repr=False)
+    counts: Builder = field(repr=False)
+    title: str
+    scant_text: str | None
+    """All of the text, if the page is nearly empty."""
+    notes: tuple[str, ...] = ()

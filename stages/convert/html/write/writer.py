@@ -1,0 +1,248 @@
+"""Write the tree's blocks as CommonMark with GitHub's tables."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from itertools import accumulate
+
+from webstages.policies.budget import Budget
+from webstages.policies.text import printable, without_hidden_text
+from webstages.stages.convert.html.engines.element import Engine
+from webstages.stages.convert.html.read.rules import HEADINGS
+from webstages.stages.convert.html.read.tables import grid
+from webstages.stages.convert.html.read.tree import Inline, Node, leaves
+from webstages.stages.convert.html.write import inline
+from webstages.stages.convert.html.write.links import Links
+from webstages.stages.convert.html.write.markup import (
+    LINE_BREAK,
+    code_span,
+    escape_line_start,
+    longest_backtick_run,
+)
+
+_MAX_INDENT = 40  # Deeper quotes and lists stop indenting, or they would multiply the output.
+_PADDED_COLUMNS = 40
+_PLAIN_BLOCKS = frozenset(("div", "li", "p"))
+_LATIN = re.compile(r"[ -~\xae-\u024f\u2010-\u2027]*+")
+_PLAIN_WORDS = re.compile(r"[A-Za-z0-9][A-Za-z0-9.,%$-]*+(?: [A-Za-z0-9.,%$-]++)*+")
+
+
+def _inline_writer(engine: Engine) -> Callable[[Inline, Links], str]:
+    if engine.name == "fast":
+        return inline.write_inline
+    from webstages.stages.convert.html.write import pure_inline
+
+    return pure_inline.write_inline
+
+
+class Writer:
+    def __init__(self, engine: Engine, links: Links, budget: Budget) -> None:
+        self._write_inline = _inline_writer(engine)
+        self._links = links
+        self._budget = budget
+        self._parts: list[str] = []
+        """For each block, the gap before it and its text."""
+        self._ends: list[int] = []
+        self._indent = ""
+        self._lead: str | None = None
+        """The first line's prefix, while a list marker waits for its text."""
+        self._last_indent = ""
+        self._after_item = False
+
+    def write(self, root: Node) -> str:
+        self._block(root)
+        return "".join(self._parts)
+
+    def offsets(self, positions: Mapping[str, int]) -> dict[str, int]:
+        """For each position in the page's text, where the block that holds it was written."""
+        if not positions:
+            return {}
+        ends = list(accumulate(self._ends, max))
+        starts = list(accumulate(map(len, self._parts)))[::2]
+        return {
+            name: starts[bisect_right(ends, position)]
+            for name, position in positions.items()
+            if ends and position < ends[-1]
+        }
+
+    def _block(self, node: Node) -> None:
+        tag = node.tag
+        if tag in _PLAIN_BLOCKS:
+            self._content(node)
+        elif tag in HEADINGS:
+            text = " ".join(line for leaf in leaves(node) for line in self._lines(_unlinked(leaf)))
+            if text:
+                closing = " #" if text.endswith(" #") else ""
+                self._emit(f"{'#' * int(tag[1])} {text}{closing}", node)
+        elif tag == "pre":
+            self._fence(node)
+        elif tag == "table":
+            self._table(node)
+        elif tag == "hr":
+            if self._parts and self._lead is None and self._parts[-1] != "---":
+                self._emit("---", node)
+        elif tag == "blockquote":
+            self._nested([node], "> ", "> ")
+        elif (tag == "ul" or tag == "ol") and not node.is_leaf:
+            self._list(node)
+        elif tag == "dl" and not node.is_leaf:
+            self._definitions(node)
+        else:
+            self._content(node)
+
+    def _content(self, node: Node) -> None:
+        if not node.is_leaf:
+            for child in node.children:
+                self._block(child)
+        elif len(lines := self._lines(node.children)) == 1:
+            self._emit(escape_line_start(lines[0]), node)
+        elif lines:
+            text = "  \n".join(map(escape_line_start, lines))
+            self._emit(text.replace("  \n  \n", "\n\n"), node)
+
+    def _lines(self, content: Inline) -> list[str]:
+        text = self._write_inline(content, self._links)
+        if LINE_BREAK not in text:
+            line = _clean_line(text)
+            return [line] if line else []
+        lines = map(_clean_line, text.split(LINE_BREAK))
+        joined = re.sub(r"\n\n\n+", "\n\n", "\n".join(lines).strip())
+        return joined.split("\n") if joined else []
+
+    def _emit(self, text: str, node: Node) -> None:
+        indent, lead, gap, is_item = self._indent, self._lead, "\n\n", False
+        if indent:
+            is_item = lead is not None and "\n" not in text
+            if lead is not None and self._after_item:
+                gap = "\n"
+            elif ">" in indent:
+                gap = f"\n{_shared_quotes(indent, self._last_indent)}\n"
+            self._budget.spend(len(indent) * (text.count("\n") + 2))
+            text = (lead or indent) + (_indented(text, indent) if "\n" in text else text)
+        self._parts += (gap if self._parts else "", text)
+        self._ends.append(node.end)
+        self._lead, self._last_indent, self._after_item = None, indent, is_item
+
+    def _nested(self, nodes: list[Node], marker: str, indent: str) -> None:
+        outer, outer_lead, written = self._indent, self._lead, len(self._parts)
+        if len(outer) < _MAX_INDENT:
+            self._indent += indent
+            if marker != indent or outer_lead is not None:
+                self._lead = (outer if outer_lead is None else outer_lead) + marker
+        for node in nodes:
+            (self._content if node.tag == "blockquote" and marker == indent else self._block)(node)
+        self._indent = outer
+        self._lead = outer_lead if len(self._parts) == written else None
+        if marker == indent:
+            self._last_indent = outer
+
+    def _list(self, node: Node) -> None:
+        start = re.fullmatch(r"\s*([0-9]{1,8})\s*", node.value or "")
+        number = int(start[1]) if start else 1
+        if number != 1 or not self._indent:
+            self._after_item = False
+        for item in node.children:
+            if item.tag in ("ul", "ol"):  # A list straight inside a list, as editors write them.
+                self._nested([item], "  ", "  ")
+            elif node.tag == "ol":
+                self._nested([item], f"{number}. ", " " * (len(str(number)) + 2))
+                number += 1
+            elif _starts_with_heading(item):
+                self._block(item)
+            else:
+                self._nested([item], "- ", "  ")
+
+    def _definitions(self, node: Node) -> None:
+        """Each term is a list item, with its definition indented under it."""
+        entry: list[Node] = []
+        for child in node.children:
+            for part in child.children if child.tag == "div" and not child.is_leaf else [child]:
+                follows_term = bool(entry) and entry[-1].tag == "dt"
+                if part.tag == "dt" and follows_term and part.is_leaf and entry[-1].is_leaf:
+                    entry[-1].children += [Node("br", []), *part.children]
+                    entry[-1].end = part.end
+                    continue
+                if part.tag == "dt" and entry:
+                    self._nested(entry, "- ", "  ")
+                    entry = []
+                entry.append(part)
+        self._nested(entry, "- ", "  ")
+
+    def _fence(self, node: Node) -> None:
+        code = without_hidden_text(node.children[0]).replace("\r", "").rstrip("\n")
+        fence = "`" * max(3, longest_backtick_run(code) + 1)
+        self._emit(f"{fence}{node.value}\n{code}\n{fence}", node)
+
+    def _table(self, table: Node) -> None:
+        rows = [row for row in table.children if row.tag == "tr" and not row.is_leaf]
+        for other in table.children:
+            if other.tag != "tr":
+                self._block(other)
+        long_code: list[Node] = []
+        lines = grid(rows, lambda cell: self._cell(cell, long_code), self._budget)
+        width = max(map(len, lines), default=0)
+        head = lines.pop(0) if table.value and lines else []
+        lines = [head + [""] * (width - len(head)), ["---"] * width, *filter(any, lines)]
+        if width <= _PADDED_COLUMNS:
+            lines = [
+                line if len(line) == width else line + [""] * (width - len(line)) for line in lines
+            ]
+        if len(lines) > 2 or any(head):
+            self._emit("\n".join([f"| {' | '.join(line)} |" for line in lines]), table)
+        # A cell cannot hold lines, so such code follows the table once more, exactly.
+        for code in long_code:
+            self._fence(code)
+
+    def _cell(self, cell: Node, long_code: list[Node]) -> str:
+        content = cell.children
+        if len(content) == 1 and type(content[0]) is str and _PLAIN_WORDS.fullmatch(content[0]):
+            return content[0]
+        lines: list[str] = []
+        for leaf in leaves(cell):
+            if leaf.tag != "pre":
+                lines += filter(None, self._lines(leaf.children))
+                continue
+            lines.append(code_span(" ".join(printable(leaf.children[0]).split())))
+            if "\n" in leaf.children[0].strip():
+                long_code.append(leaf)
+        return "<br>".join(lines).replace("|", "\\|")
+
+
+def _clean_line(text: str) -> str:
+    line = text.strip()
+    if "  " in line or not line.isprintable():
+        line = " ".join(line.split())
+        if not line.isprintable():
+            return printable(line).strip()
+    # The quick test clears Latin text with its usual quotes and dashes.
+    return line if line.isascii() or _LATIN.fullmatch(line) else printable(line).strip()
+
+
+def _indented(text: str, indent: str) -> str:
+    first, *rest = text.split("\n")
+    blank = indent.rstrip()
+    return "\n".join([first, *(indent + line if line else blank for line in rest)])
+
+
+def _shared_quotes(one: str, other: str) -> str:
+    """The blank line between two blocks stays inside the quotes that both are in."""
+    while not other.startswith(one):
+        one = one[:-1]
+    return one.rstrip()
+
+
+def _unlinked(heading: Node) -> Inline:
+    """A heading that links to itself needs no link."""
+    return [
+        part
+        for item in heading.children
+        for part in (
+            item.children
+            if type(item) is Node and item.tag == "a" and item.value.startswith("#")
+            else [item]
+        )
+    ]
+
+
+def _starts_with_heading(node: Node) -> bool:
+    return not node.is_leaf and next(leaves(node), node).tag in HEADINGS

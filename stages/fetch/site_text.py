@@ -1,0 +1,105 @@
+"""Change all the text that a site wrote, wherever in an outcome it stands."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from html import escape
+from itertools import accumulate, pairwise
+
+from attrs import asdict, evolve
+
+from webstages.pipeline import Compute, Pipeline, Wrapper, wrapper
+from webstages.policies import Outcome, Problem, Secret, Steps, Url
+from webstages.policies.secret import scrub
+from webstages.stages.effects import Reply
+from webstages.stages.fetch.values import Answer, FetchRequest
+from webstages.stages.page import Document, Link, Metadata, Page
+
+Change = Callable[[str], str]
+_QUOTE = ' The server says: "'
+_SHORTEST_TOKEN = 8
+
+
+def map_site_text(
+    pipeline: Pipeline[FetchRequest, Answer], change: Change, name: str = "site_text"
+) -> Pipeline[FetchRequest, Answer]:
+    """The pipeline with a stage that gives `change` a page's Markdown, title, metadata and links,
+    and a server's error text. It stands inside `cache`, so only changed text is stored."""
+    holder = pipeline["cache" if "cache" in pipeline else "redirects"]
+    if not isinstance(holder, Wrapper):
+        raise TypeError(f"map_site_text needs {holder.name!r} to be a wrapper.")
+    steps = holder.inner.steps
+    first = next((at for at, step in enumerate(steps) if step.takes is Url), 0)
+    changing = wrapper(name, partial(_changing, change), *steps[first:])
+    inner = type(holder.inner)(*steps[:first], changing)
+    return pipeline.replace(holder.name, evolve(holder, inner=inner))
+
+
+def _changing(change: Change, load: Pipeline[Url, Page], url: Url) -> Steps[Page]:
+    return (yield from changed_outcome((yield from load(url)), change))
+
+
+def changed_outcome(outcome: Outcome[Page], change: Change) -> Steps[Page]:
+    def work() -> Outcome[Page]:
+        return outcome.map(
+            lambda page: evolve(page, document=_changed_document(page.document, change))
+        ).alt(partial(_changed_problem, change))
+
+    changed: Outcome[Page] = yield from Compute(work, "site_text")
+    return changed
+
+
+def _changed_problem(change: Change, problem: Problem) -> Problem:
+    ours, mark, theirs = problem.message.partition(_QUOTE)
+    return evolve(problem, message=f'{ours}{mark}{change(theirs[:-1])}"') if mark else problem
+
+
+def _changed_document(document: Document, change: Change) -> Document:
+    def changed_links(links: Iterable[Link]) -> tuple[Link, ...]:
+        return tuple(Link(change(link.url), change(link.text)) for link in links)
+
+    markdown = change(document.markdown)
+    facts = {name: value and change(value) for name, value in asdict(document.metadata).items()}
+    return evolve(
+        document,
+        markdown=markdown,
+        title=change(document.title),
+        anchors=_moved_anchors(document, markdown, change),
+        metadata=Metadata(**facts),
+        links=changed_links(document.links),
+        resources=changed_links(document.resources),
+        next_url=document.next_url and change(document.next_url),
+    )
+
+
+def _moved_anchors(old: Document, markdown: str, change: Change) -> Mapping[str, int]:
+    """None, if changing the text piece by piece does not give the same as changing it whole."""
+    anchors = {name: at for name, at in old.anchors.items() if change(name) == name}
+    if markdown == old.markdown:
+        return anchors
+    cuts = sorted({0, *anchors.values(), len(old.markdown)})
+    pieces = [change(old.markdown[start:end]) for start, end in pairwise(cuts)]
+    moved = dict(zip(cuts, accumulate(map(len, pieces), initial=0), strict=True))
+    is_same = "".join(pieces) == markdown
+    return {name: moved[at] for name, at in anchors.items()} if is_same else {}
+
+
+def scrubbing(secrets: Sequence[Secret]) -> Change:
+    """A server may echo `Bearer abc` whole or as `abc`, and HTML, JSON and Markdown escape it."""
+    values = [secret.reveal() for secret in secrets]
+    parts = (part for value in values for part in value.replace("=", " ").replace(";", " ").split())
+    forms = {*values, *(part for part in parts if len(part) >= _SHORTEST_TOKEN)} - {""}
+    for spell in (escape, _with_backslashes("/"), _with_backslashes("_*~[]`")):
+        forms |= set(map(spell, forms))
+    return partial(scrub, secrets=list(map(Secret, forms)))
+
+
+def _with_backslashes(signs: str) -> Change:
+    return lambda text: "".join(f"\\{sign}" if sign in signs else sign for sign in text)
+
+
+def scrubbed_reply(reply: Reply, secrets: Sequence[Secret]) -> Reply:
+    if not secrets:
+        return reply
+    clean = scrubbing(secrets)
+    headers = {name: clean(value) for name, value in reply.headers.items()}
+    return Reply(reply.status, headers, clean(reply.body.decode("latin-1")).encode("latin-1"))

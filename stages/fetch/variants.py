@@ -1,0 +1,83 @@
+"""Edits that a `Web` makes to its fetch pipeline, for its own rules and a call's options."""
+
+from functools import partial
+from typing import Any
+
+from attrs import evolve
+from returns.result import Failure
+
+from webstages.pipeline import Pipeline, Stage, Wrapper, intercept, wrapper
+from webstages.policies import Steps, Url
+from webstages.stages.effects import Get, Reply
+from webstages.stages.fetch.audit import audit_log
+from webstages.stages.fetch.host_lists import host_lists
+from webstages.stages.fetch.options import FetchOptions
+from webstages.stages.fetch.origins import is_built_in, origins
+from webstages.stages.fetch.robots import robots
+from webstages.stages.fetch.values import Answer, FetchRequest
+
+Fetch = Pipeline[FetchRequest, Answer]
+
+
+def with_rules(pipeline: Fetch, settings: FetchOptions) -> Fetch:
+    """For a pipeline that was built from other settings. Its own rules stay too."""
+    if settings.robots:
+        pipeline = with_robots(pipeline, settings)
+    if settings.allow_hosts or settings.block_hosts:
+        lists = host_lists(allow=settings.allow_hosts, block=settings.block_hosts)
+        pipeline = _with_url_rule(pipeline, lists)
+    if settings.audit_log and not _has_built_in(pipeline, "audit_log"):
+        [logged] = audit_log(Pipeline()).steps
+        name = _free_name(pipeline, logged.name)
+        pipeline = Pipeline(wrapper(name, logged.function, pipeline))
+    return pipeline
+
+
+def with_robots(pipeline: Fetch, settings: FetchOptions) -> Fetch:
+    if _has_built_in(pipeline, "robots") or "web.robots" in pipeline:
+        return pipeline
+    return _with_url_rule(pipeline, robots(settings))
+
+
+def for_whole_page(pipeline: Fetch) -> Fetch:
+    """Without the stages that choose among a page's parts, which gives it another cache key."""
+    if "html.keep" in pipeline:
+        pipeline = pipeline.without("html.keep")
+    if "html.main_content" in pipeline and isinstance(pipeline["html.main_content"], Wrapper):
+        pipeline = pipeline.without("html.main_content")
+    if "html.read" in pipeline:
+        return pipeline
+    return Pipeline(wrapper("web.no_whole_page", _noting_no_whole_page, pipeline))
+
+
+def _noting_no_whole_page(fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
+    note = "whole_page had no effect, since the operator's own stage reads HTML here."
+    outcome = yield from fetch(request)
+    return outcome.map(lambda answer: evolve(answer, notes=(*answer.notes, note)))
+
+
+def _with_url_rule(pipeline: Fetch, rule: Stage) -> Fetch:
+    """After the user's own rules, which may rewrite a URL, and before anything is requested."""
+    rule = evolve(rule, name=_free_name(pipeline, rule.name))
+    for name in ("web.robots", "robots", "cache", "address"):
+        if name in pipeline and pipeline[name].takes is Url:
+            return pipeline.insert_before(name, rule)
+    return Pipeline(wrapper(rule.name, partial(_before_each_request, rule), pipeline))
+
+
+def _before_each_request(rule: Stage, fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
+    def checked(get: Get) -> Steps[Reply]:
+        verdict = yield from rule(get.target.url)
+        return verdict if isinstance(verdict, Failure) else (yield from get)
+
+    return intercept(fetch(request), Get, checked)
+
+
+def _has_built_in(pipeline: Fetch, name: str) -> bool:
+    return name in pipeline and is_built_in(next(origins(Pipeline[Any, Any](pipeline[name]))))
+
+
+def _free_name(pipeline: Fetch, name: str) -> str:
+    while name in pipeline:
+        name = f"web.{name}"
+    return name

@@ -1,0 +1,167 @@
+import re
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import webencodings
+
+from tests.support.pdfs import pdf
+from tests.support.shared import shared
+from webstages import convert
+from webstages.stages.convert.html.engines import load_engine
+
+CZECH = "Příliš žluťoučký kůň úpěl ďábelské ódy, a při tom žvýkal šťavnatou řeřichu."
+ITEM = "<item><title>Tide &amp; time</title><link>/1</link><description>{}</description></item>"
+RSS = "<?xml version='1.0'?><rss version='2.0'><channel><title>News</title>{}</channel></rss>"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("encoding", "meta", "header"),
+    [
+        ("utf-8", "", ""),
+        ("utf-8", "", ";charset=no-such"),
+        ("utf-8-sig", "<meta charset=latin1>", "; charset=windows-1250"),
+        ("utf-16", "", ""),
+        ("utf-16-le", "", "; charset=UTF-16LE"),
+        ("cp1250", "<meta charset=utf-8>", ' ; Charset="Windows-1250"'),
+        ("iso-8859-2", f"<!--{' ' * 5000}--><meta charset=ISO-8859-2>", ""),
+    ],
+)
+def test_encodings_and_line_ends_give_the_same_markdown(encoding, meta, header, line_end, markdown):
+    html = f"{meta}<p>{CZECH}\n<pre>a\n b</pre>".replace("\n", line_end)
+    assert markdown(html.encode(encoding), f"Text/HTML{header}") == f"{CZECH}\n\n```\na\n b\n```"
+
+
+def test_html5lib_s_encoding_cases(converter):
+    """A probe after each page shows which encoding was used. It is valid in none as UTF-8."""
+    parse, probe = load_engine(converter).parse, b"\xb1\xb1"
+    checked = 0
+    for path in sorted(shared("conformance/html5lib-encoding").glob("*.dat")):
+        for page, label in re.findall(rb"(?s)#data\n(.*?)\n#encoding\n(\S+)", path.read_bytes()):
+            expected = webencodings.lookup(label.decode()).codec_info.decode(probe, "replace")[0]
+            tail = b"x>\"'>--></script></style></title><p>" + b"caf\xe9 d\xe9j\xe0 " * 20 + probe
+            assert parse(page + tail, None).text[-1:] == expected[-1:], page[:200]
+            checked += 1
+    assert checked == 82
+
+
+@pytest.mark.parametrize(
+    ("content_type", "encoding"),
+    [
+        ("text/markdown", "utf-8"),
+        ("application/json", "utf-16"),
+        ("text/csv; charset=cp1250", "cp1250"),
+        ("application/octet-stream", "utf-8-sig"),
+        ("application/x-yaml", "utf-8"),
+        ("", "utf-8"),
+    ],
+)
+def test_text_passes_through_unchanged(content_type, encoding, markdown):
+    text = f"# {CZECH}\r\n\r\n  <b>*a*</b> <meta charset=koi8-r>\n"
+    assert markdown(text.encode(encoding), content_type) == text
+
+
+def test_text_says_what_it_could_not_read(document):
+    assert "not valid" in document(b"caf\xe9", "text/plain").notes[0]
+    assert document(b"", "text/plain").notes == ("The response is empty.",)
+    assert document(b"# Guide\n", "text/markdown").title == "Guide"
+
+
+@pytest.mark.parametrize("content_type", ["application/xhtml+xml", "text/xml"])
+def test_xhtml(content_type, markdown):
+    page = "<?xml version='1.0' encoding='iso-8859-2'?><html><head><title/><script src='a'/></head>"
+    page += "<body><p>kůň<br/><![CDATA[a < b]]></p></body></html>"
+    assert markdown(page.encode("iso-8859-2"), content_type) == "kůň  \na < b"
+
+
+def test_unlabelled_html_is_converted(markdown):
+    assert markdown("\n<!DOCTYPE html><h1>Hi</h1>", "") == "# Hi"
+
+
+@pytest.mark.parametrize(
+    "content_type", ["image/png", "application/zip", "text/html", "text/plain", ""]
+)
+def test_binary_content_is_unsupported(content_type):
+    body = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
+    assert convert(body, content_type=content_type).failure().code == "unsupported_content"
+
+
+def test_bad_arguments():
+    assert (
+        convert("<p>").failure().code
+        == convert(b"", converter="x").failure().code
+        == "invalid_argument"
+    )
+
+
+@pytest.mark.parametrize("content_type", ["application/rss+xml", "text/xml", "text/html", ""])
+def test_rss_is_a_list_of_entries(content_type, document):
+    page = document(
+        RSS.format(ITEM.format("<![CDATA[<p>High <b>at</b> six<i hidden>x</i>]]>")), content_type
+    )
+    assert page.markdown == "# News\n\n- [Tide & time](https://example.org/1)\n  High at six"
+    assert (page.title, page.notes) == ("News", ())
+
+
+def test_atom(markdown):
+    feed = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Log</title><entry><title>a &lt; b</title>
+    <link href="https://example.org/e"/><updated>2026-01-02T00:00:00Z</updated>
+    <author><name>Ann</name></author><content type="html">Fish &amp;amp; chips</content></entry></feed>"""
+    expected = (
+        "# Log\n\n- [a < b](https://example.org/e)\n  2026-01-02T00:00:00Z, Ann\n  Fish & chips"
+    )
+    assert markdown(feed, "application/atom+xml") == expected
+
+
+def test_a_feed_says_what_it_left_out(document):
+    assert "cut to 1,000" in document(RSS.format(ITEM.format("word " * 300)), "text/xml").notes[0]
+    assert (
+        "not well-formed" in document(RSS.format(ITEM.format("a") + "<item>"), "text/xml").notes[0]
+    )
+    assert "No entries" in document(RSS.format(""), "text/xml").notes[0]
+
+
+def test_a_long_feed_keeps_its_first_entries():
+    page = convert(RSS.format(ITEM.format("a") * 5000).encode(), content_type="text/xml").unwrap()
+    assert 1000 < page.markdown.count("Tide") < 5000
+    assert "Later entries are left out" in page.notes[0]
+
+
+def test_a_feed_cannot_unfold_entities_or_read_files(markdown):
+    head = "<!DOCTYPE rss [<!ENTITY a 'boom'><!ENTITY f SYSTEM 'file:///etc/hostname'>]>"
+    feed = RSS.format(ITEM.format("&a;&f;")).replace("<rss", f"{head}<rss")
+    assert "- [Tide" in markdown(feed, "application/rss+xml")
+    assert "boom" not in markdown(feed, "application/rss+xml")
+
+
+@pytest.mark.parametrize("content_type", ["application/pdf", "application/octet-stream"])
+def test_a_pdf_is_text_by_page(content_type):
+    page = convert(pdf("First", "", "Third", title="Report"), content_type=content_type).unwrap()
+    assert page.markdown == "## Page 1\n\nFirst\n\n## Page 2\n\n(no text)\n\n## Page 3\n\nThird"
+    assert (page.title, page.anchors["page=3"]) == ("Report", page.markdown.index("## Page 3"))
+    assert page.notes == ("PDF pages without text, perhaps scanned: 1 of 3.",)
+
+
+@pytest.mark.parametrize(
+    ("body", "word"),
+    [(pdf(""), "scanned"), (pdf("a", password="pw"), "encrypted"), (pdf("a")[:200], "damaged")],
+    ids=["scanned", "encrypted", "damaged"],
+)
+def test_an_unreadable_pdf_names_the_cause(body, word):
+    problem = convert(body, content_type="application/pdf").failure()
+    assert (problem.code, word in problem.message) == ("unreadable_content", True)
+
+
+def test_pdfs_from_several_threads():
+    with ThreadPoolExecutor(6) as pool:
+        texts = pool.map(lambda n: convert(pdf(f"Text {n}")).unwrap().markdown, range(6))
+    assert list(texts) == [f"## Page 1\n\nText {n}" for n in range(6)]
+
+
+def test_a_pdf_bomb_is_refused(monkeypatch):
+    monkeypatch.setattr(
+        "webstages.stages.convert.formats.pdf.document.MAX_MEMORY_BYTES", 200 * 2**20
+    )
+    problem = convert(pdf(zlib.compress(b"0 0 m 1 1 l S\n" * 8_000_000, 1))).failure()
+    assert (problem.code, "200 MB of memory" in problem.message) == ("too_large", True)
