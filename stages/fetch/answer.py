@@ -60,4 +60,8 @@ def _answer(selection: Selection) -> Answer:
         next_offset=selection.next_offset,
         cached=page.cached,
         notes=page.document.notes + selection.notes,
+        passages=tuple(
+            evolve(passage, heading="", text="") if selection.kind == Kind.SUMMARY else passage
+            for passage in selection.passages
+        ),
     )

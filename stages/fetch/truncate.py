@@ -20,6 +20,12 @@ def truncate(settings: ReadOptions, loaded: Loaded) -> Outcome[Selection]:
     request, markdown = loaded.request, loaded.page.document.markdown
     is_docs = any(is_docs_host(host, settings.docs_hosts) for host in loaded.hosts)
     mode = Mode.PAGE if request.mode == Mode.AUTO and request.offset else request.mode
+    if mode == Mode.SITE and (found := loaded.findings) is not None:
+        is_own = not request.has_model or (is_docs and fits_verbatim(found.text))
+        kind = Kind.EXCERPTS if is_own else Kind.SUMMARY
+        return Success(Selection(loaded, kind, found.text, None, found.notes, found.passages))
+    if mode == Mode.SITE:
+        mode = Mode.AUTO
     if mode == Mode.AUTO:
         if (is_docs or not request.has_model) and fits_verbatim(markdown):
             return Success(Selection(loaded, Kind.PAGE, markdown))
