@@ -24,12 +24,8 @@ from webstages.stages.convert.html.content.content_model import MODEL_FILE, cont
 from webstages.stages.convert.html.content.families import families_of
 from webstages.stages.convert.html.content.main_content import keep_main_content
 from webstages.stages.convert.html.content.name_words import name_words
-from webstages.stages.convert.html.content.signals import (
-    SIGNALS,
-    Lexicon,
-    Survey,
-    first_words,
-)
+from webstages.stages.convert.html.content.signals import measure, spelt_out
+from webstages.stages.convert.html.content.survey import Lexicon, Survey, first_words
 from webstages.stages.convert.html.engines.fast import ENGINE
 from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import leaves, text_of
@@ -59,7 +55,7 @@ CREDIT = "Trained on WCXB v1.0 (Murrough-Foley/web-content-extraction-benchmark)
 
 class Part(NamedTuple):
     host: str
-    signals: tuple
+    signals: dict
     name_words: set
     first_words: list
     label: float
@@ -112,10 +108,11 @@ def parts_of(sample, weights):
                 continue
             label = sum(hits for _, hits in own) / size
             weight = min(size / max(main_words, 100), 0.5) ** WEIGHT_POWER
-            signals, named = survey.measure(node, parent, family), name_words(node.names)
+            signals = spelt_out(measure(survey, node, parent, family))
+            named = name_words(node.names)
             parts.append(Part(host_of(sample), signals, named, first_words(node), label, weight))
             if not node.is_leaf and node.tag != "table":
-                pending.append(survey.descend(parent, node, survey.named(node)[0], family))
+                pending.append(survey.descend(parent, node, *survey.named(node), family))
     # Or the few pages with thousands of parts would outweigh the rest.
     damping = min(1, (EVEN_PARTS / max(len(parts), 1)) ** 0.5)
     return [part._replace(weight=part.weight * damping) for part in parts]
@@ -142,18 +139,19 @@ def lexicon(parts):
 
 def trees(parts):
     weights = np.array([part.weight for part in parts])
-    signals, labels = np.array([part.signals for part in parts]), [part.label for part in parts]
+    signals = np.array([list(part.signals.values()) for part in parts])
+    labels, names = [part.label for part in parts], list(parts[0].signals)
     data = lightgbm.Dataset(signals, labels, weight=weights / weights.mean())
     model = lightgbm.train(PARAMETERS, data, TREES)
-    return [nested(tree["tree_structure"]) for tree in model.dump_model()["tree_info"]]
+    return [nested(tree["tree_structure"], names) for tree in model.dump_model()["tree_info"]]
 
 
-def nested(node):
+def nested(node, names):
     if "leaf_value" in node:
         return round(node["leaf_value"], 3)
     threshold = float(f"{node['threshold']:.4g}") if abs(node["threshold"]) > 1e-9 else 0.0
-    sides = nested(node["left_child"]), nested(node["right_child"])
-    return [SIGNALS[node["split_feature"]], threshold, *sides]
+    sides = nested(node["left_child"], names), nested(node["right_child"], names)
+    return [names[node["split_feature"]], threshold, *sides]
 
 
 def score(sample, model):

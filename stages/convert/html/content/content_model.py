@@ -11,24 +11,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from webstages.stages.convert.html.content.signals import SIGNALS, Lexicon
-from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.content.signals import FLAGS, Signals
+from webstages.stages.convert.html.content.survey import Lexicon
 
 MODEL_FILE = Path(__file__).with_name("content_model.json")
 
 
 class ContentModel(NamedTuple):
     lexicon: Lexicon
-    estimate: Callable[[Node, Sequence[float]], float]
-    """From a part and its signals, the share of it that is main content."""
+    estimate: Callable[[Signals], float]
+    """From a part's signals, the share of it that is main content."""
 
 
 def content_model(stored: Mapping[str, Any]) -> ContentModel:
-    # As one expression the trees run four times faster than in a loop. Only numbers enter it.
-    source = f"lambda s: {' + '.join(map(_expression, stored['trees']))}"
-    total = eval(source, {"__builtins__": {}})
     lexicon = Lexicon(stored["name_words"], stored["first_words"])
-    return ContentModel(lexicon, lambda _, signals: 1 / (1 + math.exp(-total(signals))))
+    return ContentModel(lexicon, _compiled(stored["trees"]))
 
 
 @cache
@@ -36,9 +33,27 @@ def shipped_model() -> ContentModel:
     return content_model(json.loads(MODEL_FILE.read_bytes()))
 
 
-def _expression(tree: Any) -> str:
-    if not isinstance(tree, list):
-        return f"({float(tree)})"
-    signal, threshold, low, high = tree
-    test = f"s[{SIGNALS.index(signal)}] <= {float(threshold)}"
-    return f"({_expression(low)} if {test} else {_expression(high)})"
+def _compiled(trees: Sequence[Any]) -> Callable[[Signals], float]:
+    """As one expression over local variables, trees run five times faster than in a loop."""
+    variables: dict[str, str] = {}
+
+    def variable(value: str) -> str:
+        return variables.setdefault(value, f"x{len(variables)}")
+
+    def expression(tree: Any) -> str:
+        if not isinstance(tree, list):
+            return f"({float(tree)})"
+        signal, threshold, low, high = tree
+        if signal in FLAGS:
+            kinds, bit = FLAGS[signal]
+            test = f"not {variable(f'signals[{kinds!r}]')} & {bit}"
+        else:  # Python is quickest at comparing two floats.
+            test = f"{variable(f'signals[{signal!r}] + 0.0')} <= {float(threshold)}"
+        return f"({expression(low)} if {test} else {expression(high)})"
+
+    total = " + ".join(map(expression, trees))
+    lines = [f"{name} = {value}" for value, name in variables.items()]
+    scope: dict[str, Any] = {"__builtins__": {}, "exp": math.exp}
+    exec(f"def estimate(signals): {'; '.join(lines)}; return 1 / (1 + exp(-({total})))", scope)
+    estimate: Callable[[Signals], float] = scope["estimate"]
+    return estimate

@@ -4,19 +4,22 @@ From the top down, each part whose share of content is judged too low goes. Losi
 worse than keeping clutter, so the bar is low.
 """
 
+# A keyword makes `zip` several times slower to start, and most parts have few children.
+# ruff: noqa: B905
+
 from webstages.stages.convert.html.content.content_model import ContentModel, shipped_model
 from webstages.stages.convert.html.content.families import SERIES_FROM, Family, families_of
-from webstages.stages.convert.html.content.judge import (
+from webstages.stages.convert.html.content.judge import Judge
+from webstages.stages.convert.html.content.name_words import CLUTTER
+from webstages.stages.convert.html.content.overrules import (
     LIKELY,
     POST,
     PROSE_LINK_SHARE,
     SHORT_CHARS,
     UNSURE,
-    Judge,
 )
-from webstages.stages.convert.html.content.name_words import CLUTTER
 from webstages.stages.convert.html.content.rescue import rescued
-from webstages.stages.convert.html.content.signals import Parent, Survey
+from webstages.stages.convert.html.content.survey import Parent, Survey
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import Node
@@ -69,14 +72,14 @@ class _Plan:
         shares, going = self._judged(parent, parent_share, families)
         if going:
             self._drop(parent.node, families, going, post)
-        for child, family, share in zip(children, families, shares, strict=True):
+        for child, family, share in zip(children, families, shares):
             if child.is_leaf or child.end - child.start <= _TINY_CHARS:
                 continue
             if child.tag not in _WHOLE and child not in going:
-                kinds = survey.named(child)[0]
+                kinds, weight = survey.named(child)
                 is_repeated = family.size > 1 and family.chars > SHORT_CHARS * family.size
                 is_post = is_repeated or (kinds & POST and (family.size > 1 or not post))
-                inner = survey.descend(parent, child, kinds, family)
+                inner = survey.descend(parent, child, kinds, weight, family)
                 self.visit(inner, share, child if is_post else post)
 
     def _judged(
@@ -88,7 +91,7 @@ class _Plan:
         is nearly all content, only what is named as clutter is judged.
         """
         shares, going, previous = [], {}, UNSURE
-        for child, family in zip(parent.node.children, families, strict=True):
+        for child, family in zip(parent.node.children, families):
             names, tag, share = child.names, child.tag, parent_share
             if tag not in HEADINGS and child.end > child.start:
                 kinds = self._survey.named(child)[0] if names else 0

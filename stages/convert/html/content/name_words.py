@@ -69,7 +69,8 @@ def bits(kinds: Iterable[str]) -> int:
 
 def name_words(names: str) -> set[str]:
     """`siteNav main-menu` gives `site`, `nav`, `main` and `menu`."""
-    return set(map(str.lower, _WORD.findall(names, 0, _MAX_NAME_CHARS)))
+    words = _WORD.findall(names, 0, _MAX_NAME_CHARS)
+    return set(words if names.islower() else map(str.lower, words))
 
 
 CLUTTER = bits(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from webstages.stages.convert.html.content.signals import Survey, count_between
+from webstages.stages.convert.html.content.survey import Survey, count_between
 from webstages.stages.convert.html.read.tree import Node, leaves
 
 _NAME_CHARS = 60
