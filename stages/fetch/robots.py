@@ -1,45 +1,111 @@
 """Optional: obey robots.txt (RFC 9309). It shows a stage that runs a pipeline of its own."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages.pipeline import Stage, stage
-from webstages.pipeline.effects import Compute
-from webstages.policies import Code, Outcome, Problem, Steps, Target, Url
-from webstages.policies.limits import KB
+from webstages.pipeline import Compute, Pipeline, Program, Stage, stage, wrapper
+from webstages.policies import (
+    Code,
+    Outcome,
+    Problem,
+    Steps,
+    Target,
+    Url,
+    credentials,
+    parse_url,
+)
+from webstages.policies.limits import KB, MAX_URL_CHARS
+from webstages.policies.url import browser_href
 from webstages.stages.convert.formats.decoding import decode_text
 from webstages.stages.effects import Reply, Response
-from webstages.stages.fetch.load import get, load_pipeline
+from webstages.stages.fetch.cache import cache
+from webstages.stages.fetch.load import address, get, size
 from webstages.stages.fetch.options import LoadOptions
-from webstages.stages.fetch.values import FetchRequest
+from webstages.stages.fetch.redirects import redirects
+from webstages.stages.fetch.robots_rules import own_rules, sitemap_lines
+from webstages.stages.fetch.status import forbids_sharing
+from webstages.stages.fetch.values import FetchRequest, Loaded
 from webstages.stages.page import Document, Page
 
+if TYPE_CHECKING:
+    from protego import Protego
+
+__all__ = ["robots", "robots_sitemaps"]
+
 MAX_RULES_BYTES = 500 * KB  # What the RFC asks a reader to parse.
-_NO_RULES = (Code.REDIRECT_ELSEWHERE, Code.TOO_MANY_REDIRECTS)
+_MAX_SCANNED_CHARS = 50_000_000  # Each rule with a wildcard may read the whole path.
+_KEPT_PARSED = 4
+_OUT_OF_REACH = (Code.REDIRECT_ELSEWHERE, Code.TOO_MANY_REDIRECTS)
+_UNREAD = (
+    "The site's robots.txt redirects to another host, or too often, so its rules were not read "
+    "and none were applied."
+)
 
 
 def robots(settings: LoadOptions) -> Stage:
     """A stage for before `cache`. The file passes the same guards and cache as any page."""
-    load = (
-        load_pipeline(settings)
-        .replace("convert", stage("robots_text", _as_text))
-        .replace("get", stage("robots_get", partial(_get_rules, settings)))
-    )
+    load, parsed = _loader(settings), lru_cache(_KEPT_PARSED)(_parsed)
 
     def check_robots(url: Url) -> Steps[Url]:
-        rules_url = Url(url.host, url.port, "/robots.txt")
-        loaded = yield from load(FetchRequest(str(rules_url), "robots.txt"))
+        loaded = yield from load(_rules_url(url))
         if isinstance(loaded, Failure):
-            return _without_rules(url, loaded.failure())
-        rules = loaded.unwrap().page.document.markdown
-        if (yield from Compute(partial(_permits, rules, str(url), settings.user_agent))):
-            return Success(url)
-        message = "The site's robots.txt does not allow this page to be read. Use another source."
-        return Failure(Problem(Code.BLOCKED_BY_POLICY, message, url=str(url)))
+            problem = loaded.failure()
+            message = "The site's robots.txt, which must be read first, failed to load. "
+            return Failure(evolve(problem, message=message + problem.message))
+        rules = loaded.unwrap().document
+        judge = partial(_judged, parsed, rules.markdown, url)
+        verdict: Outcome[Url] = yield from Compute(judge, "robots")
+        return verdict
 
     return stage("robots", check_robots)
+
+
+def robots_sitemaps(settings: LoadOptions, url: Url) -> Program[tuple[str, ...]]:
+    """The sitemaps that the robots.txt of this URL's site names, which may be on any host.
+
+    It shares the `robots` stage's cache entry, so after that stage it makes no request.
+    """
+    loaded = yield from _loader(settings)(_rules_url(url))
+    lines = loaded.map(lambda page: sitemap_lines(page.document.markdown)).value_or([])
+    base = str(_rules_url(url))
+
+    def absolute() -> tuple[str, ...]:
+        found = (browser_href(line, base) for line in lines if len(line) <= MAX_URL_CHARS)
+        return tuple(href for href in found if href and href.startswith(("https:", "http:")))
+
+    return (yield from Compute(absolute, "robots")) if lines else ()
+
+
+def _rules_url(url: Url) -> Url:
+    return Url(url.host, url.port, "/robots.txt")
+
+
+def _loader(settings: LoadOptions) -> Pipeline[Url, Page]:
+    """The cache is outermost, so that a file which is out of reach is asked for once too."""
+    networks = settings.allow_networks
+    hops = wrapper(
+        "redirects",
+        partial(redirects, networks),
+        stage("normalize", parse_url),
+        stage("credentials", credentials),
+        stage("address", partial(address, networks)),
+        stage("robots_get", partial(_get_rules, settings)),
+        stage("size", size),
+        stage("robots_text", partial(_as_rules, settings.user_agent), heavy=True),
+    )
+    file = wrapper("robots.file", _rules_file, hops)
+    return Pipeline(wrapper("cache", partial(cache, settings.cache_scope, networks), file))
+
+
+def _rules_file(load: Pipeline[FetchRequest, Loaded], url: Url) -> Steps[Page]:
+    outcome = yield from load(FetchRequest(str(url), "robots.txt"))
+    if isinstance(outcome, Failure) and outcome.failure().code in _OUT_OF_REACH:
+        return Success(Page(url, Document("", notes=(_UNREAD,))))
+    return outcome.map(lambda loaded: loaded.page)
 
 
 def _get_rules(settings: LoadOptions, target: Target) -> Steps[Response]:
@@ -52,18 +118,26 @@ def _get_rules(settings: LoadOptions, target: Target) -> Steps[Response]:
     return outcome
 
 
-def _as_text(response: Response) -> Outcome[Page]:
-    return Success(Page(response.url, Document(decode_text(response.reply.body[:MAX_RULES_BYTES]))))
+def _as_rules(user_agent: str, response: Response) -> Outcome[Page]:
+    body = response.reply.body
+    text = decode_text(body[:MAX_RULES_BYTES])
+    if len(body) > MAX_RULES_BYTES:  # Half a rule would cover more than the whole one does.
+        text = text[: max(text.rfind("\n"), text.rfind("\r"), 0)]
+    document = Document(own_rules(text, user_agent))
+    return Success(Page(response.url, document, is_private=forbids_sharing(response.reply)))
 
 
-def _without_rules(url: Url, problem: Problem) -> Outcome[Url]:
-    if problem.code in _NO_RULES:
-        return Success(url)
-    message = f"The site's robots.txt, which must be read first, failed to load. {problem.message}"
-    return Failure(evolve(problem, message=message))
-
-
-def _permits(rules: str, url: str, user_agent: str) -> bool:
+def _parsed(rules: str) -> "Protego":
     from protego import Protego  # Only hosts that obey robots.txt pay for this import.
 
-    return Protego.parse(rules).can_fetch(url, user_agent)
+    return Protego.parse(rules)
+
+
+def _judged(parsed: Callable[[str], "Protego"], rules: str, url: Url) -> Outcome[Url]:
+    if rules.count("*") * len(url.path) > _MAX_SCANNED_CHARS:
+        message = "The site's robots.txt has too many wildcards to check so long a URL."
+    elif parsed(rules).can_fetch(str(url), "*"):
+        return Success(url)
+    else:
+        message = "The site's robots.txt does not allow this page to be read."
+    return Failure(Problem(Code.BLOCKED_BY_POLICY, f"{message} Use another source.", url=str(url)))
