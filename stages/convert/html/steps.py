@@ -2,11 +2,12 @@
 
 from functools import partial
 
+from attrs import evolve
 from returns.result import Success
 
-from webstages.pipeline import Wrapper, alternative, group, stage, wrapper
-from webstages.policies import Outcome, clamp
-from webstages.policies.budget import Budget, OverLimit
+from webstages.pipeline import Pipeline, Stage, Wrapper, alternative, group, stage, wrapper
+from webstages.policies import Outcome, Steps, clamp
+from webstages.policies.budget import Budget
 from webstages.policies.limits import MAX_TITLE_CHARS
 from webstages.policies.text import one_line
 from webstages.stages.convert.body import Body, ConvertOptions
@@ -19,27 +20,31 @@ from webstages.stages.convert.html.about.refresh import meta_refresh
 from webstages.stages.convert.html.content.stage import main_content
 from webstages.stages.convert.html.engines import load_engine
 from webstages.stages.convert.html.engines.element import Element, Engine
-from webstages.stages.convert.html.engines.parts import head_of, part_of
+from webstages.stages.convert.html.engines.parts import head_of
 from webstages.stages.convert.html.engines.xhtml import as_html
-from webstages.stages.convert.html.read.reader import Reader
+from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import Node, leaves, text_of
+from webstages.stages.convert.html.selectors import drop, keep
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
-from webstages.stages.convert.html.write.links import Links
+from webstages.stages.convert.html.write.links import Links, NoTargets
 from webstages.stages.convert.html.write.writer import Writer
 from webstages.stages.page import Document
 
 _NEARLY_EMPTY_CHARS = 200
+_SHORT_CUT_CHARS = 3000
 
 
 def html_format(options: ConvertOptions) -> Wrapper:
-    reading = stage("html.read", read_blocks)
-    steps = group(
-        "convert.html",
-        stage("html.parse", partial(parse, options.converter)),
-        wrapper("html.main_content", main_content, reading) if options.main_content else reading,
-        stage("html.write", write),
-    )
-    return alternative(is_html, steps)
+    reading: Stage = stage("html.read", read_blocks)
+    steps = [stage("html.parse", partial(parse, options.converter))]
+    if options.drop_selector:
+        steps.append(stage("html.drop", partial(drop, options.drop_selector)))
+    if options.keep_selector:
+        steps.append(stage("html.keep", partial(keep, options.keep_selector)))
+    if options.main_content:
+        reading = wrapper("html.main_content", main_content_unless_chosen, reading)
+    writing = stage("html.write", partial(write, link_urls=options.link_urls))
+    return alternative(is_html, group("convert.html", *steps, reading, writing))
 
 
 def is_html(body: Body) -> bool:
@@ -53,19 +58,34 @@ def parse(converter: str, body: Body) -> Outcome[ParsedHtml]:
     return Success(ParsedHtml(body, engine, engine.parse(data, label)))
 
 
+def main_content_unless_chosen(
+    read: Pipeline[ParsedHtml, HtmlBlocks], parsed: ParsedHtml
+) -> Steps[HtmlBlocks]:
+    return (yield from read(parsed) if parsed.is_chosen else main_content(read, parsed))
+
+
 def read_blocks(parsed: ParsedHtml) -> Outcome[HtmlBlocks]:
-    reader, tree = read(parsed.engine, parsed.root, parsed.skips_menus)
+    reader, tree = read_page(parsed.engine, parsed.readable, parsed.skips_menus)
     text = text_of([tree]).strip() if reader.chars < _NEARLY_EMPTY_CHARS else None
-    title = _title(head_of(parsed.root), tree)
+    title = _title(head_of(parsed.root), tree if parsed.cut is None else Node("div", []))
+    if not title and parsed.cut is not None:
+        title = _uncut(parsed).title
     return Success(HtmlBlocks(parsed, tree, reader, title, text, parsed.notes))
 
 
-def write(blocks: HtmlBlocks) -> Outcome[Document]:
+def _uncut(parsed: ParsedHtml) -> HtmlBlocks:
+    return read_blocks(evolve(parsed, cut=None)).unwrap()
+
+
+def write(blocks: HtmlBlocks, link_urls: bool = True) -> Outcome[Document]:
     parsed, budget = blocks.parsed, Budget()
     bases = (element.attr("href") for element in head_of(parsed.root).iter_elements(("base",)))
     links = Links(parsed.body.url, next(filter(None, bases), None), budget)
-    writer = Writer(parsed.engine, links, budget)
-    is_stub = blocks.scant_text is not None
+    writer = Writer(parsed.engine, links if link_urls else NoTargets(budget), budget)
+    # A page is no shell, wall or redirect just because selectors left little of it.
+    is_cut_short = parsed.cut is not None and blocks.counts.chars < _SHORT_CUT_CHARS
+    whole = _uncut(parsed) if is_cut_short else blocks
+    is_stub = whole.scant_text is not None
     document = Document(
         markdown=writer.write(blocks.tree),
         title=blocks.title,
@@ -77,21 +97,13 @@ def write(blocks: HtmlBlocks) -> Outcome[Document]:
         next_url=next_url(blocks, links),
         resources=page_resources(parsed, links),
     )
-    return Success(with_emptiness(document, blocks))
+    return Success(with_emptiness(document, whole))
 
 
 def plain_text(engine: Engine, body: bytes, label: str | None) -> str:
     root = engine.parse(body, label)
-    _, tree = read(engine, root, skip_navigation=True)
+    _, tree = read_page(engine, root, skip_navigation=True)
     return text_of([tree]).strip() or _title(head_of(root), tree)
-
-
-def read(engine: Engine, root: Element, skip_navigation: bool) -> tuple[Reader, Node]:
-    reader = Reader(engine, skip_navigation)
-    try:
-        return reader, reader.read(part_of(root, "body"))
-    except RecursionError:
-        raise OverLimit("its elements nest deeper than the limit of Python's stack") from None
 
 
 def _title(head: Element, tree: Node) -> str:

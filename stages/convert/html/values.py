@@ -18,6 +18,15 @@ class ParsedHtml:
     skips_menus: bool = False
     """Set by `html.main_content`: passing over menus unread saves a sixth of the time."""
     notes: tuple[str, ...] = ()
+    cut: Element | None = field(default=None, repr=False)
+    """A copy of `root` without what selectors left out."""
+    is_chosen: bool = False
+    """Set by `html.keep`: all that is left is content."""
+
+    @property
+    def readable(self) -> Element:
+        """What `html.read` reads."""
+        return self.root if self.cut is None else self.cut
 
 
 @frozen(eq=False)

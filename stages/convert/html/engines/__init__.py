@@ -9,5 +9,11 @@ CONVERTERS = tuple(_MODULES)
 
 
 def load_engine(converter: str) -> Engine:
-    engine: Engine = import_module(f"{__name__}.{_MODULES[converter]}").ENGINE
+    """Where the C parser is not installed, since the platform has no wheel, html5lib stands in."""
+    try:
+        engine: Engine = import_module(f"{__name__}.{_MODULES[converter]}").ENGINE
+    except ImportError:
+        if converter != "fast":
+            raise
+        return load_engine("html5lib")
     return engine

@@ -1,6 +1,6 @@
 """The seam between the engines and the shared rules."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from typing import Any, NamedTuple, Protocol
 
 
@@ -12,9 +12,13 @@ class Element(Protocol):
     @property
     def text(self) -> str: ...
     @property
-    def attrs(self) -> Collection[str]: ...
+    def attrs(self) -> MutableMapping[str, Any]: ...
+    @property
+    def parent(self) -> Any: ...
     def attr(self, name: str, /) -> str | None: ...
     def iter_elements(self, tags: Iterable[str], /) -> Iterator["Element"]: ...
+    def clear(self) -> object: ...
+    def extract(self) -> object: ...
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[Any]: ...
 
@@ -24,6 +28,14 @@ class Engine(NamedTuple):
     element_type: Any
     text_type: Any
     name: str
+
+    def child_elements(self, element: Element) -> list[Element]:
+        """Those of a template too, which one engine holds in a fragment."""
+        children = [child for child in element if type(child) is self.element_type]
+        if element.tag == "template" and not children:
+            parts = (part for part in element if not hasattr(part, "data"))
+            return [child for part in parts for child in part if type(child) is self.element_type]
+        return children
 
 
 def contains(element: Element, *tags: str) -> bool:

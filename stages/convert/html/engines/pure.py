@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 import html5lib
@@ -10,6 +9,7 @@ import html5lib
 from webstages.policies.budget import OverLimit
 from webstages.policies.limits import MB
 from webstages.stages.convert.html.engines.element import Element, Engine
+from webstages.stages.convert.html.engines.pure_tree import Tag, Text, from_etree
 
 MAX_BYTES = 3 * MB
 MAX_ELEMENTS = 40_000
@@ -24,42 +24,6 @@ _MAX_COPIED_BYTES = 10**10
 
 def _over(limit: str) -> OverLimit:
     return OverLimit(f'the html5lib converter has a limit of {limit} (converter="fast" reads more)')
-
-
-class Text:
-    def __init__(self, data: str) -> None:
-        self.data = data
-
-
-class Wrapped:
-    """An ElementTree element in the shape that the reader expects."""
-
-    def __init__(self, element: Any) -> None:
-        self._element = element
-        self.tag = element.tag.rpartition("}")[2]
-        self.attrs = element.attrib
-        self.attr = element.attrib.get
-
-    @property
-    def text(self) -> str:
-        return "".join(item.data if isinstance(item, Text) else item.text for item in self)
-
-    def iter_elements(self, tags: Iterable[str], /) -> Iterator["Wrapped"]:
-        for element in self._element.iterfind(".//*"):
-            if isinstance(element.tag, str) and element.tag.rpartition("}")[2] in tags:
-                yield Wrapped(element)
-
-    def __len__(self) -> int:
-        return len(self._element) + bool(self._element.text)
-
-    def __iter__(self) -> Iterator["Wrapped | Text"]:
-        if self._element.text:
-            yield Text(self._element.text)
-        for child in self._element:
-            if isinstance(child.tag, str):
-                yield Wrapped(child)
-            if child.tail:
-                yield Text(child.tail)
 
 
 class _BoundedParser:
@@ -115,7 +79,7 @@ def parse(body: bytes, label: str | None) -> Element:
     is_wide = body.startswith((b"\xff\xfe", b"\xfe\xff")) or (label or "").startswith("utf-16")
     if sum(map(body.count, (b"<", b"&", b"\0\0" if is_wide else b"\0"))) > MAX_TOKENS:
         raise _over(f"{MAX_TOKENS:,} tags and entities")
-    return Wrapped(_BoundedParser(body).parse(label))
+    return from_etree(_BoundedParser(body).parse(label))
 
 
-ENGINE = Engine(parse, Wrapped, Text, "html5lib")
+ENGINE = Engine(parse, Tag, Text, "html5lib")

@@ -6,7 +6,9 @@ It runs for every element of every page, so the common cases come first and cost
 import re
 from typing import Any
 
-from webstages.stages.convert.html.engines.element import Element
+from webstages.policies.budget import OverLimit
+from webstages.stages.convert.html.engines.element import Element, Engine
+from webstages.stages.convert.html.engines.parts import part_of
 from webstages.stages.convert.html.read import rules
 from webstages.stages.convert.html.read.boxes import as_blocks, push_link_inside, push_markup_inside
 from webstages.stages.convert.html.read.builder import Builder
@@ -36,6 +38,14 @@ _PERMALINK_CHARS = 80
 _PLAIN_TAGS = frozenset(("div", "p", "td", "tr", "li"))
 _PROGRAMS = (None, "text/javascript", "module")
 _RUN_TOGETHER = re.compile(r"[a-z0-9%:][A-Z0-9$€£]")
+
+
+def read_page(engine: Engine, root: Element, skip_navigation: bool) -> tuple[Builder, Node]:
+    reader = Reader(engine, skip_navigation)
+    try:
+        return reader, reader.read(part_of(root, "body"))
+    except RecursionError:
+        raise OverLimit("its elements nest deeper than the limit of Python's stack") from None
 
 
 class Reader(Builder):

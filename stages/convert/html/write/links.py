@@ -58,3 +58,13 @@ class Links:
         if not _BALANCED.fullmatch(target):
             target = target.replace("(", "%28").replace(")", "%29")
         return _UNSAFE.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", target)
+
+
+class NoTargets(Links):
+    """For `link_urls=False`: links and images are written as their text."""
+
+    def __init__(self, budget: Budget) -> None:
+        super().__init__("", None, budget)
+
+    def absolute(self, href: str | None) -> None:
+        return None
