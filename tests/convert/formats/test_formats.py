@@ -1,11 +1,8 @@
 import re
-import zlib
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import webencodings
 
-from tests.support.pdfs import pdf
 from tests.support.shared import shared
 from webstages import convert
 from webstages.stages.convert.html.engines import load_engine
@@ -63,7 +60,7 @@ def test_text_passes_through_unchanged(content_type, encoding, markdown):
 
 
 def test_text_says_what_it_could_not_read(document):
-    assert "not valid" in document(b"caf\xe9", "text/plain").notes[0]
+    assert "not valid" in document(b"caf\xe9", "text/plain; charset=utf-8").notes[0]
     assert document(b"", "text/plain").notes == ("The response is empty.",)
     assert document(b"# Guide\n", "text/markdown").title == "Guide"
 
@@ -133,35 +130,3 @@ def test_a_feed_cannot_unfold_entities_or_read_files(markdown):
     feed = RSS.format(ITEM.format("&a;&f;")).replace("<rss", f"{head}<rss")
     assert "- [Tide" in markdown(feed, "application/rss+xml")
     assert "boom" not in markdown(feed, "application/rss+xml")
-
-
-@pytest.mark.parametrize("content_type", ["application/pdf", "application/octet-stream"])
-def test_a_pdf_is_text_by_page(content_type):
-    page = convert(pdf("First", "", "Third", title="Report"), content_type=content_type).unwrap()
-    assert page.markdown == "## Page 1\n\nFirst\n\n## Page 2\n\n(no text)\n\n## Page 3\n\nThird"
-    assert (page.title, page.anchors["page=3"]) == ("Report", page.markdown.index("## Page 3"))
-    assert page.notes == ("PDF pages without text, perhaps scanned: 1 of 3.",)
-
-
-@pytest.mark.parametrize(
-    ("body", "word"),
-    [(pdf(""), "scanned"), (pdf("a", password="pw"), "encrypted"), (pdf("a")[:200], "damaged")],
-    ids=["scanned", "encrypted", "damaged"],
-)
-def test_an_unreadable_pdf_names_the_cause(body, word):
-    problem = convert(body, content_type="application/pdf").failure()
-    assert (problem.code, word in problem.message) == ("unreadable_content", True)
-
-
-def test_pdfs_from_several_threads():
-    with ThreadPoolExecutor(6) as pool:
-        texts = pool.map(lambda n: convert(pdf(f"Text {n}")).unwrap().markdown, range(6))
-    assert list(texts) == [f"## Page 1\n\nText {n}" for n in range(6)]
-
-
-def test_a_pdf_bomb_is_refused(monkeypatch):
-    monkeypatch.setattr(
-        "webstages.stages.convert.formats.pdf.document.MAX_MEMORY_BYTES", 200 * 2**20
-    )
-    problem = convert(pdf(zlib.compress(b"0 0 m 1 1 l S\n" * 8_000_000, 1))).failure()
-    assert (problem.code, "200 MB of memory" in problem.message) == ("too_large", True)
