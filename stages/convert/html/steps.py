@@ -35,7 +35,7 @@ _SHORT_CUT_CHARS = 3000
 
 
 def html_format(options: ConvertOptions) -> Wrapper:
-    reading: Stage = stage("html.read", read_blocks)
+    reading: Stage | Wrapper = stage("html.read", read_blocks)
     steps = [stage("html.parse", partial(parse, options.converter))]
     if options.drop_selector:
         steps.append(stage("html.drop", partial(drop, options.drop_selector)))
