@@ -5,16 +5,21 @@ urllib3's own timeouts start again with each byte, so a server that drips never 
 
 import http.client
 import io
+import re
 import socket
+from collections.abc import Iterator
 from typing import Any
 
+from webstages.handlers.cancelling import cut_on_cancel, next_wait
 from webstages.handlers.clock import Deadline
-from webstages.policies import Problem
-from webstages.policies.limits import MAX_RESPONSE_BYTES, MB, too_large
+from webstages.handlers.head import Fields, framing, header_fields
+from webstages.policies import Code, Problem
+from webstages.policies.limits import KB, MAX_RESPONSE_BYTES, MB, too_large
 
-_POLL_SECONDS = 0.2  # How soon a cancelled call lets go of its socket.
+_MAX_HEAD_BYTES = 256 * KB  # As in Chromium.
 _FRAMING_BYTES = 2 * MB  # For headers and chunk sizes, on top of the body.
 _MAX_INTERIM_REPLIES = 100
+_INTERIM = re.compile(rb"\S++\s++1(?!01)\d\d\b")
 
 
 class Fault(Exception):
@@ -38,9 +43,10 @@ class Meter(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         while True:
-            self._sock.settimeout(min(self.deadline.left(), _POLL_SECONDS))
+            self._sock.settimeout(next_wait(self.deadline))
             try:
-                count = self._sock.recv_into(buffer)
+                with cut_on_cancel(self._sock, self.deadline):
+                    count = self._sock.recv_into(buffer)
             except TimeoutError:
                 continue
             self.bytes_read += count
@@ -71,8 +77,32 @@ class MeteredResponse(http.client.HTTPResponse):
         """http.client takes `103 Early Hints` for the reply, and leaves the page to the next
         request on the connection."""
         for _ in range(_MAX_INTERIM_REPLIES):
-            super().begin()
-            if not 102 <= self.status < 200:
-                return
-            self.headers = self.msg = None  # type: ignore[assignment]
+            lines = self._head_lines()
+            status_line = next(lines, b"")
+            if not status_line.startswith(b"HTTP/"):
+                raise http.client.BadStatusLine("not HTTP")
+            fields = header_fields(lines)
+            if not _INTERIM.match(status_line):
+                return self._begin_with(status_line, fields)
         raise http.client.HTTPException("too many interim replies")
+
+    def _head_lines(self) -> Iterator[bytes]:
+        room = _MAX_HEAD_BYTES
+        while line := self.fp.readline(room + 1):
+            room -= len(line)
+            if room < 0:
+                message = (
+                    f"The response is too large: its headers are over {_MAX_HEAD_BYTES // KB} KB."
+                )
+                raise Fault(Problem(Code.TOO_LARGE, f"{message} Look for another source."))
+            yield line
+
+    def _begin_with(self, status_line: bytes, fields: Fields) -> None:
+        body, self.fp = self.fp, io.BufferedReader(io.BytesIO(status_line + framing(fields)))
+        try:
+            super().begin()
+        finally:
+            self.fp = body
+        self.headers = self.msg = http.client.HTTPMessage()
+        for name, value in fields:
+            self.headers.set_raw(name, value)

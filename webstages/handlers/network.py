@@ -1,6 +1,7 @@
 """The real handlers of `Resolve`, `Get` and `Send`."""
 
 import json
+import re
 import socket
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -18,8 +19,10 @@ from webstages.handlers.clock import Deadline
 from webstages.handlers.dialling import dial, tunnel
 from webstages.handlers.dns import look_up
 from webstages.handlers.faults import WIRE_ERRORS, wire_problem
-from webstages.handlers.pools import ATTEMPT, Attempt, pool_manager, tls_context
-from webstages.policies import Code, Outcome, Problem, Secret
+from webstages.handlers.pools import ATTEMPT, Attempt, pool_manager
+from webstages.handlers.trust import tls_context
+from webstages.policies import Code, Outcome, Problem, Secret, is_public_address
+from webstages.policies.headers import Headers, merged_headers
 from webstages.policies.limits import KB
 from webstages.stages.effects import Get, Reply, Resolve, Send
 
@@ -47,12 +50,10 @@ class Network:
         connect = partial(tunnel, self._proxy) if self._proxy else dial
         try:
             pool = self._sites.connection_from_host(url.host, url.port, "https")
-            attempt = Attempt(
-                partial(connect, addresses, url.port, deadline), deadline, effect.max_bytes
-            )
-            return Success(
-                _request(pool, attempt, url.path, _revealed(effect.all_headers), None, _read_page)
-            )
+            private = frozenset(address for address in addresses if not is_public_address(address))
+            opening = partial(connect, addresses, url.port, deadline)
+            attempt = Attempt(opening, deadline, effect.max_bytes, private)
+            return Success(_request(pool, attempt, url.path, effect.all_headers, None, _read_page))
         except WIRE_ERRORS as error:
             return Failure(evolve(self._problem(error, url.host, deadline), url=str(url)))
 
@@ -60,7 +61,7 @@ class Network:
         url = urlsplit(effect.url)
         host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
         path = (url.path or "/") + (f"?{url.query}" if url.query else "")
-        body = None if effect.json is None else json.dumps(effect.json).encode()
+        body = None if effect.json is None else _json_bytes(effect.json)
 
         def connect() -> socket.socket:
             if self._proxy and url.scheme == "https":  # Plain HTTP is for servers close by.
@@ -84,31 +85,41 @@ class Network:
                 with suppress(KeyError):
                     manager.pools.pop(key).close()
 
-    def _headers(self, effect: Send) -> dict[str, str]:
+    def _headers(self, effect: Send) -> Headers:
         headers = {"Accept": "application/json", "User-Agent": self._user_agent}
         if effect.json is not None:
             headers["Content-Type"] = "application/json"
         if effect.bearer:
             headers["Authorization"] = f"Bearer {effect.bearer.reveal()}"
-        return headers | _revealed(effect.headers)
+        return merged_headers(headers, effect.headers)
 
     def _problem(self, error: BaseException, host: str, deadline: Deadline) -> Problem:
         return wire_problem(error, host, deadline.seconds, has_proxy=self._proxy is not None)
 
 
-def _revealed(headers: Mapping[str, str | Secret]) -> dict[str, str]:
-    return {name: v.reveal() if isinstance(v, Secret) else v for name, v in headers.items()}
+def _json_bytes(value: object) -> bytes:
+    """Servers refuse a lone surrogate, even escaped."""
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+
+
+def _revealed(headers: Headers) -> dict[str, str]:
+    revealed = {name: v.reveal() if isinstance(v, Secret) else v for name, v in headers.items()}
+    for name, value in revealed.items():
+        if re.search(r"[\r\n\0]", value):  # http.client's own error would show the value.
+            raise ValueError(f"The header {name} must be one line of text.")
+    return revealed
 
 
 def _request(
     pool: HTTPConnectionPool,
     attempt: Attempt,
     path: str,
-    headers: Mapping[str, str],
+    headers: Headers,
     body: bytes | None,
     read: Callable[[BaseHTTPResponse, Attempt], bytes],
 ) -> Reply:
-    response = _open(pool, attempt, path, {**headers, "Accept-Encoding": "gzip"}, body)
+    sent = _revealed(merged_headers({"Accept-Encoding": "gzip"}, headers))
+    response = _open(pool, attempt, path, sent, body)
     try:
         content = read(response, attempt)
     finally:

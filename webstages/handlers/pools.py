@@ -5,8 +5,9 @@ The pools keep the host's name, so SNI, the `Host` header and the certificate ch
 
 import socket
 import ssl
+import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack
 from contextvars import ContextVar
 from typing import Any
 
@@ -14,7 +15,9 @@ import urllib3
 from attrs import define
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
+from webstages.handlers.cancelling import cut_on_cancel
 from webstages.handlers.clock import Deadline
+from webstages.handlers.idle import KeptConnections
 from webstages.handlers.metering import Meter, MeteredResponse
 
 _POOLS = 32
@@ -28,6 +31,7 @@ class Attempt:
     connect: Callable[[], socket.socket]
     deadline: Deadline
     max_bytes: int
+    private_addresses: frozenset[str] = frozenset()
     has_dialled: bool = False
     meter: Meter | None = None
 
@@ -40,17 +44,36 @@ ATTEMPT: ContextVar[Attempt] = ContextVar("attempt")
 
 
 class _Connection(HTTPConnection):
+    opened_at = 0.0
+    private_addresses: frozenset[str] = frozenset()
+    """Those that it may lead to."""
+
+    def connect(self) -> None:
+        with ExitStack() as self._until_connected:
+            super().connect()
+
     def _new_conn(self) -> socket.socket:
         # A private hook: urllib3 is held below 3, and a test shows that this is what dials.
         attempt = ATTEMPT.get()
         attempt.has_dialled = True
         sock = attempt.connect()
+        self.opened_at, self.private_addresses = time.monotonic(), attempt.private_addresses
         try:
             sock.settimeout(attempt.deadline.left())  # It bounds the whole TLS handshake.
-        except TimeoutError:
+            twin = self._until_connected.enter_context(sock.dup())  # TLS takes `sock` over.
+            self._until_connected.enter_context(cut_on_cancel(twin, attempt.deadline))
+        except BaseException:
             sock.close()
             raise
         return sock
+
+    def send(self, data: Any) -> None:
+        if self.sock is None:
+            self.connect()
+        deadline = ATTEMPT.get().deadline
+        self.sock.settimeout(deadline.left())
+        with cut_on_cancel(self.sock, deadline):
+            super().send(data)
 
     def response_class(self, sock: socket.socket, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
         attempt = ATTEMPT.get()
@@ -67,18 +90,18 @@ class _TlsConnection(_Connection, HTTPSConnection):
 
 class _Pool(urllib3.HTTPConnectionPool):
     ConnectionCls = _Connection
+    QueueCls: Any = KeptConnections
+
+    def _get_conn(self, timeout: float | None = None) -> Any:
+        """A name's answer may change, and a request may be closed to `allow_networks`."""
+        connection: Any = super()._get_conn(timeout)
+        if not connection.private_addresses <= ATTEMPT.get().private_addresses:
+            connection.close()
+        return connection
 
 
-class _TlsPool(urllib3.HTTPSConnectionPool):
+class _TlsPool(_Pool, urllib3.HTTPSConnectionPool):
     ConnectionCls = _TlsConnection
-
-
-def tls_context() -> ssl.SSLContext:
-    """Trusts the system's store and `SSL_CERT_FILE`. OpenSSL alone would read one or the other."""
-    context = ssl.create_default_context()
-    with suppress(OSError):
-        context.load_verify_locations(ssl.get_default_verify_paths().openssl_cafile)
-    return context
 
 
 def pool_manager(context: ssl.SSLContext) -> urllib3.PoolManager:
