@@ -1,0 +1,75 @@
+"""What a page says of the pages that it links to."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import islice
+from typing import NamedTuple
+
+from webstages.pipeline import checkpoint
+from webstages.stages.page import Page
+from webstages.stages.reading.site.scope import Scope
+
+__all__ = ["Mention", "page_mentions"]
+
+MAX_MENTIONS = 30_000
+_MAX_LINES = 200_000
+_AROUND_CHARS = 150
+_LINK = re.compile(r"\[((?:[^\[\]\n\\]|\\.){0,300}+)\]\(<?([^\s()<>\[]{1,2000}+)")
+_BASE_URL = re.compile(r"^[ >*-]{0,4}base url:[* ]{0,4}(https?://\S{1,2000})", re.I | re.M)
+
+
+class Mention(NamedTuple):
+    """A pointer to a page: its own words, and those around it."""
+
+    url: str
+    label: str = ""
+    context: str = ""
+
+
+def page_mentions(page: Page, scope: Scope) -> Iterator[Mention]:
+    """The links of the text with their surroundings, and then those of the menus."""
+    return islice(_mentions(page, scope), MAX_MENTIONS)
+
+
+def _mentions(page: Page, scope: Scope) -> Iterator[Mention]:
+    document, base = page.document, str(page.url)
+    if base.endswith("/llms.txt") and (stated := _BASE_URL.search(document.markdown)):
+        base = stated[1].removesuffix("/") + "/"
+    resolve = cache(partial(scope.page, base=base))
+    seen: set[str] = set()
+    for href, label, context in _links_in(document.markdown):
+        address, _, fragment = href.partition("#")
+        if address and (url := resolve(address)):
+            seen.add(href)
+            yield Mention(url, label, f"{context} {fragment[:100]}")
+    if base != str(page.url):
+        return
+    for link in document.links:
+        checkpoint()
+        if link.url not in seen and (url := resolve(link.url.partition("#")[0])):
+            yield Mention(url, link.text)
+
+
+def _links_in(markdown: str) -> Iterator[tuple[str, str, str]]:
+    """A link's context is its line and, in a nested list, the item that it stands under."""
+    above: list[tuple[int, str]] = []
+    in_code = False
+    for line in markdown.split("\n", _MAX_LINES)[:_MAX_LINES]:
+        checkpoint()
+        text = line.lstrip()
+        if text.startswith(("```", "~~~")):
+            in_code = not in_code
+        if in_code or not text:
+            continue
+        indent = len(line) - len(text) + 2 * text.startswith(("- ", "* "))
+        while above and above[-1][0] >= indent:
+            above.pop()
+        parent = above[-1][1] if above else ""
+        parts = _LINK.split(text, MAX_MENTIONS)  # Text, label, target, text...
+        above.append((indent, " ".join(parts[:2])[:80]))
+        for at in range(1, len(parts), 3):
+            checkpoint()
+            before, after = parts[at - 1][-_AROUND_CHARS:], parts[at + 2][:_AROUND_CHARS]
+            lead = parts[0][:60] if at > 1 and len(parts[0]) < 60 else ""
+            yield parts[at + 1], parts[at], f"{parent} {lead} {before} {after}"

@@ -1,0 +1,144 @@
+"""A prompt as terms, and where they stand in a text."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from webstages.pipeline import checkpoint
+from webstages.stages.reading.filler import FILLER
+from webstages.stages.reading.ranking import fold
+from webstages.stages.reading.site.synonyms import SYNONYMS
+
+__all__ = ["Match", "Question"]
+
+Match = tuple[tuple[int, float], ...]
+"""The terms that a word stands for, by number, each with a strength of at most 1."""
+
+MAX_TERMS = 32
+_LONGEST_WORD = 40
+_CHUNK = 100_000
+_SYNONYM, _PREFIX, _PART = 0.45, 0.5, 0.35
+_UNSPACED = re.compile(
+    r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)"
+)
+# Words that frame a question. Unlike filler, they can be a subject, so they count a little.
+_FRAMING = frozenset(
+    """
+    able after already also although always am another anything aren because before being both but
+    cannot couldn didn doesn doing don done each either else even ever every going gets getting
+    given gives got had happen happens having haven he her him his instead isn just let like ll m
+    make makes many may might mine more much must need needs no not once one ones only other our
+    out over own put re really same see seem seems several she so some someone something sometimes
+    still such t take than then thing things through too try trying up use used uses using ve very
+    via want wants wasn way ways whenever whether while without won work works yet
+    """.split()
+)
+
+
+class Question:
+    """It remembers what it found for each word, so make one for each task and thread."""
+
+    def __init__(self, prompt: str) -> None:
+        said = _words(prompt)
+        words = [word for word in said if word not in FILLER] or said
+        self._stem = _stemmer()
+        first_of = {self._stem(word): word for word in reversed(words[: 8 * MAX_TERMS])}
+        ordered = sorted(first_of, key=lambda stem: words.index(first_of[stem]))
+        self.stems = ordered[:MAX_TERMS]
+        self.words = [first_of[stem] for stem in self.stems]
+        self.weights = [0.3 if word in _FRAMING else 1.0 for word in self.words]
+        self.related = [self._synonyms(stem) for stem in self.stems]
+        """For each term, the stems of its synonyms."""
+        self._starts = tuple(
+            {_start(stem) for stems in (self.stems, *self.related) for stem in stems}
+        )
+        self._parts = [
+            (term, part)
+            for term, stem in enumerate(self.stems)
+            if self.weights[term] == 1 and (part := _part(stem))
+        ]
+        self._any_part = re.compile("|".join(re.escape(part) for _, part in self._parts) or "(?!)")
+        self._match = cache(self._match_word)
+
+    def matches(self, text: str) -> list[Match]:
+        """One for each word of the text, in order. Most are empty."""
+        checkpoint()
+        return list(map(self._match, fold(text).split()))
+
+    def strengths(self, text: str) -> dict[int, float]:
+        """The strongest match of each term that the text holds."""
+        found: dict[int, float] = {}
+        for match in filter(None, self.matches(text)):
+            for term, strength in match:
+                found[term] = max(strength, found.get(term, 0.0))
+        return found
+
+    def absent_from(self, texts: Iterable[str]) -> list[str]:
+        """The words that name a subject, and that no text holds in any form."""
+        absent = {term for term, weight in enumerate(self.weights) if weight == 1}
+        for text in texts:
+            for start in range(0, len(text), _CHUNK):
+                if absent:
+                    checkpoint()
+                    words = set(fold(text[start : start + _CHUNK + _LONGEST_WORD]).split())
+                    matches = [found for word in words for found in self._match(word)]
+                    absent -= {term for term, strength in matches if strength != _SYNONYM}
+        return [self.words[term] for term in sorted(absent)]
+
+    def _match_word(self, folded: bytes) -> Match:
+        word = folded.decode(errors="replace")
+        found: dict[int, float] = {}
+        if self._any_part.search(word):
+            for term, part in self._parts:  # As in `KeepAliveTimeout`, or `createindex.html`.
+                if part in word:
+                    is_whole = _UNSPACED.match(part)
+                    found[term] = 1.0 if is_whole else _PREFIX if word.startswith(part) else _PART
+        if word.startswith(self._starts):
+            stem = self._stem(word)
+            for term, own in enumerate(self.stems):
+                if stem == own:
+                    found[term] = 1.0
+                elif stem in self.related[term]:
+                    found.setdefault(term, _SYNONYM)
+        return tuple(found.items())
+
+    def _synonyms(self, stem: str) -> frozenset[str]:
+        return _synonym_stems().get(stem, frozenset()).difference(self.stems)
+
+
+def _words(prompt: str) -> list[str]:
+    """Scripts without spaces give pairs of letters."""
+    words: list[str] = []
+    for word in _UNSPACED.sub(r" \1 ", fold(prompt).decode(errors="replace")).split():
+        is_run = _UNSPACED.match(word) and len(word) > 1
+        words += [word[at : at + 2] for at in range(len(word) - 1)] if is_run else [word]
+    return words
+
+
+def _start(stem: str) -> str:
+    """How every word with this stem begins: "queri" is the stem of "query"."""
+    return stem[:-1] if len(stem) > 2 and stem[-1] in "eily" else stem
+
+
+def _part(stem: str) -> str:
+    """What to look for inside longer words. It also stands in for other languages' stems."""
+    if _UNSPACED.match(stem):
+        return stem
+    return stem[: max(6, len(stem) - 2)] if len(stem) >= 4 else ""
+
+
+def _stemmer() -> Callable[[str], str]:
+    # It loads every language, so only a walk imports it.
+    from snowballstemmer import stemmer  # type: ignore[import-untyped,unused-ignore]
+
+    stem = stemmer("english").stemWord
+    return lambda word: stem(word) if len(word) <= _LONGEST_WORD else word
+
+
+@cache
+def _synonym_stems() -> dict[str, frozenset[str]]:
+    stem, related = _stemmer(), dict[str, frozenset[str]]()
+    for group in SYNONYMS:
+        stems = frozenset(map(stem, group))
+        related |= {one: stems | related.get(one, stems) for one in stems}
+    return related
