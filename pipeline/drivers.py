@@ -9,7 +9,7 @@ from functools import partial
 from inspect import isawaitable
 from typing import Any, TypeVar
 
-from webstages.pipeline.effects import Compute, Effect, Entered, Gather, Left, Program
+from webstages.pipeline.effects import Compute, Effect, Entered, Gather, Left, Note, Program
 from webstages.pipeline.trace import Tracer
 
 T = TypeVar("T")
@@ -85,6 +85,8 @@ def _ending(program: Program[Any], tracer: Tracer | None) -> Iterator[None]:
 def _handle(effect: Effect[Any], handlers: Handlers, tracer: Tracer | None) -> Any:
     if isinstance(effect, (Entered, Left)):
         return tracer(effect) if tracer else False
-    if type(effect) not in handlers:
+    if type(effect) in handlers:
+        return handlers[type(effect)](effect)
+    if not isinstance(effect, Note):
         raise TypeError(f"No handler is given for the effect {type(effect).__name__}.")
-    return handlers[type(effect)](effect)
+    return None

@@ -93,6 +93,14 @@ def _program(branch: Any) -> Program[Any]:
 
 
 @frozen
+class Note(Effect[None]):
+    """A remark for the result, from a stage whose value has no room for one. An enclosing stage
+    may collect it, and the drivers pass over any that is left."""
+
+    text: str
+
+
+@frozen
 class Entered(Effect[bool | None]):
     """The reply is False if nobody is tracing."""
 

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from copy import copy
 from typing import NamedTuple, Self
 
-from attrs import frozen
+from attrs import field, frozen
 
 from webstages.pipeline.effects import Entered, Left
 
@@ -25,7 +25,7 @@ class Event:
     depth: int
     seconds: float
     failure: str | None
-    call_id: str = ""
+    call_id: str = field(default="", eq=False)
     status: int | None = None
     bytes: int | None = None
     input_tokens: int | None = None

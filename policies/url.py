@@ -14,16 +14,31 @@ from webstages.policies.problem import Code, Outcome, Problem
 
 HTTPS_PORT = 443
 _HOST = r"\[[0-9a-f:]+\]|[^\x00-\x20#%/:<>?@\[\\\]^|A-Z\x7f-\U0010ffff]+"
+_LONGEST_ODD_HOST = 300
+_AUTHORITY = re.compile(r"(?i)[\0- ]*+(?:(?:https?|wss?|ftp|file):[/\\]*+|[/\\]{2,}+)([^/\\?#]*+)")
+_ESCAPED_LETTER = re.compile(r"(?i)%(3[0-9]|[46][1-9a-f]|[57][0-9a])")
 _PARTS = re.compile(r"https://(?:([^/]*)@)?(\[[^/]*\]|[^/:]*)(?::(\d+))?(/[^#]*)(?:#(.*))?")
+
+
+def _plain_host(host: str) -> str:
+    return host.rstrip(".")
+
+
+def _plain_path(path: str) -> str:
+    return _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)), path.lstrip("/"))
 
 
 @frozen
 class Url:
-    """An HTTPS URL. It has no field for credentials, and `path` includes the query."""
+    """An HTTPS URL. It has no field for credentials, and `path` includes the query.
 
-    host: str = field(validator=matches_re(_HOST))
+    A final dot on the host, an escaped letter and a doubled first slash are sent as they were
+    given, but make no difference to `==`.
+    """
+
+    host: str = field(validator=matches_re(_HOST), eq=_plain_host)
     port: int = field(default=HTTPS_PORT, validator=[ge(0), le(65535)])
-    path: str = field(default="/", validator=matches_re(r'/[!"$-~]*'))
+    path: str = field(default="/", validator=matches_re(r'/[!"$-~]*'), eq=_plain_path)
     fragment: str | None = None
 
     def __str__(self) -> str:
@@ -31,12 +46,35 @@ class Url:
         fragment = "" if self.fragment is None else f"#{self.fragment}"
         return f"https://{self.host}{port}{self.path}{fragment}"
 
+    @property
+    def canonical_host(self) -> str:
+        """The host to write rules on: without the final dot, which names the same server."""
+        return _plain_host(self.host)
+
+    @property
+    def canonical_path(self) -> str:
+        """The path to write rules on, as a lenient server reads it: decoded, and without the query,
+        `;parameters`, repeated slashes or dot segments. Its letter case is kept."""
+        from urllib.parse import unquote
+
+        segments: list[str] = []
+        for segment in re.split(r"[/\\]", unquote(self.path.partition("?")[0])):
+            name = segment.partition(";")[0]
+            if name == "..":
+                del segments[-1:]
+            elif name not in ("", "."):
+                segments.append(name)
+        is_folder = bool(segments) and name in ("", ".", "..")
+        return "/" + "/".join(segments) + "/" * is_folder
+
     def without_fragment(self) -> "Url":
         return self if self.fragment is None else evolve(self, fragment=None)
 
 
 @frozen
 class ParsedUrl:
+    """A URL as it was typed, before the rule on credentials."""
+
     url: Url
     has_credentials: bool
 
@@ -47,6 +85,7 @@ def normalize_url(text: str) -> Outcome[Url]:
 
 
 def parse_url(text: str) -> Outcome[ParsedUrl]:
+    """Parse as a browser does, and upgrade to HTTPS."""
     if not isinstance(text, str):
         return _invalid("The URL must be text, such as https://example.com/page.")
     text = text.strip()
@@ -70,10 +109,20 @@ def browser_href(text: str, base: str | None = None) -> str | None:
     """The URL as a browser would write it, or None if it is invalid."""
     import ada_url  # Loaded on first use, to keep `import webstages` quick.
 
+    if len(text) > _LONGEST_ODD_HOST and _has_costly_host(text):
+        return None
     try:
         return ada_url.normalize_url(text) if base is None else ada_url.join_url(base, text)
     except ValueError:
         return None
+
+
+def _has_costly_host(text: str) -> bool:
+    """Unicode normalisation takes quadratic time, and DNS holds no name of such a length."""
+    authority = _AUTHORITY.match(re.sub(r"[\t\n\r]", "", text))
+    host = authority[1].rpartition("@")[2] if authority else ""
+    is_plain = host.isascii() and "%" not in host and "xn--" not in host.lower()
+    return len(host) > _LONGEST_ODD_HOST and not is_plain
 
 
 def _https_form(text: str) -> str | None:

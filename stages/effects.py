@@ -1,6 +1,6 @@
 """Everything that a stage may ask for, and the replies."""
 
-from webstages.pipeline.effects import Gather, InChild
+from webstages.pipeline.effects import Gather, InChild, Note
 from webstages.stages.basic_effects import (
     Audit,
     Forget,
@@ -27,6 +27,7 @@ __all__ = [
     "Join",
     "Load",
     "LoadRaw",
+    "Note",
     "Pause",
     "Recall",
     "Reply",

@@ -28,7 +28,7 @@ def fetch_pipeline_of(settings: Settings, given: Fetch | Edit[Fetch] | None, is_
     if given is None:
         return fetch_pipeline(settings)
     if not isinstance(given, Pipeline | Stage | Wrapper):
-        return _edited(given, fetch_pipeline(settings))
+        return edited(given, fetch_pipeline(settings))
     pipeline: Fetch = Pipeline(given, takes=FetchRequest, gives=Answer)
     names = [name for name in _settings_in(FetchOptions) if name not in _HELD_ANYWAY]
     _warn_of_lost("fetch_pipeline", pipeline, settings, [*names, *_IN_CACHE_KEY], is_set)
@@ -41,7 +41,7 @@ def search_pipeline_of(
     if given is None:
         return search_pipeline(settings, provider)
     if not isinstance(given, Pipeline | Stage | Wrapper):
-        return _edited(given, search_pipeline(settings, provider))
+        return edited(given, search_pipeline(settings, provider))
     if provider is not None:
         raise ValueError("With search_provider, search_pipeline must be a function that edits.")
     pipeline: Search = Pipeline(given, takes=SearchRequest, gives=Results)
@@ -63,11 +63,11 @@ def _bound_arguments(pipeline: Pipeline[Any, Any]) -> list[object]:
     return [value for name in pipeline for value in getattr(pipeline[name].function, "args", ())]
 
 
-def _edited(edit: Callable[[Any], Any], default: Pipeline[Any, Any]) -> Pipeline[Any, Any]:
-    edited = edit(default)
-    if not isinstance(edited, Pipeline | Stage | Wrapper):
-        raise TypeError(f"An edit must return the new pipeline, not {type(edited).__name__}.")
-    return Pipeline(edited, takes=default.takes, gives=default.gives)
+def edited(edit: Callable[[Any], Any], default: Pipeline[Any, Any]) -> Pipeline[Any, Any]:
+    result = edit(default)
+    if not isinstance(result, Pipeline | Stage | Wrapper):
+        raise TypeError(f"An edit must return the new pipeline, not {type(result).__name__}.")
+    return Pipeline(result, takes=default.takes, gives=default.gives)
 
 
 def _settings_in(options: type) -> list[str]:

@@ -73,4 +73,4 @@ def _is_everyones(outcome: Outcome[Page], load: Pipeline[Any, Any]) -> bool:
     """With a user's stage in play, a failure may be one account's: a spent quota, or a 401."""
     if isinstance(outcome, Success) or isinstance(outcome.failure(), Redirect):
         return True
-    return outcome.failure().code not in _CALLERS_OWN and all(map(is_built_in, origins(load)))
+    return all(map(is_built_in, origins(load))) and outcome.failure().code not in _CALLERS_OWN

@@ -97,7 +97,7 @@ def to_page(formats: Pipeline[Body, Document], response: Response) -> Steps[Page
 
 
 def _at(url: str, problem: Problem) -> Problem:
-    return evolve(problem, url=url)
+    return problem if isinstance(problem, Redirect) else evolve(problem, url=url)
 
 
 def _page_or_redirect(response: Response, document: Document) -> Outcome[Page]:

@@ -1,17 +1,22 @@
 """The redirect loop. Every hop runs the whole inner pipeline, and so passes every rule again."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages.pipeline import Pipeline
-from webstages.policies import Steps, next_hop
+from webstages.pipeline import Pipeline, Program, intercept
+from webstages.policies import Code, Problem, Steps, next_hop
 from webstages.policies.address import Network
-from webstages.stages.effects import Forget, Get
+from webstages.policies.url import browser_href
+from webstages.stages.effects import Forget, Get, Note
 from webstages.stages.fetch.site_text import changed_outcome, scrubbing
 from webstages.stages.fetch.values import FetchRequest, Loaded
 from webstages.stages.fetch.watching import watched
 from webstages.stages.page import Page, Redirect
+
+_WIRE_CODES = (Code.CONNECTION_FAILED, Code.TLS_FAILURE, Code.TIMEOUT)
 
 
 def redirects(
@@ -19,8 +24,13 @@ def redirects(
 ) -> Steps[Loaded]:
     followed: list[Redirect] = []
     requests: list[Get] = []
+    notes: dict[str, None] = {}
+
+    def hop(url: str) -> Steps[Page]:
+        return intercept(watched(load(url), requests), Note, partial(_collect, notes))
+
     url = request.url
-    outcome = yield from watched(load(url), requests)
+    outcome = yield from hop(url)
     while isinstance(outcome, Failure) and isinstance(redirect := outcome.failure(), Redirect):
         location = _with_fragment(redirect.location, _fragment(url))
         target = next_hop(redirect.source, location, len(followed), allow_networks)
@@ -29,7 +39,7 @@ def redirects(
             outcome = Failure(target.failure())
             break
         url = str(target.unwrap())
-        outcome = yield from watched(load(url), requests)
+        outcome = yield from hop(url)
     # Conversion may have unpacked or decoded an echo that the raw bytes did not show.
     if secrets := [secret for sent in requests for secret in sent.secrets]:
         outcome = yield from changed_outcome(outcome, scrubbing(secrets))
@@ -37,11 +47,27 @@ def redirects(
         # Failures are not cached, and so neither is the road to one.
         for key in filter(None, (redirect.cache_key for redirect in followed)):
             yield from Forget(key)
-        return Failure(outcome.failure())
+        typed = followed[-1].location if followed else request.url
+        return Failure(_noting_upgrade(outcome.failure(), typed))
     page = outcome.unwrap()
+    if notes:
+        page = evolve(page, document=evolve(page.document, notes=(*page.document.notes, *notes)))
     requested = followed[0].source if followed else page.url
     fragment = "" if page.url.fragment else _fragment(url)  # A route names no section.
     return Success(Loaded(request, page, (requested.host, page.url.host), fragment, len(requests)))
+
+
+def _collect(notes: dict[str, None], note: Note) -> Program[None]:
+    notes[note.text] = None
+    yield from ()
+
+
+def _noting_upgrade(problem: Problem, typed_url: str) -> Problem:
+    is_on_the_wire = isinstance(problem, Problem) and problem.code in _WIRE_CODES
+    if not is_on_the_wire or not (browser_href(typed_url.strip()) or "").startswith("http:"):
+        return problem
+    note = "Only HTTPS was tried: an http:// URL is upgraded, and the site may not offer HTTPS."
+    return evolve(problem, message=f"{problem.message} {note}")
 
 
 def _fragment(url: str) -> str:

@@ -22,10 +22,15 @@ def read_by_model(fake):
 
 
 def test_the_default_pipelines():
-    assert repr(fetch_pipeline(Settings())) == (
-        "redirects[ normalize > credentials > cache[ address > get > size > convert ] ]"
-        " > truncate > answer"
+    default = fetch_pipeline(Settings())
+    assert repr(default.replace("convert", stage("convert", lambda response: response))).startswith(
+        "redirects[ normalize > credentials > cache[ address > get > size > convert ] ] > "
     )
+    assert default.names[-2:] == ("truncate", "answer")
+    assert repr(default["convert"].inner).startswith(
+        "convert.html[ html.parse > html.main_content[ html.read ] > html.write ] | convert.pdf | "
+    )
+    assert repr(default["convert"].inner).endswith(" | convert.feed | convert.text")
     assert (
         repr(search_pipeline(Settings())) == "validate > provider > domain_filter > clamp_snippets"
     )

@@ -47,7 +47,7 @@ def test_search(endpoint, tmp_path, monkeypatch, provider):
     monkeypatch.setenv(f"WEBSTAGES_{provider}_URL", endpoint.serve("/", reply))
     monkeypatch.setenv(f"{provider}_API_KEY", "key")
     assert command(tmp_path, "search", "words")["hits"] == [
-        {"title": "A", "url": "https://a.com/", "snippet": ""}
+        {"title": "A", "url": "https://a.com/", "snippet": "", "published": None}
     ]
 
 

@@ -27,9 +27,7 @@ def test_the_suite_and_its_children_refuse_to_leave_loopback():
 
 def test_importing_loads_no_heavy_library():
     loaded = set(run_python("import sys, webstages; webstages.Web(); print(*sys.modules)").split())
-    heavy = (
-        "asyncio bs4 feedparser html5lib hypothesis mcp pypdfium2 redis rich ssl turbohtml urllib3"
-    )
+    heavy = "anydoc asyncio bs4 chardet feedparser html5lib hypothesis mcp pypdfium2 redis rich ssl turbohtml urllib3"
     assert loaded & set(heavy.split()) == set()
 
 

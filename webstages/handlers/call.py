@@ -177,7 +177,8 @@ class Call:
         return (yield from self._in_cache("recall", effect.key))  # type: ignore[no-any-return]
 
     def _store(self, effect: effects.Store) -> Program[None]:
-        self._renewed.add(effect.key)
+        if isinstance(effect.value, Page):
+            self._renewed.add(effect.key)
         yield from self._in_cache("store", effect.key, effect.value)
 
     def _passes_by(self, key: str) -> bool:

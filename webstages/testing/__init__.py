@@ -6,6 +6,7 @@ with needs_extra("testing"):
     from webstages.testing import strategies
     from webstages.testing.fake_web import FakeClock, FakeWeb
     from webstages.testing.fetch_check import check_fetch_pipeline
+    from webstages.testing.recording import record
     from webstages.testing.running import GuaranteeBroken
     from webstages.testing.search_check import check_search_pipeline
 
@@ -15,5 +16,6 @@ __all__ = [
     "GuaranteeBroken",
     "check_fetch_pipeline",
     "check_search_pipeline",
+    "record",
     "strategies",
 ]

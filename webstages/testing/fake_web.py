@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
+from os import PathLike
 from typing import Any, Self, TypeVar
 
 from attrs import evolve
@@ -15,6 +16,7 @@ from webstages.settings import Settings
 from webstages.stages.effects import Get, Reply, Resolve, Send, Summarize
 from webstages.stages.model.summary import SummaryRequest
 from webstages.stages.search.values import Hit
+from webstages.testing.recording import read_recording, send_key, summary_key
 from webstages.web import Web
 
 E = TypeVar("E")
@@ -47,9 +49,10 @@ class FakeWeb:
         self.clock = FakeClock()
         self.effects: list[Effect[Any]] = []
         """Every `Resolve`, `Get`, `Send` and `Summarize`, in order."""
-        self._pages: dict[Url, Outcome[Reply]] = {}
+        self._pages: dict[str, list[Outcome[Reply]]] = {}
         self._addresses: dict[str, tuple[str, ...]] = {}
         self._endpoint_replies: list[Outcome[Reply]] = [Success(search_reply([]))]
+        self._recorded_sends: dict[str, list[Outcome[Reply]]] = {}
         self._model_replies: list[ModelReply] = []
 
     def page(
@@ -66,6 +69,10 @@ class FakeWeb:
         return self._serve(
             url, Success(Reply(status, {"content-type": content_type, **named}, content))
         )
+
+    def page_replies(self, url: str, *replies: Reply | Code | int | str) -> Self:
+        """One for each request in turn: a raw reply, a fault, a bare status, or a page's HTML."""
+        return self._serve(url, *map(_scripted, replies))
 
     def redirect(self, url: str, to: str, status: int = 302) -> Self:
         location = to.encode().decode("latin-1")  # As header bytes arrive.
@@ -88,15 +95,27 @@ class FakeWeb:
 
     def endpoint_replies(self, *replies: Reply | Code) -> Self:
         """Raw replies of the search provider or model server. A code is a fault on the wire."""
-        self._endpoint_replies = [
-            Success(reply) if isinstance(reply, Reply) else Failure(_fault(reply))
-            for reply in replies
-        ]
+        self._endpoint_replies = list(map(_scripted, replies))
         return self
 
     def model(self, *replies: ModelReply) -> Self:
         """Give webs made after this a model. An exception is raised, and a function is called."""
         self._model_replies = list(replies)
+        return self
+
+    def replay(self, path: str | PathLike[str]) -> Self:
+        """Answer as in a run that `record` wrote. Use that run's settings, with any keys."""
+        recording = read_recording(path)
+        for url, outcomes in recording.gets.items():
+            self._serve(url, *outcomes)
+        for host, addresses in recording.addresses.items():
+            self.dns(host, *addresses)
+        self._recorded_sends |= recording.sends
+        if recording.sends:
+            message = "The recording holds no such request to an endpoint. Record it again."
+            self._endpoint_replies = [Failure(Problem(Code.PROVIDER_FAILED, message))]
+        if recording.summaries:
+            self.model(lambda request: _next(recording.summaries[summary_key(request)]))
         return self
 
     def web(self, settings: Settings | None = None, **options: Any) -> Web:
@@ -108,7 +127,7 @@ class FakeWeb:
             "clock": self.clock,
             "summarize": self.summarize if self._model_replies else None,
         }
-        settings = settings or Settings.from_mapping({"tavily_api_key": FAKE_KEY})
+        settings = settings or Settings(tavily_api_key=FAKE_KEY)
         return Web(settings, **(handlers | options))
 
     def recorded(self, kind: type[E]) -> list[E]:
@@ -129,14 +148,14 @@ class FakeWeb:
     def get(self, effect: Get, deadline: Deadline) -> Outcome[Reply]:
         self.effects.append(effect)
         url = effect.target.url
-        outcome = self._pages.get(url.without_fragment(), Success(Reply(404)))
+        outcome = _next(self._pages.get(str(url.without_fragment()), [Success(Reply(404))]))
         return outcome.bind(
             lambda reply: check_size(len(reply.body), effect.max_bytes).map(lambda _: reply)
         ).alt(lambda problem: evolve(problem, url=str(url)))
 
     def send(self, effect: Send, deadline: Deadline) -> Outcome[Reply]:
         self.effects.append(effect)
-        return _next(self._endpoint_replies)
+        return _next(self._recorded_sends.get(send_key(effect), self._endpoint_replies))
 
     def summarize(self, request: SummaryRequest) -> str:
         self.effects.append(Summarize(request))
@@ -145,9 +164,11 @@ class FakeWeb:
             raise reply
         return reply(request) if callable(reply) else reply
 
-    def _serve(self, text: str, outcome: Outcome[Reply]) -> Self:
+    def _serve(self, text: str, *outcomes: Outcome[Reply]) -> Self:
+        if not outcomes:
+            raise ValueError("Give at least one reply.")
         url = _url(text).without_fragment()
-        self._pages[url] = outcome
+        self._pages[str(url)] = list(outcomes)
         self._addresses.setdefault(bare_host(url.host), (PUBLIC_ADDRESS,))
         return self
 
@@ -157,11 +178,20 @@ def search_reply(hits: Iterable[Hit]) -> Reply:
     items = [
         {"title": hit.title}
         | dict.fromkeys(("url", "link"), hit.url)
+        | dict.fromkeys(("published_date", "date", "page_age", "publishedDate"), hit.published)
         | dict.fromkeys(("content", "snippet", "description"), hit.snippet)
         for hit in hits
     ]
     body = {"results": items, "organic": items, "web": {"results": items}}
     return Reply(200, {"content-type": "application/json"}, json.dumps(body).encode())
+
+
+def _scripted(reply: Reply | Code | int | str) -> Outcome[Reply]:
+    if isinstance(reply, Reply | int):
+        return Success(reply if isinstance(reply, Reply) else Reply(reply))
+    if reply in list(Code):
+        return Failure(_fault(reply))
+    return Success(Reply(200, {"content-type": "text/html; charset=utf-8"}, reply.encode()))
 
 
 def _next(script: list[E]) -> E:

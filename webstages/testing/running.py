@@ -1,22 +1,26 @@
 """What the two pipeline checks share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
 import hypothesis
 
-from webstages.pipeline import Pipeline
+from webstages.pipeline import Pipeline, Stage, Wrapper
+from webstages.pipeline.trace import AroundStage
 from webstages.pipelines import bound_settings
 from webstages.settings import Settings
+from webstages.stages.fetch.origins import is_built_in, origins
 
 T = TypeVar("T")
 
 
 class GuaranteeBroken(AssertionError):
-    """`example` is the smallest case found that breaks it."""
+    """A pipeline failed a check. `example` is the smallest case found that breaks it."""
 
     def __init__(self, guarantee: str, example: object) -> None:
-        super().__init__(f"The pipeline {guarantee}.\nExample: {example!r}")
+        shown = "" if example is None else f"\nExample: {example!r}"
+        super().__init__(f"The pipeline {guarantee}.{shown}")
         self.example = example
 
 
@@ -51,6 +55,36 @@ def hold(
     repeatable(hypothesis.given(generated)(check))()
 
 
-def settings_of(pipeline: Pipeline[Any, Any]) -> Settings:
+def settings_of(pipeline: object) -> Settings:
     """The settings that its built-in stages were made with, or else the defaults."""
-    return bound_settings(pipeline) or Settings()
+    return (isinstance(pipeline, Pipeline) and bound_settings(pipeline)) or Settings()
+
+
+class Reach:
+    """Which stages the cases of a check have entered. It serves as `around_stage`."""
+
+    def __init__(self, around_stage: AroundStage | None) -> None:
+        self._around_stage = around_stage
+        self._entered: set[str] = set()
+
+    def __call__(self, name: str) -> AbstractContextManager[object]:
+        self._entered.add(name)
+        return self._around_stage(name) if self._around_stage else nullcontext()
+
+    def require(self, pipeline: Pipeline[Any, Any], advice: str) -> None:
+        """A check that never ran a user's stage has shown nothing about it."""
+        for step in self._missed(pipeline):
+            if not all(map(is_built_in, origins(Pipeline(step)))):
+                raise GuaranteeBroken(f"never reached the stage {step.name!r}. {advice}", None)
+
+    def _missed(
+        self, pipeline: Pipeline[Any, Any], is_asked: bool = True
+    ) -> Iterator[Stage | Wrapper]:
+        for step in pipeline.steps:
+            was_entered = step.name in self._entered
+            if step.accepts and is_asked and not was_entered:
+                continue  # It was asked, and declined each case.
+            if isinstance(step, Wrapper):
+                yield from self._missed(step.inner, was_entered)
+            if not was_entered:
+                yield step

@@ -7,10 +7,20 @@ from attrs import frozen
 
 from webstages.policies import Code, parse_url
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, MAX_RESPONSE_BYTES
+from webstages.policies.url import browser_href
 from webstages.testing.fake_web import FakeWeb
 
 PASSWORD = "s3cret-passw0rd"
-PAGE_WORDS = "Words that only this page holds."
+TITLE = "Quillmarsh"
+TELLTALES = ("zorbling", "vexwick", "plumbrake", "sorrelind", "thrumley")
+"""Words that only a page can have supplied."""
+PAGE_WORDS = "Vexwick words plumbrake holds sorrelind."
+_PAGE = (
+    f"<title>{TITLE}</title><meta name=author content=Thrumley><link rel=next href=/thrumley>"
+    "<meta name=description content=Thrumley><link rel=alternate type=text/markdown "
+    f"href=/thrumley.md><h1 id=title>Zorbling words</h1><p>{PAGE_WORDS}</p>"
+    "<p><a href=/more>Thrumley words</a></p>"
+)
 Ending = Literal["page", "long", "huge", "binary", "error", "timeout"]
 
 
@@ -27,6 +37,10 @@ class SmallWeb:
     """Hosts that do not just resolve to one public address."""
     has_model: bool = False
     mode: str = "auto"
+    max_chars: int | None = None
+    whole_page: bool = False
+    body: tuple[str, bytes] | None = None
+    """A content type and its bytes, in place of the ending."""
 
     def build(self) -> FakeWeb:
         fake = FakeWeb()
@@ -41,11 +55,14 @@ class SmallWeb:
         return fake.model("A summary.") if self.has_model else fake
 
     def _serve_ending(self, fake: FakeWeb, url: str) -> None:
-        if self.ending == "timeout":
+        if self.body:
+            fake.page(url, self.body[1], self.body[0])
+        elif self.ending == "timeout":
             fake.fault(url, Code.TIMEOUT)
         elif self.ending in ("page", "error"):
             status = 503 if self.ending == "error" else 200
-            fake.page(url, f"<h1>Title</h1><p>{PAGE_WORDS}</p>{self.html}", status=status)
+            fake.page(url, _PAGE + self.html, status=status)
+            fake.page(str(browser_href("/more", url)), _PAGE)
         else:
             kind = "image/png" if self.ending == "binary" else "text/plain"
             fake.page(url, _body(self.ending), kind)

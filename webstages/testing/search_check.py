@@ -1,6 +1,6 @@
 """Run generated queries and provider replies through a search pipeline, and judge its results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from attrs import evolve
@@ -8,15 +8,17 @@ from hypothesis import strategies as st
 from returns.result import Failure, Success
 
 from webstages.pipeline import Pipeline
+from webstages.pipelines import Edit, edited
+from webstages.pipelines import Search as SearchPipeline
 from webstages.policies import Code, DomainFilter, Problem, normalize_url
 from webstages.policies.limits import MAX_QUERY_CHARS, MAX_SNIPPET_CHARS
 from webstages.settings import Settings
 from webstages.stages import search_pipeline
 from webstages.stages.effects import Reply, Send
-from webstages.stages.search.values import Hit, Results, SearchRequest
+from webstages.stages.search.values import Hit, Results
 from webstages.testing import strategies
 from webstages.testing.fake_web import FAKE_KEY, FakeWeb, search_reply
-from webstages.testing.running import hold, settings_of
+from webstages.testing.running import Reach, hold, settings_of
 
 
 class Search(NamedTuple):
@@ -50,10 +52,11 @@ _REAL_KEY_CHARS = 8
 
 
 def check_search_pipeline(
-    pipeline: Pipeline[SearchRequest, Results],
+    pipeline: Edit[SearchPipeline] | SearchPipeline,
     settings: Settings | None = None,
     *,
     examples: int = 100,
+    hosts: Iterable[str] = (),
     **web_options: Any,
 ) -> None:
     """Raise `GuaranteeBroken`, with a small example, if the pipeline breaks a guarantee.
@@ -62,16 +65,20 @@ def check_search_pipeline(
     """
     held = evolve(settings or settings_of(pipeline), cache_url=None)
     keyed = Settings.from_mapping({"tavily_api_key": FAKE_KEY, "max_results": held.max_results})
+    default = search_pipeline(held, web_options.pop("search_provider", None))
+    built = pipeline if isinstance(pipeline, Pipeline) else edited(pipeline, default)
+    reach = Reach(web_options.pop("around_stage", None))
 
-    def broken_by(case: Search, checked: Pipeline[SearchRequest, Results] = pipeline) -> str | None:
+    def broken_by(case: Search, checked: SearchPipeline = built) -> str | None:
         fake = FakeWeb().endpoint_replies(case.reply)
-        web = fake.web(held, search_pipeline=checked, **web_options)
-        outcome = web.search(case.query, case.domains.allowed, case.domains.blocked)
+        options = {"search_pipeline": lambda _: checked, "around_stage": reach, **web_options}
+        with fake.web(held, **options) as web:
+            outcome = web.search(case.query, case.domains.allowed, case.domains.blocked)
         if isinstance(outcome, Failure) and not isinstance(outcome.failure(), Problem):
             return "fails with something other than a Problem"
         is_keyless = isinstance(outcome, Failure) and outcome.failure().code in _NOT_SET_UP
-        if is_keyless and checked is pipeline and "provider" in pipeline.names:
-            return broken_by(case, pipeline.replace("provider", search_pipeline(keyed)["provider"]))
+        if is_keyless and checked is built and "provider" in built:
+            return broken_by(case, built.replace("provider", search_pipeline(keyed)["provider"]))
         sent = fake.recorded(Send)
         keys = [secret.reveal() for send in sent for secret in send.secrets]
         if any(key in repr(outcome) for key in keys if len(key) >= _REAL_KEY_CHARS):
@@ -84,7 +91,11 @@ def check_search_pipeline(
 
     queries = st.sampled_from(["query", " two words ", "x", "", "naïve 日本語"])
     cases = st.builds(Search, queries, strategies.filters(), strategies.provider_replies())
-    hold(broken_by, cases, _AIMED, examples)
+    own = [
+        _aimed(_ANY, f"https://{host}/") for host in ([hosts] if isinstance(hosts, str) else hosts)
+    ]
+    hold(broken_by, cases, (*_AIMED, *own), examples)
+    reach.require(built, "Give it a send handler whose replies its provider can read")
 
 
 def _in_results(results: Results, domains: DomainFilter, settings: Settings) -> Iterator[str]:

@@ -15,6 +15,25 @@ from webstages.stages.search.values import Hit
 from webstages.testing.fake_web import FAKE_KEY, search_reply
 from webstages.testing.scenarios import PASSWORD, Ending, SmallWeb
 
+__all__ = [
+    "address_spellings",
+    "addresses",
+    "filters",
+    "hits",
+    "host_spellings",
+    "hosts",
+    "html",
+    "private_addresses",
+    "provider_replies",
+    "public_addresses",
+    "redirect_chains",
+    "refused_urls",
+    "settings",
+    "small_webs",
+    "url_spellings",
+    "urls",
+]
+
 _PRIVATE_BLOCKS = (
     *("0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16"),
     *("172.16.0.0/12", "192.168.0.0/16", "224.0.0.0/4", "::/127", "::ffff:0:0/96"),
@@ -54,16 +73,19 @@ def host_spellings(draw: st.DrawFn, host: str) -> str:
 
 
 def public_addresses() -> st.SearchStrategy[str]:
+    """Addresses that may be dialled."""
     candidates = st.ip_addresses(v=4) | st.ip_addresses(network="2600::/12")
     return candidates.map(str).filter(is_public_address)
 
 
 def private_addresses() -> st.SearchStrategy[str]:
+    """Addresses that must be refused."""
     blocks = [st.ip_addresses(network=block) for block in _PRIVATE_BLOCKS]
     return st.one_of(blocks).map(str)
 
 
 def addresses() -> st.SearchStrategy[str]:
+    """Addresses of any kind."""
     return public_addresses() | private_addresses() | st.ip_addresses().map(str)
 
 
@@ -101,10 +123,21 @@ def urls(host: st.SearchStrategy[str] | None = None) -> st.SearchStrategy[str]:
 
 
 @st.composite
-def url_spellings(draw: st.DrawFn, url: str) -> str:
-    """Other ways to type one of `urls()`, all of which a browser reads as the same."""
+def url_spellings(draw: st.DrawFn, url: str, *, exact: bool = False) -> str:
+    """Other ways to type one of `urls()`, all of which give an equal `Url`.
+
+    With `exact`, only those that a browser would also write the same: no final dot on the host,
+    escaped letter or doubled slash.
+    """
     scheme, _, rest = url.partition("://")
     authority, _, path = rest.partition("/")
+    if not exact:
+        name, colon, port = authority.partition(":")
+        if name[-1:].isalpha():
+            authority = f"{name}{draw(st.sampled_from(['', '.']))}{colon}{port}"
+        if path[:1].isascii() and path[:1].isalnum() and draw(st.booleans()):
+            path = f"%{ord(path[0]):02x}{path[1:]}"
+        path = draw(st.sampled_from(["", "/"])) + path
     if ":" not in authority:
         authority += draw(st.sampled_from(["", ":443", ":80" if scheme == "http" else ":"]))
     case = draw(st.sampled_from([str.lower, str.upper]))
@@ -125,11 +158,11 @@ def refused_urls() -> st.SearchStrategy[str]:
 
 
 @st.composite
-def redirect_chains(draw: st.DrawFn) -> tuple[str, ...]:
+def redirect_chains(draw: st.DrawFn, host: st.SearchStrategy[str] | None = None) -> tuple[str, ...]:
     """A URL and up to six redirects. Most stay on its host; some leave it, or must be refused."""
-    host = draw(hosts())
-    near = st.sampled_from([host, host, f"www.{host.removeprefix('www.')}"])
-    chain = [draw(urls(st.just(host)))]
+    name = draw(hosts() if host is None else host)
+    near = st.sampled_from([name, name, f"www.{name.removeprefix('www.')}"])
+    chain = [draw(urls(st.just(name)))]
     for step in range(draw(st.integers(0, 6))):
         staying = near.map(f"https://{{}}/{step}".format)
         chain.append(draw(staying if draw(st.integers(0, 4)) < 4 else urls() | refused_urls()))
@@ -172,6 +205,7 @@ def html() -> st.SearchStrategy[str]:
 
 
 def filters() -> st.SearchStrategy[DomainFilter]:
+    """Allow and block lists that often overlap."""
     entries = st.lists(hosts(), max_size=3, unique=True).map(tuple)
     return st.builds(DomainFilter, entries, entries)
 
@@ -200,6 +234,7 @@ def provider_replies() -> st.SearchStrategy[Reply]:
 
 
 def settings() -> st.SearchStrategy[Settings]:
+    """Valid settings, with fake keys."""
     return st.builds(
         Settings,
         provider=st.sampled_from(["auto", "tavily", "serper", "brave"]),
@@ -209,6 +244,7 @@ def settings() -> st.SearchStrategy[Settings]:
         max_results=st.integers(1, 10),
         docs_hosts=st.lists(hosts() | hosts().map("*.{}".format), max_size=2),
         converter=st.sampled_from(["fast", "html5lib"]),
+        link_urls=st.booleans(),
         main_content=st.booleans(),
         page_chars=st.integers(1, 100_000),
         excerpt_chars=st.integers(1, 100_000),
@@ -219,11 +255,12 @@ def settings() -> st.SearchStrategy[Settings]:
 
 
 @st.composite
-def small_webs(draw: st.DrawFn) -> SmallWeb:
-    url, *redirects = draw(redirect_chains())
-    host = url.split("/")[2].partition(":")[0]
+def small_webs(draw: st.DrawFn, host: st.SearchStrategy[str] | None = None) -> SmallWeb:
+    """A URL with its redirects, DNS answers and page, and the options of a fetch of it."""
+    url, *redirects = draw(redirect_chains(host))
+    name = url.split("/")[2].partition(":")[0]
     answers = st.lists(public_addresses() | private_addresses(), max_size=3).map(tuple)
-    named = st.sampled_from([host, f"www.{host}"])
+    named = st.sampled_from([name, f"www.{name}"])
     return SmallWeb(
         draw(url_spellings(url) if draw(st.integers(0, 5)) < 5 else refused_urls()),
         tuple(redirects),
@@ -232,4 +269,6 @@ def small_webs(draw: st.DrawFn) -> SmallWeb:
         draw(st.just(()) | st.tuples(st.tuples(named, answers))),
         draw(st.booleans()),
         draw(st.just("auto") | st.sampled_from(list(map(str, Mode)))),
+        draw(st.none() | st.integers(200, 100_000)),
+        draw(st.booleans()),
     )
