@@ -1,11 +1,116 @@
-"""Where rendering stands in a pipeline."""
+"""`browser.render`: convert the plain reply and, if scripts would fill it, the rendered tree."""
 
-from webstages.pipeline import Pipeline
+import re
+from functools import partial
+
+from attrs import evolve
+from returns.result import Failure, Success
+
+from webstages.pipeline import Compute, Pipeline, wrapper
+from webstages.policies import Steps
+from webstages.stages.browser.effect import Departure, Render, Rendering
+from webstages.stages.browser.notes import NOT_RENDERED, RENDERED, shortfalls
+from webstages.stages.browser.requests import decide, load
+from webstages.stages.convert.body import Body, body_of
+from webstages.stages.convert.html.about.emptiness import SCRIPT_NOTES
+from webstages.stages.convert.html.about.shells import may_gain_text
+from webstages.stages.convert.html.engines import load_engine
+from webstages.stages.convert.html.steps import is_html
+from webstages.stages.effects import Reply, Response
+from webstages.stages.fetch.cache import RENDER
 from webstages.stages.fetch.options import FetchOptions
+from webstages.stages.fetch.status import forbids_sharing
 from webstages.stages.fetch.values import Answer, FetchRequest
+from webstages.stages.page import Document, Page, Redirect
+
+_SHORT_CHARS = 500
+_PLACEHOLDER_CHARS = 40
+_MEASURED_CHARS = 50_000
+_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 
 
 def with_browser(
     pipeline: Pipeline[FetchRequest, Answer], settings: FetchOptions
 ) -> Pipeline[FetchRequest, Answer]:
-    return pipeline
+    if settings.browser == "off":
+        return pipeline
+    rendering = wrapper(RENDER, partial(render, settings), pipeline["convert"])
+    return pipeline.replace("convert", rendering)
+
+
+def render(
+    settings: FetchOptions, convert: Pipeline[Response, Page], response: Response
+) -> Steps[Page]:
+    outcome = yield from convert(response)
+    if isinstance(outcome, Failure):
+        return outcome
+    plain = outcome.unwrap()
+    chars = _text_chars(plain.document)
+    is_unfilled = plain.document.is_shell or chars < _SHORT_CHARS
+    if not is_unfilled and settings.browser != "always":
+        return outcome
+    if not (yield from Compute(partial(_is_wanted, settings, response, plain.document), RENDER)):
+        return outcome
+    rendered = yield from Render(
+        str(response.url),
+        partial(decide, response),
+        partial(load, response.is_public),
+        _PLACEHOLDER_CHARS + (chars if is_unfilled else 0),
+    )
+    if isinstance(rendered, Failure):
+        return Failure(evolve(rendered.failure(), url=str(response.url)))
+    reached = rendered.unwrap()
+    if isinstance(reached, Departure):
+        return Failure(_redirect(response, reached.location))
+    return (yield from _better_page(convert, response, plain, reached))
+
+
+def _is_wanted(settings: FetchOptions, response: Response, document: Document) -> bool:
+    body = _body(response)
+    if not is_html(body):
+        return False
+    if settings.browser == "always" or document.is_shell:
+        return True
+    # Too little is known to call it a shell, but so short a page is cheap to be wrong about.
+    root = load_engine(settings.converter).parse(body.data, body.charset)
+    return not document.is_bot_wall and may_gain_text(root, body.url)
+
+
+def _better_page(
+    convert: Pipeline[Response, Page], response: Response, plain: Page, rendering: Rendering
+) -> Steps[Page]:
+    html = rendering.html.encode(errors="replace")
+    reply = Reply(200, {"content-type": "text/html; charset=utf-8"}, html)
+    outcome = yield from convert(evolve(response, reply=reply))
+    if isinstance(outcome, Failure):
+        return outcome
+    document, notes = outcome.unwrap().document, tuple(shortfalls(rendering))
+    chars = _text_chars(document)
+    # An app that cannot load its data may put an error message in place of a whole page.
+    has_collapsed = bool(notes) and chars < min(_SHORT_CHARS, _text_chars(plain.document) / 4)
+    if not chars or has_collapsed:
+        document = _noted(plain.document, NOT_RENDERED, *notes)
+    else:
+        document = _noted(evolve(document, is_rendered=True, is_shell=False), RENDERED, *notes)
+    return Success(evolve(plain, url=response.url, document=document))
+
+
+def _redirect(response: Response, location: str) -> Redirect:
+    if response.url.fragment and "#" not in location:
+        location += "#"  # Unlike an HTTP redirect, a script's does not hand the route on.
+    source, is_private = response.url.without_fragment(), forbids_sharing(response.reply)
+    return Redirect(source=source, location=location, is_private=is_private)
+
+
+def _noted(document: Document, *notes: str) -> Document:
+    kept = (note for note in document.notes if note not in SCRIPT_NOTES)
+    return evolve(document, notes=(*notes, *kept))
+
+
+def _body(response: Response) -> Body:
+    reply = response.reply
+    return body_of(reply.body, reply.headers.get("content-type", ""), str(response.url))
+
+
+def _text_chars(document: Document) -> int:
+    return len(_LINK_TARGET.sub("", document.markdown[:_MEASURED_CHARS]).strip())

@@ -1,0 +1,113 @@
+"""What becomes of each request that a page makes. Only `load` leads to the network."""
+
+import re
+from collections.abc import Mapping
+
+from attrs import evolve
+from returns.result import Failure, Success
+
+from webstages.pipeline import Program
+from webstages.policies import Url, normalize_url
+from webstages.policies.limits import MB
+from webstages.stages.browser.effect import Departure, PageRequest, Refusal, Usage
+from webstages.stages.convert.body import body_of
+from webstages.stages.effects import LoadRaw, Reply, Response
+from webstages.stages.fetch.status import quoted_location
+
+MAX_REQUESTS = 300
+MAX_BYTES = 40 * MB
+MAX_VISITS = 3
+NEEDLESS, NOT_GET, OVER_LIMIT = "browser.needless", "browser.not_get", "browser.over_limit"
+
+_TEXTLESS_KINDS = frozenset(
+    "cspviolationreport font image manifest media ping prefetch signedexchange texttrack".split()
+)
+# The last five make a server send a part of a page in place of the whole.
+_SENT_HEADERS = frozenset(
+    """accept accept-language origin range
+    hx-request rsc turbo-frame x-inertia x-requested-with""".split()
+)
+_RETURNED_HEADERS = frozenset(
+    """access-control-allow-credentials access-control-allow-origin access-control-expose-headers
+    content-range content-security-policy content-type etag last-modified link location
+    x-content-type-options x-total-count""".split()
+)
+_HEADER_VALUE = re.compile(r"[\t -~]{0,32768}")
+
+
+def decide(
+    page: Response, request: PageRequest, usage: Usage
+) -> Reply | Refusal | Departure | None:
+    """The answer to a request that needs no network, or None for one that is to be loaded."""
+    # A tab's icon has no kind of its own.
+    is_icon = request.kind == "other" and request.headers.get("accept", "").startswith("image/")
+    if request.kind in _TEXTLESS_KINDS or is_icon:
+        return Refusal(NEEDLESS)
+    if request.method == "OPTIONS" and "access-control-request-method" in request.headers:
+        return _preflight(request)
+    if request.method not in ("GET", "HEAD"):
+        return Refusal(NOT_GET)
+    if request.is_top:
+        return _visit(page, request, usage)
+    # Its text could not be read, and its scripts would share this page's `allow_networks`.
+    if request.kind == "document" and not _is_same_origin(page.url, request.url):
+        return Refusal(NEEDLESS)
+    if usage.requests >= MAX_REQUESTS or usage.size >= MAX_BYTES:
+        return Refusal(OVER_LIMIT)
+    return None
+
+
+def load(is_public: bool, request: PageRequest) -> Program[Reply | Refusal]:
+    """One hop. The browser follows a redirect by asking again, so each hop meets every rule."""
+    url, headers = request.url.partition("#")[0], _listed(request.headers, _SENT_HEADERS)
+    outcome = yield from LoadRaw(url, headers, public_only=is_public, anonymous=True)
+    if isinstance(outcome, Failure):
+        return Refusal(str(outcome.failure().code))
+    reply = _for_browser(outcome.unwrap().reply)
+    return evolve(reply, body=b"") if request.method == "HEAD" else reply
+
+
+def _visit(page: Response, request: PageRequest, usage: Usage) -> Reply | Refusal | Departure:
+    target = normalize_url(request.url).map(Url.without_fragment)
+    if usage.visits and target != Success(page.url.without_fragment()):
+        return Departure(request.url)
+    if usage.visits >= MAX_VISITS:
+        return Refusal(OVER_LIMIT)
+    reply = _for_browser(page.reply)
+    body = body_of(b"", reply.headers.get("content-type", ""))
+    # The reply is known to be HTML, whatever it was labelled.
+    media_type = body.media_type if body.media_type == "application/xhtml+xml" else "text/html"
+    content_type = f"{media_type}; charset={body.charset}" if body.charset else media_type
+    return Reply(200, {**reply.headers, "content-type": content_type}, reply.body)
+
+
+def _preflight(request: PageRequest) -> Reply:
+    """Allows all, since what follows is judged by itself, and its reply still needs CORS."""
+    asked = request.headers
+    allowed = {
+        "access-control-allow-origin": asked.get("origin", "*"),
+        "access-control-allow-methods": asked["access-control-request-method"],
+        "access-control-allow-headers": asked.get("access-control-request-headers", "*"),
+        "access-control-allow-credentials": "true",
+    }
+    return Reply(204, allowed)
+
+
+def _for_browser(reply: Reply) -> Reply:
+    headers = dict(reply.headers)
+    if "location" in headers:
+        headers["location"] = quoted_location(headers["location"])
+    return evolve(reply, headers=_listed(headers, _RETURNED_HEADERS))
+
+
+def _listed(headers: Mapping[str, str], names: frozenset[str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in headers.items()
+        if name in names and _HEADER_VALUE.fullmatch(value)
+    }
+
+
+def _is_same_origin(page: Url, url: str) -> bool:
+    other = normalize_url(url).value_or(None)
+    return other is not None and (other.host, other.port) == (page.host, page.port)

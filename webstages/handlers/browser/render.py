@@ -1,0 +1,126 @@
+"""The one handler of `Render`: a fresh browser for each page, and a few at a time."""
+
+import sys
+import threading
+import time
+from contextlib import suppress
+
+from returns.result import Failure, Success
+
+from webstages.handlers.browser.cdp import BrowserGone, Connection
+from webstages.handlers.browser.flags import command
+from webstages.handlers.browser.process import Browser
+from webstages.handlers.browser.settling import Glance, Settling
+from webstages.handlers.browser.tab import Late, Tab
+from webstages.handlers.browser.traffic import Departed, Traffic
+from webstages.handlers.clock import Deadline
+from webstages.handlers.host_handlers import Start
+from webstages.handlers.per_process import PerProcess
+from webstages.policies import Code, Outcome, Problem
+from webstages.settings import Settings
+from webstages.stages.browser.effect import Departure, Incident, Render, Rendering
+from webstages.stages.convert.html.read import rules
+
+MAX_BROWSERS = 4
+MAX_TREE_CHARS = 8_000_000
+_POLL_SECONDS = 0.1
+# The end of the call's time is kept for reading the tree, and then as much for converting it.
+_KEPT_SHARE, _MOST_KEPT_SECONDS = 0.15, 3.0
+_slots = PerProcess(lambda: threading.BoundedSemaphore(MAX_BROWSERS))
+
+
+def render(
+    path: str, settings: Settings, effect: Render, deadline: Deadline, start: Start
+) -> Outcome[Rendering | Departure]:
+    seconds = deadline.remaining()
+    kept = min(seconds * _KEPT_SHARE, _MOST_KEPT_SECONDS)
+    until = time.monotonic() + seconds - 2 * kept
+    slots = _slots.get()
+    while not slots.acquire(timeout=_POLL_SECONDS):
+        if time.monotonic() >= until or deadline.remaining() <= 0:
+            return Failure(_too_late(f"All {MAX_BROWSERS} browsers were busy"))
+    try:
+        try:
+            python = settings.python_executable or sys.executable
+            browser = Browser(python, command(path, settings.browser_sandbox))
+        except OSError:
+            return Failure(_not_started(settings))
+        with browser, Connection(browser.socket) as connection, deadline.on_cancel(connection.wake):
+            traffic = Traffic(effect, start, connection)
+            tab = Tab(connection, traffic, deadline)
+            try:
+                tab.open(until)
+            except BrowserGone:
+                return Failure(_not_started(settings))
+            except Late:
+                return Failure(_too_late("The browser did not start"))
+            return Success(_visit(effect, tab, traffic, until, kept))
+    finally:
+        slots.release()
+
+
+def _visit(
+    effect: Render, tab: Tab, traffic: Traffic, until: float, kept: float
+) -> Rendering | Departure:
+    html = ""
+    try:
+        try:
+            tab.go(effect.url, until)
+            _settle(tab, traffic, Settling(effect.empty_chars), until)
+        except Late:
+            tab.incidents.add(Incident.UNSETTLED)
+        html = _tree(tab, until + kept, kept)
+    except Departed as departed:
+        return departed.departure
+    except BrowserGone:
+        tab.incidents.add(Incident.CRASHED)
+    finally:
+        traffic.abandon()
+    return Rendering(html, frozenset(tab.incidents), dict(traffic.failures))
+
+
+def _settle(tab: Tab, traffic: Traffic, settling: Settling, until: float) -> None:
+    while (limit := min(until, settling.gives_up_at)) > time.monotonic():
+        if seen := tab.run("glance.js", None, limit):
+            if seen["hasSocket"]:
+                tab.incidents.add(Incident.SOCKET)
+            is_loading = seen["isLoading"] or traffic.is_busy
+            glance = Glance(seen["chars"], traffic.usage.requests, is_loading, seen["hasTimer"])
+            if settling.is_settled(glance, time.monotonic()):
+                return
+        tab.idle(min(time.monotonic() + _POLL_SECONDS, until))
+    raise Late
+
+
+def _tree(tab: Tab, until: float, kept: float) -> str:
+    """Empty if the page does not let itself be read."""
+    options = {"maxChars": MAX_TREE_CHARS, "hidingClasses": sorted(rules.HIDING_CLASSES)}
+    try:
+        tab.run("glance.js", None, min(until, time.monotonic() + kept / 3))
+    except Late:
+        tab.incidents.add(Incident.STOPPED)
+        tab.incidents.discard(Incident.UNSETTLED)
+        tab.stop_scripts()
+    with suppress(Late):
+        for _ in range(3):  # If the page's script had just ended, the stop hits this one.
+            if tree := tab.run("serialise.js", options, until):
+                tab.incidents.update(map(Incident, tree["incidents"]))
+                return str(tree["html"])
+    tab.incidents.add(Incident.STOPPED)
+    return ""
+
+
+def _too_late(what: str) -> Problem:
+    return Problem(Code.TIMEOUT, f"{what} in the time allowed (timeout). Try again later.", True)
+
+
+def _not_started(settings: Settings) -> Problem:
+    advice = (
+        "Its sandbox cannot start as root, or without user namespaces. The operator can run as "
+        "another user, or switch browser_sandbox off. Else check browser_path."
+        if settings.browser_sandbox
+        else "The operator must check that browser_path, or the one on PATH, is a working Chromium."
+    )
+    return Problem(
+        Code.UNREADABLE_CONTENT, f"The page needs a browser, which did not start. {advice}"
+    )

@@ -1,0 +1,119 @@
+"""The one tab of a browser. While it waits for anything, it answers all that the page asks."""
+
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from webstages.handlers.browser.cdp import BrowserGone, Connection, Message
+from webstages.handlers.browser.traffic import Traffic
+from webstages.handlers.clock import Deadline
+from webstages.stages.browser.effect import Incident
+
+_LONGEST_WAIT_SECONDS = 0.25
+# Tall, so that what loads on coming into view mostly is in view.
+_WINDOW = {"width": 1280, "height": 2400}
+
+
+class Late(Exception):
+    """The browser did not answer in time, or the call is over."""
+
+
+@cache
+def _script(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+class Tab:
+    """Each `until` is a time of `time.monotonic`."""
+
+    def __init__(self, connection: Connection, traffic: Traffic, deadline: Deadline) -> None:
+        self.incidents: set[Incident] = set()
+        self._connection = connection
+        self._traffic = traffic
+        self._deadline = deadline
+        self._frame = ""
+        self._session: str | None = None
+        self._world: int | None = None
+
+    def open(self, until: float) -> None:
+        def need(method: str, **params: object) -> Message:
+            if (result := self._call(method, params, until)) is None:
+                raise BrowserGone
+            return result
+
+        # For the whole browser, and not the tab, or workers and sandboxed frames would go unseen.
+        need("Fetch.enable", patterns=[{"urlPattern": "*"}])
+        context = need("Target.createBrowserContext")  # It stores nothing on disk.
+        need("Browser.setDownloadBehavior", behavior="deny", eventsEnabled=True, **context)
+        self._frame = need("Target.createTarget", url="about:blank", **context)["targetId"]
+        session = need("Target.attachToTarget", targetId=self._frame, flatten=True)
+        self._session = session["sessionId"]
+        need("Inspector.enable")
+        need("Page.enable")
+        need("Emulation.setDeviceMetricsOverride", deviceScaleFactor=1, mobile=False, **_WINDOW)
+        need("Page.addScriptToEvaluateOnNewDocument", source=_script("watch.js"))
+
+    def go(self, url: str, until: float) -> None:
+        self._call("Page.navigate", {"url": url}, until)
+
+    def run(self, script: str, argument: object, until: float) -> Any:
+        """A script's value, or None if it was interrupted, as by a reload.
+
+        It runs in a world of its own, whose built-ins the page cannot have replaced.
+        """
+        if self._world is None:
+            made = self._call("Page.createIsolatedWorld", {"frameId": self._frame}, until)
+            if made is None:
+                return None
+            self._world = made["executionContextId"]
+        call = {
+            "functionDeclaration": _script(script),
+            "arguments": [{"value": argument}],
+            "executionContextId": self._world,
+            "returnByValue": True,
+        }
+        result = self._call("Runtime.callFunctionOn", call, until)
+        if result is None or "exceptionDetails" in result:
+            self._world = None
+            return None
+        return result["result"].get("value")
+
+    def stop_scripts(self) -> None:
+        """Both commands interrupt a script. The first keeps a timer from starting it again."""
+        send = self._connection.send
+        send("Emulation.setScriptExecutionDisabled", {"value": True}, self._session)
+        send("Runtime.terminateExecution", {}, self._session)
+
+    def idle(self, until: float) -> None:
+        self._serve(lambda: False, until)
+
+    def _call(self, method: str, params: Message, until: float) -> Message | None:
+        replies: list[Message] = []
+        self._connection.send(method, params, self._session, replies.append)
+        self._serve(lambda: bool(replies), until)
+        if not replies:
+            raise Late
+        return replies[0].get("result")
+
+    def _serve(self, is_done: Callable[[], bool], until: float) -> None:
+        while not is_done() and (seconds := until - time.monotonic()) > 0:
+            if self._deadline.remaining() <= 0:
+                raise Late
+            for event in self._connection.exchange(min(seconds, _LONGEST_WAIT_SECONDS)):
+                self._heed(event["method"], event.get("params", {}))
+            self._traffic.advance()
+
+    def _heed(self, event: str, params: Message) -> None:
+        if event == "Fetch.requestPaused":
+            self._traffic.take(params, self._frame)
+        elif event == "Page.frameNavigated" and params["frame"]["id"] == self._frame:
+            self._world = None
+        elif event == "Page.javascriptDialogOpening":
+            self.incidents.add(Incident.DIALOG)
+            self._connection.send("Page.handleJavaScriptDialog", {"accept": False}, self._session)
+        elif event == "Browser.downloadWillBegin":
+            self.incidents.add(Incident.DOWNLOAD)
+        elif event in ("Inspector.targetCrashed", "Inspector.detached"):
+            raise BrowserGone
