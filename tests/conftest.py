@@ -1,3 +1,4 @@
+import asyncio
 import os
 
 import loopback_only
@@ -84,3 +85,15 @@ def make_web():
     yield make
     for web in made:
         web.close()
+
+
+@pytest.fixture(params=["sync", "async"])
+def fetch(request):
+    """`fetch(web, url)` under each driver."""
+
+    def fetch(web, url, prompt="a", *given, **options):
+        if request.param == "sync":
+            return web.fetch(url, prompt, *given, **options)
+        return asyncio.run(web.afetch(url, prompt, *given, **options))
+
+    return fetch

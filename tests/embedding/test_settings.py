@@ -97,3 +97,29 @@ def test_secrets_are_write_only_and_survive_copying():
 def test_the_manual_lists_every_setting():
     manual = (ROOT / "docs/tools.md").read_text()
     assert [name for name in fields_dict(Settings) if f"`{name}`" not in manual] == []
+
+
+def test_an_unknown_variable_warns_with_the_nearest_name():
+    with pytest.warns(
+        UserWarning, match="'WEBSTAGES_BLOCKHOST' is no setting.*WEBSTAGES_BLOCK_HOSTS"
+    ):
+        assert Settings.from_env({"WEBSTAGES_BLOCKHOST": "a.com"}) == Settings()
+
+
+@pytest.mark.parametrize(
+    ("key", "meant"),
+    [
+        ("allowedHosts", "allow_hosts"),
+        ("blocked-hosts", "block_hosts"),
+        ("maxResult", "max_results"),
+    ],
+)
+def test_a_near_miss_in_stored_settings_warns(key, meant):
+    with pytest.warns(UserWarning, match=f"Did you mean {meant}"):
+        Settings.from_mapping({key: "a"})
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_hosts_own_keys_and_the_servers_token_give_no_warning():
+    stored = {"theme": "dark", "enabled": True, "accountId": 1, "model": "a", 1: 2}
+    assert Settings.from_mapping(stored) == Settings.from_env({"WEBSTAGES_MCP_TOKEN": "a"})

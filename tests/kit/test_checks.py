@@ -6,11 +6,11 @@ import pytest
 from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages import Results, Settings
-from webstages.pipeline import stage, wrapper
+from webstages import Document, Problem, Results, Settings
+from webstages.pipeline import Effect, stage, wrapper
 from webstages.policies import Target, Url, normalize_url
-from webstages.stages import Loaded, fetch_pipeline, search_pipeline
-from webstages.stages.effects import Get, Resolve, Response, Send
+from webstages.stages import Loaded, fetch_pipeline, file_format, search_pipeline
+from webstages.stages.effects import Get, Load, Resolve, Response, Send
 from webstages.stages.page import Redirect
 from webstages.testing import GuaranteeBroken, check_fetch_pipeline, check_search_pipeline
 
@@ -54,6 +54,10 @@ def endless(load, request):
     return outcome.map(lambda page: Loaded(request, page, (page.url.host,)))
 
 
+def elsewhere(loaded):
+    return Success(evolve(loaded, page=evolve(loaded.page, url=Url("example.org"))))
+
+
 def whole(selection):
     return evolve(selection, text=selection.loaded.page.document.markdown)
 
@@ -81,6 +85,22 @@ def whole(selection):
             "model may read",
         ),
         (after(FETCH, "truncate", lambda s: evolve(s, kind="page")), "whose host has a model"),
+        (after(FETCH, "credentials", lambda url: Url("unknown.example")), "leaves the host"),
+        (FETCH.insert_after("redirects", stage("swap", elsewhere)), "leaves the host"),
+        *(
+            (after(FETCH, "truncate", leak), "whose host has a model")
+            for leak in (
+                lambda s: evolve(s, notes=(s.text[:12],)),
+                lambda s: evolve(s, notes=(s.loaded.page.document.title,)),
+                lambda s: evolve(s, notes=(str(s.loaded.page.document.links),)),
+            )
+        ),
+        (
+            after(
+                FETCH, "answer", lambda answer: evolve(answer, next_url="https://a.com/thrumley")
+            ),
+            "whose host has a model",
+        ),
         (swapped(FETCH, "size", lambda response: Failure("no")), "other than a Problem"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -139,3 +159,49 @@ def test_a_fault_that_only_generated_webs_meet_is_shrunk():
 def test_the_default_pipelines_pass(settings):
     assert check_fetch_pipeline(fetch_pipeline(settings)) is None
     assert check_search_pipeline(search_pipeline(settings)) is None
+
+
+def test_a_stage_that_never_ran_fails_the_check_until_its_hosts_are_named():
+    settings = Settings(allow_hosts=["wiki.example"])
+
+    def adding(function):
+        return lambda default: after(default, "convert", function)
+
+    with pytest.raises(GuaranteeBroken, match=r"never reached the stage 'faulty'.*hosts="):
+        check_fetch_pipeline(adding(lambda page: page), settings, examples=5)
+    with pytest.raises(GuaranteeBroken, match="raises ZeroDivisionError"):
+        check_fetch_pipeline(adding(lambda page: 1 / 0), settings, hosts=[" Wiki.example "])
+    check_fetch_pipeline(adding(lambda page: page), settings, hosts=["wiki.example"], examples=5)
+    refusing = SEARCH.insert_after("validate", stage("no", lambda _: Failure(Problem("no", "No."))))
+    with pytest.raises(GuaranteeBroken, match="never reached the stage 'faulty'"):
+        check_search_pipeline(after(refusing, "provider", repr), examples=5)
+
+
+def test_an_async_handler_is_awaited():
+    class Ask(Effect):
+        pass
+
+    def ask(url):
+        yield from Ask()
+        return Success(url)
+
+    async def broken(effect):
+        raise KeyError
+
+    pipeline = FETCH.insert_before("cache", stage("ask", ask))
+    with pytest.raises(GuaranteeBroken, match="raises KeyError in stage 'ask'"):
+        check_fetch_pipeline(pipeline, handlers={Ask: broken})
+
+
+def test_a_stage_may_load_other_hosts_and_a_format_is_checked_on_its_bodies():
+    def aside(loaded):
+        yield from Load("https://example.org/aside")
+        return Success(loaded)
+
+    kettle = file_format("kettle", lambda body: "kettle" in body.media_type, lambda _: Document(""))
+    pipeline = FETCH.insert_after("redirects", stage("aside", aside)).insert_before(
+        "convert.text", kettle
+    )
+    check_fetch_pipeline(pipeline, examples=5)
+    with pytest.raises(GuaranteeBroken, match="raises TypeError in stage 'kettle'"):
+        check_fetch_pipeline(pipeline, bodies=[("text/kettle", b"a")])

@@ -3,7 +3,7 @@ import re
 
 import pytest
 from attrs import evolve, fields_dict
-from hypothesis import given
+from hypothesis import find, given
 from hypothesis import strategies as st
 from returns.result import Failure, Success
 
@@ -129,3 +129,46 @@ def test_wpt_host_cases():
     for case in cases("conformance/wpt/toascii.json"):
         host = normalize_url(f"https://{case['input']}/x").map(lambda url: url.host)
         assert host.value_or(None) == case["output"], case
+
+
+@pytest.mark.parametrize(
+    ("path", "canonical"),
+    [
+        ("/", "/"),
+        ("/%61dmin?x=/", "/admin"),
+        ("//admin//users/", "/admin/users/"),
+        ("/a%2F..%2Fadmin", "/admin"),
+        ("/a/..;x/admin;y", "/admin"),
+        ("/..%5Cadmin%5C.", "/admin/"),
+        ("/p%C5%99%C3%ADli%C5%A1", "/příliš"),
+    ],
+)
+def test_the_canonical_forms(path, canonical):
+    url = normalize_url(f"https://Example.com.{path}").unwrap()
+    assert (url.canonical_host, url.canonical_path) == ("example.com", canonical)
+
+
+@given(strategies.urls(), st.data())
+def test_spellings_share_their_canonical_forms(url, data):
+    plain, other, exact = (
+        normalize_url(text).unwrap()
+        for text in (
+            url,
+            data.draw(strategies.url_spellings(url)),
+            data.draw(strategies.url_spellings(url, exact=True)),
+        )
+    )
+    assert (other.canonical_host, other.canonical_path) == (plain.host, plain.canonical_path)
+    assert (hash(other), str(exact)) == (hash(plain), str(plain))
+
+
+@pytest.mark.parametrize("sign", [".com./", "/%61dmin", "m//admin"])
+def test_spellings_include_those_that_fool_a_plain_rule(sign):
+    spellings = strategies.url_spellings("https://example.com/admin")
+    assert find(spellings, lambda text: sign in str(normalize_url(text).unwrap()))
+
+
+@pytest.mark.parametrize("mark", ["\u0315", "%CC%95"])
+def test_a_host_too_long_to_normalise_is_invalid_but_such_a_path_is_not(mark):
+    assert normalize_url(f"https://a{mark * 400}.com/").failure().code == "invalid_url"
+    assert normalize_url(f"https://a.com/{mark * 400}").unwrap().host == "a.com"

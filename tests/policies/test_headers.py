@@ -1,0 +1,32 @@
+import pytest
+
+from webstages import Code, Problem
+from webstages.policies import Secret, Target, Url
+from webstages.policies.headers import merged_headers
+
+
+def target(headers):
+    return Target(Url("example.com"), ["93.184.216.34"], headers=headers)
+
+
+def test_headers_are_trimmed_and_a_secret_stays_hidden():
+    made = target({" X-Token ": Secret("abc123\n"), "If-None-Match": '"1" '})
+    assert made.headers == {"X-Token": Secret("abc123"), "If-None-Match": '"1"'}
+    assert "abc123" not in repr(made)
+    assert merged_headers({"Accept": "a", "B": "b"}, {"accept": "c"}) == {"B": "b", "accept": "c"}
+
+
+@pytest.mark.parametrize(
+    "headers", [{"a b": "c"}, {"HOST": "a.com"}, {"a": "b\r\nc: d"}, {"a": Secret("sécr€t")}]
+)
+def test_a_header_cannot_add_another_or_move_the_request(headers):
+    with pytest.raises(ValueError, match="header") as caught:
+        target(headers)
+    assert "cr€t" not in str(caught.value)
+
+
+def test_a_problem_may_have_a_code_of_its_own():
+    assert Problem("timeout", "a").code is Code.TIMEOUT
+    assert Problem("acme.quota", "a").code == "acme.quota"
+    with pytest.raises(ValueError, match="one word"):
+        Problem("two\nlines", "a")
