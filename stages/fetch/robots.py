@@ -120,7 +120,7 @@ def _get_rules(settings: LoadOptions, target: Target) -> Steps[Response]:
 
 def _as_rules(user_agent: str, response: Response) -> Outcome[Page]:
     body = response.reply.body
-    text = decode_text(body[:MAX_RULES_BYTES])
+    text = decode_text(body[:MAX_RULES_BYTES], "utf-8")
     if len(body) > MAX_RULES_BYTES:  # Half a rule would cover more than the whole one does.
         text = text[: max(text.rfind("\n"), text.rfind("\r"), 0)]
     document = Document(own_rules(text, user_agent))

@@ -1,16 +1,19 @@
 import asyncio
+import hashlib
 import json
 import signal
+import time
+from contextlib import contextmanager
 
 import pytest
 
 from tests.support.programs import listening, program, run_python
 from tests.support.servers import free_port, response
-from tests.support.shared import ROOT
+from tests.support.shared import ROOT, shared
 from webstages import Settings
 from webstages.handlers.cache_format import decode, encode
 from webstages.policies import Url
-from webstages.stages.page import Document, Page, Redirect
+from webstages.stages.page import Document, Link, Metadata, Page, Redirect
 
 URL = "https://example.com/"
 CHILD = "import sys, webstages; print(webstages.Web().fetch(sys.argv[1], 'a').unwrap().cached)"
@@ -25,20 +28,19 @@ VERSION_1 = {
 }
 
 
+@contextmanager
+def server(*options):
+    redis, port = pytest.importorskip("redis"), free_port()
+    command = [program("redis-server", "valkey-server"), "--port", str(port)]
+    command += ["--bind", "127.0.0.1", "--save", "", *options]
+    with listening(command, port) as process, redis.Redis("127.0.0.1", port) as client:
+        client.url, client.port, client.process = f"redis://127.0.0.1:{port}", port, process
+        yield client
+
+
 @pytest.fixture
 def store():
-    redis, port = pytest.importorskip("redis"), free_port()
-    command = [
-        program("redis-server", "valkey-server"),
-        "--port",
-        str(port),
-        "--bind",
-        "127.0.0.1",
-        "--save",
-        "",
-    ]
-    with listening(command, port) as process, redis.Redis("127.0.0.1", port) as client:
-        client.url, client.process = f"redis://127.0.0.1:{port}", process
+    with server() as client:
         yield client
 
 
@@ -48,7 +50,110 @@ def values(store):
 
 @pytest.mark.parametrize(("stored", "value"), VERSION_1.items())
 def test_format_version_1(stored, value):
-    assert (decode(stored), encode(value)) == (value, stored)
+    assert decode(stored) == decode(encode(value)) == value
+    assert json.loads(stored).items() <= json.loads(encode(value)).items()
+
+
+def test_every_field_of_a_document_goes_through(store):
+    from webstages.handlers.redis_cache import RedisCache
+
+    links, flags = (Link(URL, "é"),), ("is_shell", "is_bot_wall", "is_plain_text", "is_rendered")
+    document = Document(
+        "# Hi",
+        "T",
+        ("n",),
+        {"a": 0},
+        metadata=Metadata("A", "2026-01-02", None, "cs", "D"),
+        links=links,
+        resources=links,
+        next_url=URL,
+        **dict.fromkeys(flags, True),
+    )
+    page, url = Page(Url("example.com"), document), Settings(cache_url=store.url).cache_url
+    RedisCache(url).store("key", page)
+    assert RedisCache(url).recall("key") == page
+
+
+def test_an_entry_that_the_release_stored_opens(store):
+    from webstages.handlers.redis_cache import RedisCache
+
+    entry = shared("released/cache-entry-v1.json").read_bytes()
+    store.set(f"webstages:v1:{hashlib.sha256(b'key').hexdigest()}", entry)
+    document = RedisCache(Settings(cache_url=store.url).cache_url).recall("key").document
+    assert (document.title, document.anchors) == ("Čaj", {"steep": 37})
+
+
+@pytest.mark.parametrize("directive", ["private", "max-age=0, No-Store"])
+def test_what_a_site_forbids_sharing_stays_in_this_process(store, fake_web, directive):
+    headers = {"cache-control": directive}
+    fake_web.page(f"{URL}b", "old")
+    web, other = (fake_web.web(Settings(cache_url=store.url)) for _ in range(2))
+    web.fetch(f"{URL}b", "a")
+    fake_web.page(URL, status=302, headers={"location": "/b", **headers}).page(
+        f"{URL}b", "mine", headers=headers
+    )
+    assert [web.fetch(URL, "a", fresh=fresh).unwrap().text for fresh in (True, False)] == [
+        "mine"
+    ] * 2
+    assert (len(fake_web.requested), values(store)) == (3, [])
+    fake_web.page(f"{URL}b", "public")
+    web.fetch(f"{URL}b", "a", fresh=True)
+    answers = [each.fetch(f"{URL}b", "a").unwrap() for each in (web, other)]
+    assert [(answer.text, answer.cached) for answer in answers] == [("public", True)] * 2
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        "ssl=true",
+        "colour=red",
+        "ssl_cert_reqs=none",
+        "db=x",
+        "protocol=9",
+        "socket_timeout=-1",
+        "retry=3",
+        "connection_class=x",
+    ],
+)
+def test_a_bad_option_is_refused_at_once_without_dialling(fake_web, endpoint, option):
+    pytest.importorskip("redis")
+    with pytest.raises(ValueError, match="cache_url") as raised:
+        fake_web.web(Settings(cache_url=f"redis://:s3cret@127.0.0.1:{endpoint.port}?{option}"))
+    assert ("s3cret" in str(raised.value), endpoint.connections) == (False, 0)
+
+
+@pytest.mark.parametrize(
+    "option", ["decode_responses=True", "encoding=utf-16", "protocol=2", "max_connections=1"]
+)
+def test_options_meant_for_another_client_do_no_harm(store, fake_web, option):
+    web = fake_web.page(URL, "text").web(Settings(cache_url=f"{store.url}?{option}"))
+    assert [web.fetch(URL, "a").unwrap().cached for _ in range(2)] == [False, True]
+    assert all(key.startswith(b"webstages:v1:") for key in store.scan_iter())
+
+
+def test_a_cluster_through_any_of_its_nodes(fake_web, tmp_path):
+    def node(bus):
+        config = str(tmp_path / f"{bus}.conf")
+        return server(
+            "--cluster-enabled", "yes", "--cluster-port", str(bus), "--cluster-config-file", config
+        )
+
+    with node(free_port()) as first, node(bus := free_port()) as second:
+        first.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 8191)
+        second.execute_command("CLUSTER", "ADDSLOTSRANGE", 8192, 16383)
+        first.execute_command("CLUSTER", "MEET", "127.0.0.1", second.port, bus)
+        for _ in range(600):
+            if all(
+                b"state:ok" in each.execute_command("CLUSTER", "INFO") for each in (first, second)
+            ):
+                break
+            time.sleep(0.1)
+        webs = [fake_web.web(Settings(cache_url=each.url)) for each in (first, second)]
+        for n in range(66):
+            fake_web.page(f"{URL}{n}", "text", "text/plain")
+            cached = [web.fetch(f"{URL}{n}", "a").unwrap().cached for web in webs[:: (-1) ** n]]
+            assert cached == [False, True]
+        assert first.dbsize() + second.dbsize() == 64 + 2
 
 
 @pytest.mark.parametrize(

@@ -6,102 +6,90 @@ and age. Whoever stores reads both in the same transaction, and evicts as the po
 
 import hashlib
 import json
-import logging
 import time
-from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
 
 from webstages.extras import needs_extra
-from webstages.handlers.cache_format import VERSION, decode, encode
-from webstages.handlers.memory_cache import entry_for
+from webstages.handlers.cache_format import decode, encode
+from webstages.handlers.clock import Clock
+from webstages.handlers.memory_cache import MemoryCache, entry_for
+from webstages.handlers.redis_server import Node, RedisServer
 from webstages.policies import Secret
 from webstages.policies.cache import LIFETIME_SECONDS, MAX_BYTES, Entry, evictions
 from webstages.stages.page import Page, Redirect
 
 with needs_extra("redis"):
     import redis
-    from redis.backoff import NoBackoff
-    from redis.retry import Retry
-
-T = TypeVar("T")
-PREFIX = f"webstages:v{VERSION}:"
-_ORDER, _ENTRIES = f"{PREFIX}order", f"{PREFIX}entries"
-_WAIT_SECONDS = 0.5
-_REST_SECONDS = 5.0  # A server that timed out is left alone this long, so it cannot slow each call.
-_log = logging.getLogger("webstages.cache")
 
 
 class RedisCache:
-    def __init__(self, url: Secret) -> None:
-        try:
-            self._redis: Any = redis.Redis.from_url(
-                url.reveal(),
-                socket_timeout=_WAIT_SECONDS,
-                socket_connect_timeout=_WAIT_SECONDS,
-                retry=Retry(NoBackoff(), 0),
-            )
-        except ValueError:
-            raise ValueError("The setting cache_url must be a valid Redis URL.") from None
-        self._rests_until = 0.0
-        self._is_failing = False
+    """What a site marks `private` or `no-store` stays in this process's memory."""
+
+    def __init__(self, url: Secret, clock: Clock | None = None) -> None:
+        self._server = RedisServer(url)
+        self._private = MemoryCache(clock)
 
     def recall(self, key: str) -> Page | Redirect | None:
-        name = _name(key)
-        touch_and_get = self._redis.pipeline().zadd(_ORDER, {name: time.time()}, xx=True).get(name)
-        replies = self._attempt(touch_and_get.execute)
-        return decode(replies[1]) if replies and replies[1] else None
+        if (held := self._private.recall(key)) is not None:
+            return held
+        data = self._server.attempt(partial(_touch_and_get, key))
+        return decode(data) if data else None
 
     def store(self, key: str, value: Page | Redirect) -> None:
-        entry = entry_for(_name(key), value, time.time())
-        if entry.size > MAX_BYTES:
+        if value.is_private:
+            self.forget(key)
+            self._private.store(key, value)
+        elif (entry := entry_for(key, value, time.time())).size > MAX_BYTES:
             self.forget(key)
         else:
-            self._attempt(lambda: self._store(entry, encode(value)))
+            self._private.forget(key)
+            self._server.attempt(partial(_store, entry, encode(value)))
 
     def forget(self, key: str) -> None:
-        self._attempt(lambda: self._drop([_name(key)]))
+        self._private.forget(key)
+        self._server.attempt(lambda node: _drop([_name(key, node)], node))
 
     def close(self) -> None:
-        self._redis.close()
-
-    def _store(self, entry: Entry, data: bytes) -> None:
-        batch = self._redis.pipeline()
-        batch.set(entry.key, data, ex=LIFETIME_SECONDS)
-        batch.zadd(_ORDER, {entry.key: entry.stored_at})
-        batch.hset(
-            _ENTRIES, entry.key, json.dumps([entry.size, entry.stored_at, entry.is_redirect])
-        )
-        batch.expire(_ORDER, LIFETIME_SECONDS).expire(_ENTRIES, LIFETIME_SECONDS)
-        try:
-            *_, order, facts = batch.zrange(_ORDER, 0, -1).hgetall(_ENTRIES).execute()
-        except redis.ResponseError:  # The index is damaged: what it cannot count must not stay.
-            self._redis.delete(_ORDER, _ENTRIES, entry.key)
-            raise
-        self._drop(evictions([_entry(name, facts.get(name)) for name in order], entry.stored_at))
-
-    def _drop(self, names: list[str]) -> None:
-        if names:
-            batch = self._redis.pipeline().zrem(_ORDER, *names).hdel(_ENTRIES, *names)
-            batch.delete(*(PREFIX + name.removeprefix(PREFIX) for name in names)).execute()
-
-    def _attempt(self, work: Callable[[], T]) -> T | None:
-        if time.monotonic() < self._rests_until:
-            return None
-        try:
-            result = work()
-        except (redis.RedisError, OSError) as error:
-            if isinstance(error, redis.TimeoutError):
-                self._rests_until = time.monotonic() + _REST_SECONDS
-            if not self._is_failing:
-                _log.warning("The shared cache failed (%s) and is passed by.", type(error).__name__)
-            self._is_failing = True
-            return None
-        self._is_failing = False
-        return result
+        self._private.close()
+        self._server.close()
 
 
-def _name(key: str) -> str:
-    return PREFIX + hashlib.sha256(key.encode()).hexdigest()
+def _touch_and_get(key: str, node: Node) -> bytes | None:
+    name, (order, _) = _name(key, node), _index(node)
+    batch = node.client.pipeline().zadd(order, {name: time.time()}, xx=True).get(name)
+    data: bytes | None = batch.execute()[1]
+    return data
+
+
+def _store(entry: Entry, data: bytes, node: Node) -> None:
+    name, (order, entries) = _name(entry.key, node), _index(node)
+    batch = node.client.pipeline()
+    batch.set(name, data, ex=LIFETIME_SECONDS)
+    batch.zadd(order, {name: entry.stored_at})
+    batch.hset(entries, name, json.dumps([entry.size, entry.stored_at, entry.is_redirect]))
+    batch.expire(order, LIFETIME_SECONDS).expire(entries, LIFETIME_SECONDS)
+    try:
+        *_, names, facts = batch.zrange(order, 0, -1).hgetall(entries).execute()
+    except redis.ResponseError as error:
+        if "WRONGTYPE" in str(error):  # The index is damaged: what it cannot count must not stay.
+            node.client.delete(order, entries, name)
+        raise
+    _drop(evictions([_entry(each, facts.get(each)) for each in names], entry.stored_at), node)
+
+
+def _drop(names: list[str], node: Node) -> None:
+    if names:
+        order, entries = _index(node)
+        batch = node.client.pipeline().zrem(order, *names).hdel(entries, *names)
+        batch.delete(*(node.prefix + name.removeprefix(node.prefix) for name in names)).execute()
+
+
+def _index(node: Node) -> tuple[str, str]:
+    return f"{node.prefix}order", f"{node.prefix}entries"
+
+
+def _name(key: str, node: Node) -> str:
+    return node.prefix + hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()
 
 
 def _entry(name: bytes, facts: bytes | None) -> Entry:
