@@ -21,7 +21,7 @@ from webstages.policies import (
 from webstages.policies.limits import KB, MAX_URL_CHARS
 from webstages.policies.url import browser_href
 from webstages.stages.convert.formats.decoding import decode_text
-from webstages.stages.effects import Reply, Response
+from webstages.stages.effects import Note, Reply, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.load import address, get, size
 from webstages.stages.fetch.options import LoadOptions
@@ -57,6 +57,8 @@ def robots(settings: LoadOptions) -> Stage:
             message = "The site's robots.txt, which must be read first, failed to load. "
             return Failure(evolve(problem, message=message + problem.message))
         rules = loaded.unwrap().document
+        for note in rules.notes:
+            yield from Note(note)
         judge = partial(_judged, parsed, rules.markdown, url)
         verdict: Outcome[Url] = yield from Compute(judge, "robots")
         return verdict

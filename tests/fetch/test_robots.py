@@ -77,12 +77,13 @@ def test_a_rule_that_the_size_limit_cuts_is_dropped(fake_web):
 
 
 @pytest.mark.parametrize("target", ["https://other.example/robots.txt", RULES])
-def test_a_file_out_of_reach_is_asked_for_once(fake_web, target):
+def test_a_file_out_of_reach_is_noted_and_asked_for_once(fake_web, target):
     fake_web.redirect(RULES, target).page(f"{SITE}/a", "text").page(f"{SITE}/b", "text")
     web = fake_web.web(OBEYING)
     assert web.fetch(f"{SITE}/a", "a").unwrap().text == "text"
     before = len(fake_web.requested)
-    assert web.fetch(f"{SITE}/b", "a").unwrap().text == "text"
+    answer = web.fetch(f"{SITE}/b", "a").unwrap()
+    assert (answer.text, ["robots.txt" in note for note in answer.notes]) == ("text", [True])
     assert fake_web.requested[before:] == [f"{SITE}/b"]
 
 
