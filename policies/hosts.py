@@ -6,13 +6,16 @@ from collections.abc import Collection
 from webstages.policies.url import browser_href
 
 MAX_HOST_CHARS = 253
+_MAX_TYPED_CHARS = 4 * MAX_HOST_CHARS  # Accents may be typed apart from their letters.
 _LABEL = r"(?!-)[a-z0-9_-]{1,63}(?<!-)"
 _HOST_ONLY = re.compile(rf"https://({_LABEL}(?:\.{_LABEL})*)\.?/")
 
 
 def parse_host(text: object) -> str | None:
     """The lower-case ASCII form of a host name, or None if the text is anything more or less."""
-    if not isinstance(text, str) or re.search(r"[\s/\\:@?#%]", text := text.strip()):
+    if not isinstance(text, str) or len(text.strip()) > _MAX_TYPED_CHARS:
+        return None
+    if re.search(r"[\s/\\:@?#%]", text := text.strip()):
         return None
     match = _HOST_ONLY.fullmatch(browser_href(f"https://{text}/") or "")
     if match is None or len(match[1]) > MAX_HOST_CHARS:
@@ -26,7 +29,8 @@ def bare_host(host: str) -> str:
 
 
 def parent_domains(host: str) -> list[str]:
-    """`a.b.c` gives `b.c` and `c`."""
+    """`a.b.c` gives `b.c` and `c`. Those too long to be a host's name are left out."""
+    host = host[-MAX_HOST_CHARS - 1 :]
     return [host[dot.end() :] for dot in re.finditer(r"\.", host)]
 
 

@@ -3,11 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar, cast
 
 from returns.result import Failure
 
-from webstages.policies import Outcome, Secret, Steps, clamp
+from webstages.pipeline import Compute
+from webstages.pipeline.halting import Halt
+from webstages.policies import Outcome, Problem, Secret, Steps, clamp
 from webstages.policies.secret import scrub
 from webstages.policies.text import defuse, one_line
 from webstages.stages.effects import Pause, Reply, Send
@@ -15,6 +18,7 @@ from webstages.stages.effects import Pause, Reply, Send
 T = TypeVar("T")
 RETRY_SECONDS = 0.5
 REASON_CHARS = 200
+_SMALL_BYTES = 8 * 1024  # A larger reply is read off the event loop.
 _MAX_WAIT_SECONDS = 10.0**9
 # A shorter key is a placeholder such as "ollama", and hiding it would mangle honest text.
 _REAL_KEY_CHARS = 8
@@ -22,11 +26,22 @@ _REAL_KEY_CHARS = 8
 
 def exchange(request: Send, read: Callable[[Reply], Outcome[T]]) -> Steps[T]:
     """Send and read. A passing error is retried once, if the deadline allows."""
-    outcome = (yield from request).bind(read)
+    outcome = yield from _send_and_read(request, read)
     if isinstance(outcome, Failure) and outcome.failure().retryable:
         wait = outcome.failure().retry_after
         if (yield from Pause(RETRY_SECONDS if wait is None else wait)):
-            outcome = (yield from request).bind(read)
+            outcome = yield from _send_and_read(request, read)
+    return outcome
+
+
+def _send_and_read(request: Send, read: Callable[[Reply], Outcome[T]]) -> Steps[T]:
+    replied = yield from request
+    if isinstance(replied, Failure) or len(replied.unwrap().body) <= _SMALL_BYTES:
+        return replied.bind(read)
+    try:
+        outcome: Outcome[T] = yield from Compute(partial(read, replied.unwrap()), "endpoint")
+    except Halt as late:  # Like any other failure, it may have a fallback.
+        return Failure(cast(Problem, late.failure))
     return outcome
 
 
@@ -60,6 +75,7 @@ def error_text(reply: Reply) -> str:
         return reply.body.decode(errors="replace")
     paths: list[tuple[str | int, ...]] = [
         ("error", "message"),
+        (0, "error", "message"),
         ("error", "detail"),
         ("detail", "error"),
         ("detail", 0, "msg"),

@@ -12,7 +12,9 @@ from webstages.stages.search.serper import Serper
 from webstages.stages.search.tavily import Tavily
 
 PROVIDERS = ("tavily", "serper", "brave", "searxng")
-_INSTEAD = "Use WebFetch with a known URL instead."
+_INSTEAD = (
+    'Use WebFetch with a known URL instead: its mode="site" searches a whole site from any page.'
+)
 
 
 class SearchOptions(Protocol):
@@ -29,6 +31,8 @@ class SearchOptions(Protocol):
     @property
     def brave_api_key(self) -> Secret | None: ...
     @property
+    def tavily_keyless(self) -> bool: ...
+    @property
     def tavily_url(self) -> str: ...
     @property
     def serper_url(self) -> str: ...
@@ -44,16 +48,26 @@ def choose_provider(settings: SearchOptions) -> Outcome[Provider]:
         return Success(Tavily(settings.tavily_url, settings.tavily_api_key))
     if name in ("auto", "serper") and settings.serper_api_key:
         return Success(Serper(settings.serper_url, settings.serper_api_key))
+    if name in ("auto", "tavily") and settings.tavily_keyless:
+        return Success(Tavily(settings.tavily_url, None))
     if name == "brave" and settings.brave_api_key:
         return Success(Brave(settings.brave_url, settings.brave_api_key))
     if name == "searxng" and settings.searxng_url:
         return Success(SearXNG(settings.searxng_url))
     if name in ("auto", "searxng"):
-        needed = "searxng_url" if name == "searxng" else "TAVILY_API_KEY or SERPER_API_KEY"
-        message = f"Search is not configured: the operator must set {needed}. {_INSTEAD}"
+        message = f"Search is not configured: the operator must set {_needed(settings)}. {_INSTEAD}"
         return Failure(Problem(Code.SEARCH_NOT_CONFIGURED, message))
     message = (
         f"The provider {name} has no key: the operator must set {name}_api_key "
         f"({name.upper()}_API_KEY). {_INSTEAD}"
     )
     return Failure(Problem(Code.MISSING_KEY, message))
+
+
+def _needed(settings: SearchOptions) -> str:
+    if settings.provider == "searxng":
+        return "searxng_url"
+    if settings.brave_api_key or settings.searxng_url:
+        name = "brave" if settings.brave_api_key else "searxng"
+        return f"provider to {name}, since auto chooses only Tavily or Serper"
+    return "TAVILY_API_KEY or SERPER_API_KEY"

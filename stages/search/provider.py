@@ -17,8 +17,10 @@ from webstages.stages.endpoint import (
     retry_after,
     text_at,
 )
+from webstages.stages.search.dates import published_date
 from webstages.stages.search.values import Hit, Query
 
+MAX_HITS = 200  # Ten times what any provider is asked for.
 _ADVICE = {
     Code.KEY_REJECTED: "rejected the key. The operator must check it; meanwhile use WebFetch.",
     Code.QUOTA_SPENT: "has no quota left for this key. Waiting will not help: use WebFetch.",
@@ -30,7 +32,11 @@ _ADVICE = {
 
 
 class Provider(Protocol):
-    """Two pure functions. The pipeline adds the retry, the local filter, limits and scrubbing."""
+    """Two pure functions. The pipeline adds the retry, the local filter, limits and scrubbing.
+
+    One that applies `query.recency` says so with the attribute `applies_recency = True`. One with
+    a method `notes(reply)` adds those texts to the results' notes.
+    """
 
     @property
     def name(self) -> str: ...
@@ -53,7 +59,12 @@ def provider_problem(name: str, code: Code | None, reply: Reply, key: Secret | N
 
 
 def read_hits(
-    name: str, reply: Reply, path: Sequence[str], url_field: str, snippet_field: str
+    name: str,
+    reply: Reply,
+    path: Sequence[str],
+    url_field: str,
+    snippet_field: str,
+    date_field: str,
 ) -> Outcome[Sequence[Hit]]:
     """The hits listed at `path`. Ready-made answers stand elsewhere, and are never read."""
     body: Any = json_body(reply)
@@ -63,8 +74,13 @@ def read_hits(
         return Failure(Problem(Code.PROVIDER_FAILED, message, status=reply.status))
     return Success(
         [
-            Hit(text_at(item, "title"), text_at(item, url_field), text_at(item, snippet_field))
-            for item in items or ()
+            Hit(
+                text_at(item, "title"),
+                text_at(item, url_field),
+                text_at(item, snippet_field),
+                published_date(text_at(item, date_field), reply.headers.get("date", "")),
+            )
+            for item in (items or [])[: MAX_HITS + 1]
         ]
     )
 
@@ -81,5 +97,6 @@ def with_site_operators(query: Query, max_words: int, max_chars: int) -> str:
     return text
 
 
-def with_parameters(url: str, **parameters: str) -> str:
-    return url + ("&" if "?" in url else "?") + urlencode(parameters, errors="replace")
+def with_parameters(url: str, **parameters: str | None) -> str:
+    given = {name: value for name, value in parameters.items() if value is not None}
+    return url + ("&" if "?" in url else "?") + urlencode(given, errors="replace")

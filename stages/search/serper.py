@@ -1,6 +1,7 @@
 """Serper, which passes the query to Google."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from attrs import frozen
 from returns.result import Failure
@@ -21,14 +22,18 @@ class Serper:
     url: str
     key: Secret
     name: str = "serper"
+    applies_recency: ClassVar[bool] = True
 
     def request(self, query: Query, count: int) -> Send:
         text = with_site_operators(query, _GOOGLE_WORDS, _GOOGLE_CHARS)
-        return Send(self.url, {"X-API-KEY": self.key}, {"q": text, "gl": "us", "num": _RESULTS})
+        body: dict[str, object] = {"q": text, "gl": "us", "num": _RESULTS}
+        if query.recency:
+            body["tbs"] = f"qdr:{query.recency[0]}"
+        return Send(self.url, {"X-API-KEY": self.key}, body)
 
     def read(self, reply: Reply) -> Outcome[Sequence[Hit]]:
         if reply.status == 200:
-            return read_hits(self.name, reply, ["organic"], "link", "snippet")
+            return read_hits(self.name, reply, ["organic"], "link", "snippet", "date")
         words = error_text(reply).lower()
         code = Code.KEY_REJECTED if reply.status == 403 else None
         if "not enough credits" in words:

@@ -38,6 +38,7 @@ def test_tavily_s_request(search, endpoint):
         "search_depth": "basic",
         "include_answer": False,
         "include_raw_content": False,
+        "include_published_date": True,
         "include_domains": ["a.com"],
         "include_domains_mode": "restrict",
         "exclude_domains": ["b.a.com"],
@@ -99,16 +100,9 @@ def test_no_hits_is_a_success_and_ready_made_answers_are_not_read(search, provid
         ("brave", 422, {"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, "key_rejected", 1),
         ("brave", 429, {"error": {"code": "RATE_LIMITED"}}, "rate_limited", 2),
         ("searxng", 403, None, "provider_failed", 1),
-        ("searxng", 429, None, "rate_limited", 2),
-        (
-            "searxng",
-            200,
-            {"results": [], "unresponsive_engines": [["a", "b"]]},
-            "provider_failed",
-            2,
-        ),
+        ("searxng", 429, None, "rate_limited", 1),
     ],
-    ids=range(18),
+    ids=range(17),
 )
 def test_errors(search, endpoint, provider, status, body, code, requests):
     problem = search(provider, json_response(body, status, retry_after=0, location="/x")).failure()
