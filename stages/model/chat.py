@@ -7,16 +7,19 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
-from attrs import frozen
+from attrs import evolve, frozen
 from returns.result import Failure, Success
 
 from webstages.policies import Outcome, Secret, Steps
 from webstages.stages.effects import Reply, Send
 from webstages.stages.endpoint import dig, exchange, json_body, text_at, without_keys
 from webstages.stages.model.errors import WrongTokenField, failed, model_problem
+from webstages.stages.model.overflow import Overflow
+from webstages.stages.model.reasoning import without_reasoning
 from webstages.stages.model.summary import ContextOverflow, Summary, SummaryRequest
 
 _ANTHROPIC_VERSION = "2023-06-01"
+_ANTHROPIC_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _CUT = ("length", "max_tokens", "model_context_window_exceeded")
 
 
@@ -30,6 +33,23 @@ class ChatModel:
 
 
 def ask(model: ChatModel, request: SummaryRequest) -> Steps[Summary]:
+    """Many servers count the reply's limit against the context, so that gives way first."""
+    outcome = yield from _ask(model, request)
+    overflow = _overflow(outcome)
+    if overflow and (max_tokens := overflow.shorter_reply(request, model.max_tokens)):
+        outcome = yield from _ask(evolve(model, max_tokens=max_tokens), request)
+        overflow = _overflow(outcome)
+    if overflow:
+        return Failure(evolve(overflow, share_that_fits=overflow.share(request, model.max_tokens)))
+    return outcome
+
+
+def _overflow(outcome: Outcome[Summary]) -> Overflow | None:
+    problem = outcome.swap().value_or(None)
+    return problem if isinstance(problem, Overflow) else None
+
+
+def _ask(model: ChatModel, request: SummaryRequest) -> Steps[Summary]:
     if model.api == "anthropic":
         send = _anthropic_request(model, request)
         return (yield from exchange(send, partial(_read, model)))
@@ -64,18 +84,20 @@ def _anthropic_request(model: ChatModel, request: SummaryRequest) -> Send:
     headers: dict[str, str | Secret] = {"anthropic-version": _ANTHROPIC_VERSION}
     if model.key:
         headers["x-api-key"] = model.key
-    return Send(_endpoint(model.url, "/messages"), headers, body)
+    return Send(_endpoint(model.url, "/messages", "/v1"), headers, body)
 
 
 def _named(model: ChatModel) -> dict[str, object]:
     return {"model": model.name} if model.name else {}
 
 
-def _endpoint(url: str, route: str) -> str:
+def _endpoint(url: str, route: str, version: str = "") -> str:
     """Vendors' manuals give the server, the `/v1` base or the whole endpoint. All three work."""
     parts = urlsplit(url)
-    base = parts.path.rstrip("/").removesuffix(route) if parts.path.strip("/") else "/v1"
-    return parts._replace(path=base + route).geturl()
+    path = parts.path.rstrip("/") or "/v1"
+    if not path.endswith(route):  # Anthropic's SDK adds the version to any base, and OpenAI's not.
+        path = path.removesuffix(version) + version + route
+    return parts._replace(path=path).geturl()
 
 
 def _read(model: ChatModel, reply: Reply) -> Outcome[Summary]:
@@ -86,13 +108,29 @@ def _read(model: ChatModel, reply: Reply) -> Outcome[Summary]:
     text, stop = _anthropic_text(body) if model.api == "anthropic" else _openai_text(body)
     if stop in ("refusal", "content_filter"):
         return Failure(failed("The model refused to answer. Reword the prompt."))
-    if text.strip():
-        return Success(Summary(without_keys(text.strip(), secrets), is_cut=stop in _CUT))
+    answer = without_reasoning(_whole_characters(text))
+    if answer:
+        return Success(Summary(without_keys(answer, secrets), stop in _CUT, *_tokens(model, body)))
     if stop == "model_context_window_exceeded":
         return Failure(ContextOverflow(share_that_fits=0.5))
-    if stop in _CUT:
+    if stop in _CUT or answer is None:
         return Failure(failed("The model spent its tokens before it wrote. Raise llm_max_tokens."))
     return Failure(failed("The model's reply was empty. Check llm_url and llm_api, or try again."))
+
+
+def _whole_characters(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no later `encode` would take."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _tokens(model: ChatModel, body: Any) -> tuple[int | None, int | None]:
+    def total(*names: str) -> int | None:
+        counts = [count for name in names if type(count := dig(body, "usage", name)) is int]
+        return sum(counts) if counts else None
+
+    if model.api == "anthropic":
+        return total(*_ANTHROPIC_INPUT), total("output_tokens")
+    return total("prompt_tokens"), total("completion_tokens")
 
 
 def _openai_text(body: Any) -> tuple[str, str]:

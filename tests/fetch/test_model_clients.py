@@ -1,11 +1,17 @@
 import asyncio
+import json
 
 import pytest
 from attrs import evolve
+from returns.result import Success
 
 from tests.support.servers import json_response, response
 from webstages import Settings, Web
-from webstages.stages.effects import Send
+from webstages.pipeline import run
+from webstages.stages.effects import Reply, Send
+from webstages.stages.model import chat
+from webstages.stages.model.reasoning import without_reasoning
+from webstages.stages.model.summary import summary_request
 
 URL, KEY = "https://example.com/", "sk-secret-key"
 PAGE = "Filler words in a paragraph.\n\n" * 300 + "The needle is here."
@@ -95,6 +101,144 @@ def test_an_overflow_is_retried_once_with_the_relevant_part(ask, endpoint):
     assert len(second) < len(first) / 2
     assert "needle is here" in second
     assert "most relevant" in answer.notes[0]
+
+
+VLLM = "This model's maximum context length is {context} tokens. However, you requested {reply} output tokens and your prompt contains at least {room} input tokens."
+OVERFLOWS = [
+    VLLM,
+    "This model's maximum context length is {context} tokens. However, your prompt contains at least {over} input tokens.",
+    "This model's maximum context length is {context} tokens. However, you requested {total} tokens ({prompt} in the messages, {reply} in the completion).",
+    "The number of tokens to keep from the initial prompt is greater than the context length (n_keep: {prompt}>= n_ctx: {context}).",
+    "Trying to keep the first {prompt} tokens when context overflows. However, the model is loaded with context length of only {context} tokens.",
+    "input length and `max_tokens` exceed context limit: {prompt} + {reply} > {context}, decrease input length",
+    "prompt is too long: {prompt:,} tokens > {context:,} maximum",
+    "The input token count ({prompt}) exceeds the maximum number of tokens allowed ({context}).",
+]
+
+
+def model_with(context, wording, accepted):
+    """It counts 3.5 bytes a token, and escapes `>` as servers written in Go do."""
+
+    def reply(sock, request):
+        prompt, reply = int(len(request.body) / 3.5), request.json["max_tokens"]
+        if prompt + reply <= context:
+            accepted.append((prompt, reply))
+            return sock.sendall(said("Found."))
+        sizes = {"room": context - reply + 1, "over": context + 1, "total": prompt + reply}
+        message = wording.format(context=context, prompt=prompt, reply=reply, **sizes)
+        if reply > context:
+            message = f"max_tokens={reply} cannot be greater than max_model_len={context}."
+        body = json.dumps([{"error": {"message": message}}]).replace(">", "\\u003e")
+        return sock.sendall(response(body, 400))
+
+    return reply
+
+
+@pytest.mark.parametrize(
+    ("context", "wording"), [(2048, VLLM), *((8192, each) for each in OVERFLOWS)], ids=range(9)
+)
+def test_an_overflow_is_cut_to_what_the_context_holds(fake_web, endpoint, context, wording):
+    accepted = []
+    url = endpoint.serve(ROUTES["openai"], model_with(context, wording, accepted))
+    with fake_web.page(URL, PAGE * 11, "text/plain").web(Settings(llm_url=url), send=None) as web:
+        assert web.fetch(URL, "needle").unwrap().text == "Found."
+    [(prompt, reply)] = accepted
+    assert (reply, prompt > context / 2) == (context / 4, True)
+
+
+def test_a_page_that_fits_beside_a_shorter_reply_is_read_whole(ask, endpoint):
+    assert "read all" in ask(model_with(4096, VLLM, [])).unwrap().notes[0]
+    assert [request.json["max_tokens"] for request in endpoint.requests] == [4096, 1024]
+
+
+def test_an_overflow_that_names_no_size(ask):
+    assert (
+        ask(error(400, "Context size has been exceeded."), said("Found.")).unwrap().text == "Found."
+    )
+
+
+def test_an_error_in_a_list_is_quoted(ask):
+    assert (
+        "No such model"
+        in ask(json_response([{"error": {"message": "No such model"}}], 404)).failure().message
+    )
+
+
+@pytest.mark.parametrize(
+    "thoughts",
+    [
+        "\n<think>\nHm.\n</think>\n\n",
+        "<think></think>",
+        "<mm:think>Hm.</mm:think>",
+        "Hm.\n</think>\n\n",
+        "Hm.</think>",
+        'It says "hm"</think>',
+        "<think>An odd ``` fence.</think>",
+        "<think>It ends at `</think>`, I think.</think>",
+    ],
+)
+def test_thoughts_are_dropped(thoughts):
+    assert without_reasoning(f"{thoughts}It ends at `</think>`.") == "It ends at `</think>`."
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Use <think>this</think> form.",
+        "The tag </think> ends it.",
+        'Stop at "</think>".',
+        "So:\n```\n</think>\n```",
+        "It ends with </think>",
+        "`<think>` opens it.",
+    ],
+)
+def test_quoted_tags_stay(answer):
+    assert without_reasoning(answer) == answer
+
+
+def test_the_summary_is_the_answer_alone_and_valid_text(ask):
+    assert ask(said("<think>Hm.</think> a\ud800 \U0001f600")).unwrap().text == "a\ufffd \U0001f600"
+    assert "llm_max_tokens" in ask(said("<think>Hm")).failure().message
+
+
+@pytest.mark.parametrize(
+    ("api", "usage", "tokens"),
+    [
+        ("openai", {"prompt_tokens": 7, "completion_tokens": 0}, (7, 0)),
+        ("openai", {"prompt_tokens": "7", "completion_tokens": True}, (None, None)),
+        (
+            "anthropic",
+            {
+                "input_tokens": 7,
+                "cache_read_input_tokens": 3,
+                "cache_creation_input_tokens": None,
+                "output_tokens": 2,
+            },
+            (10, 2),
+        ),
+        ("anthropic", None, (None, None)),
+    ],
+)
+def test_tokens_are_counted(api, usage, tokens):
+    body = {**json.loads(said("Found.").partition(b"\r\n\r\n")[2]), "usage": usage}
+    handlers = {Send: lambda _: Success(Reply(200, {}, json.dumps(body).encode()))}
+    asking = chat.ask(chat.ChatModel(api, URL, None, None, 9), summary_request("a", URL, "b"))
+    summary = run(asking, handlers).unwrap()
+    assert (summary.input_tokens, summary.output_tokens) == tokens
+
+
+@pytest.mark.parametrize(
+    ("api", "base", "path"),
+    [
+        ("anthropic", "anthropic/", "anthropic/v1/messages"),
+        ("anthropic", "a/v1", "a/v1/messages"),
+        ("anthropic", "a/messages?b=c", "a/messages?b=c"),
+        ("openai", "v1beta/openai/", "v1beta/openai/chat/completions"),
+    ],
+)
+def test_a_base_url_with_a_path(fake_web, api, base, path):
+    fake_web.page(URL, "text").web(Settings(llm_url=URL + base, llm_api=api)).fetch(URL, "a")
+    assert fake_web.recorded(Send)[0].url == URL + path
 
 
 def test_a_cut_reply_says_so(ask):
