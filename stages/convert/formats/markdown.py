@@ -52,12 +52,13 @@ def markdown_document(markdown: str, url: str, link_urls: bool = True) -> Docume
 
 
 def markdown_links(markdown: str, url: str) -> tuple[Link, ...]:
-    """Each web address once, with its first words. Pictures and code hold none."""
+    """Each other web address once, with its first words. Pictures and code hold none."""
     resolver, chars = Links(url, None, Budget()), 0
     words: dict[str, str] = {}
     for mark in islice((mark for mark in _links(markdown) if not mark["image"]), MAX_LINKS):
         bare = (mark["bare"] or "").rstrip(".,;:!?'*_")
-        target = resolver.absolute(mark["target"] or mark["spaced"] or mark["defined"] or bare)
+        href = mark["target"] or mark["spaced"] or mark["defined"] or bare
+        target = None if href.startswith("#") else resolver.absolute(href)
         chars += len(target or "")
         if chars > _MAX_LINK_CHARS:
             break

@@ -1,8 +1,9 @@
-"""Word, Excel, PowerPoint and EPUB."""
+"""Word, Excel, PowerPoint and EPUB.
 
-from webstages.pipeline import Stage
-from webstages.stages.convert.body import ConvertOptions
+anydoc writes the Markdown. It knows no superscripts or hidden text, and passes over what it cannot
+read. So a child process first checks the file's XML and rewrites it to what a reader would see.
+"""
 
+from webstages.stages.convert.formats.office.stage import office_formats
 
-def office_formats(options: ConvertOptions) -> list[Stage]:
-    return []
+__all__ = ["office_formats"]

@@ -1,0 +1,243 @@
+"""Most cases call the child's function directly, which saves a process each."""
+
+import datetime
+import json
+import sys
+from functools import cache
+
+import pytest
+
+from tests.support import office
+from tests.support.office import cell, changed, docx, epub, pptx, run, shape, xlsx
+from tests.support.shared import shared
+from webstages import convert
+from webstages.policies.dates import date_of_day
+from webstages.stages.convert.body import Body
+from webstages.stages.convert.formats.office.kinds import kind_of
+from webstages.stages.convert.formats.office.worker import read_office
+from webstages.stages.page import Link
+
+URL = "https://example.org/files/a"
+RAISED = '<w:vertAlign w:val="superscript"/>'
+LINKED = docx(f'<w:p><w:hyperlink r:id="r0">{run("Tides")}</w:hyperlink></w:p>')
+SAMPLES = {
+    "docx": (docx(f"<w:p>{run('Tide')}</w:p>"), "word/document.xml"),
+    "xlsx": (xlsx(*[f"<row>{cell('A1', 'Tide')}</row>"] * 2), "xl/s1.xml"),
+    "pptx": (pptx(shape("Tide"), shape("Ebb")), "ppt/s1.xml"),
+    "epub": (epub("<p>Tide</p>", "<p>Ebb</p>"), "b/c1.xhtml"),
+}
+
+
+def read(data):
+    return read_office(data, lambda: 1, kind=kind_of(Body(data)), url=URL, link_urls=True)
+
+
+def text(data):
+    return read(data)["markdown"]
+
+
+def style(name, look, base=""):
+    return f'<w:style w:styleId="{name}"><w:basedOn w:val="{base}"/><w:rPr>{look}</w:rPr></w:style>'
+
+
+def points(tag, values, code="General"):
+    listed = "".join(f'<c:pt idx="{n}"><c:v>{v}</c:v></c:pt>' for n, v in values.items())
+    cached = f"<c:numCache><c:formatCode>{code}</c:formatCode>{listed}</c:numCache>"
+    return f"<c:{tag}><c:numRef>{cached}</c:numRef></c:{tag}>"
+
+
+@pytest.mark.parametrize(
+    ("kind", "label"),
+    [("docx", "text/html"), ("xlsx", "application/pdf"), ("pptx", "text/plain"), ("epub", "")],
+)
+def test_a_file_is_told_by_its_bytes(kind, label):
+    assert kind_of(Body(SAMPLES[kind][0], "application/msword")) == kind
+    assert "Tide" in convert(SAMPLES[kind][0], content_type=label).unwrap().markdown
+
+
+def test_an_archive_that_holds_a_document_is_no_document():
+    data = office.archive({"a.docx": LINKED, "old/word/document.xml": "x"})
+    assert convert(data, content_type="application/msword").failure().code == "unsupported_content"
+
+
+def test_links_are_listed_even_when_their_targets_are_left_out():
+    page = convert(LINKED, link_urls=False).unwrap()
+    assert (page.markdown, page.links) == ("Tides", (Link("https://example.org/tides", "Tides"),))
+    assert text(LINKED) == "[Tides](https://example.org/tides)"
+
+
+def test_without_the_extra_the_message_names_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "anydoc", None)
+    problem = convert(LINKED).failure()
+    assert (problem.code, "webstages[office]" in problem.message) == ("unsupported_content", True)
+
+
+@pytest.mark.parametrize(
+    ("runs", "expected"),
+    [
+        (run("10") + run("-", RAISED) + run("3", RAISED) + run(" m"), "10^(-3) m"),
+        (run("10") + run("6", '<w:rStyle w:val="Up"/><w:b/>'), "10^6"),
+        (run("10") + run("4", '<w:position w:val="8"/>'), "10^4"),
+        (run("H") + run("2", '<w:vertAlign w:val="subscript"/>') + run("O"), "H_(2)O"),
+        (run("1") + run("st", RAISED), "1st"),
+        ("<w:r><w:t>5</w:t><w:noBreakHyphen/><w:t>10</w:t></w:r>", "5-10"),
+        (run("5 ") + run("m", '<w:rFonts w:ascii="Symbol"/>') + run("g"), "5 μg"),
+        ('<w:r><w:sym w:font="Symbol" w:char="F0A3"/><w:t>4</w:t></w:r>', "≤4"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0FC"/></w:r>', "✓"),
+        (
+            '<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:checkBox><w:checked/></w:checkBox>'
+            '</w:ffData></w:fldChar></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>',
+            "☒",
+        ),
+    ],
+)
+def test_word_text_is_as_shown(runs, expected):
+    assert text(docx(f"<w:p>{runs}</w:p>", style("Up", RAISED))) == expected
+
+
+def test_hidden_word_text_stays_out_with_its_footnote():
+    styles = style("A", "<w:vanish/>") + style("B", "", "A")
+    shown = run("Shown", '<w:vanish w:val="0"/>')
+    cited = '<w:r><w:rPr><w:vanish/></w:rPr><w:footnoteReference w:id="1"/></w:r>'
+    body = f'<w:p><w:pPr><w:pStyle w:val="B"/></w:pPr>{run("secret")}{shown}{cited}</w:p>'
+    body += f"<w:p><w:del>{run('secret')}</w:del></w:p>"
+    note = f'<w:footnote w:id="1"><w:p>{run("secret")}</w:p></w:footnote>'
+    page = read(docx(body, styles, note))
+    assert page["markdown"] == "Shown"
+    assert page["notes"] == ["Left out: tracked deletions (1), hidden passages (1)."]
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (0.125, "0.0%", "12.5%"),
+        (2134, "00000", "02134"),
+        (-5, "0.0;[Red]0.0", "-5.0"),
+        (-5, "0;[Red](0)", "(5)"),
+        (45356, 14, "2024-03-05"),
+        (45356, "dd/mm/yy", "2024-03-05"),
+        (45356, "mmm yyyy", "Mar 2024"),
+        (45356, "[$-409]dddd, mmmm d, yyyy;@", "Tuesday, March 5, 2024"),
+        (45356.6, 18, "2:24 PM"),
+        (1.5, "[h]:mm", "36:00"),
+        (121.37 / 86_400, "m:ss.00", "2:01.37"),
+        (12, '0 "days"', "12 days"),
+    ],
+)
+def test_a_cell_is_as_shown(value, code, shown):
+    assert f"| {shown} |" in text(xlsx(f"<row>{cell('A1', value, 1)}</row>", formats=[code]))
+
+
+def test_the_1904_date_system():
+    rows, flag = f"<row>{cell('A1', 43904, 1)}</row>", '<workbookPr date1904="1"/>'
+    assert "15 Mar 2024" in text(xlsx(rows, formats=["d mmm yyyy"], workbook=flag))
+
+
+def test_days_are_counted_as_the_calendar_does():
+    for day in range(-30_000, 200_000, 59):
+        date = datetime.date(1970, 1, 1) + datetime.timedelta(day)
+        assert date_of_day(day) == (date.year, date.month, date.day)
+
+
+def test_struck_cells_are_marked():
+    cells = cell("A1", 20, 1) + cell("B1", -2.5, 1) + cell("C1", "a", 1) + cell("D1", 45356, 2)
+    data = xlsx(f"<row>{cells}</row>", formats=[0, 14], font="<strike/>")
+    assert "| ~~20~~ | ~~-2.5~~ | ~~a~~ | ~~2024-03-05~~ |" in text(data)
+
+
+def test_hidden_rows_columns_and_sheets_stay_out():
+    rows = f'<row r="1">{cell("A1", "a")}{cell("B1", "secret")}<c r="C1"><f>1+1</f></c></row>'
+    rows += f'<row r="2" hidden="1">{cell("A2", "secret")}</row>'
+    rows += f'<row r="3" ht="0">{cell("A3", "secret")}</row>'
+    columns = '<col min="2" max="2" hidden="true"/><col min="9" max="16384" hidden="1"/>'
+    page = read(xlsx(rows, f"<row>{cell('A1', 'secret')}</row>", hidden=[1], columns=columns))
+    assert "secret" not in page["markdown"]
+    assert page["notes"] == [
+        "Left out: hidden sheets (1), hidden rows (2), hidden columns (1), "
+        "formulas with no stored value (1)."
+    ]
+
+
+def test_each_visible_slide_starts_with_a_heading():
+    first = shape("2", look='baseline="30000"') + shape("Tides", "title")
+    last = shape("secret", own='hidden="1"') + shape("Ebb")
+    page = read(pptx(first, shape("secret"), last, hidden=[1]))
+    assert page["markdown"] == "## Tides\n\n^2\n\n## Slide 3\n\nEbb"
+    assert page["notes"] == ["Left out: hidden shapes (1), hidden slides (1)."]
+
+
+def test_a_gap_in_a_chart_moves_no_figure():
+    months = points("cat", {0: 45292, 1: 45323, 2: 45352}, "mmm")
+    series = f"<c:ser>{months}{points('val', {0: 0.07, 2: 0.25}, '0%')}</c:ser>"
+    assert "| Jan | 7% |\n| Feb |  |\n| Mar | 25% |" in text(pptx(office.CHART, series=series))
+
+
+@pytest.mark.parametrize("stray", ["", "<br>"])
+def test_a_book_is_as_shown(stray):
+    chapter = '<p>10<sup>3</sup>&nbsp;or 10<span class="a up">4</span><b hidden="">secret</b>.</p>'
+    chapter += f'<p class="off">secret</p><p class="wide">Tide{stray}</p>'
+    css = "span.up { vertical-align: super } .x, .off {DISPLAY: none} @media print {.wide {display: none}}"
+    about = "<dc:creator>Ann</dc:creator><dc:date>2020-02-03</dc:date>"
+    page = read(epub(chapter, css=css, about=about))
+    assert page["markdown"].split() == ["10^3", "or", "10^4.", "Tide"]
+    assert page["notes"] == ["Left out: hidden passages (2)."]
+    assert (page["metadata"]["author"], page["metadata"]["published"]) == ("Ann", "2020-02-03")
+
+
+def test_a_link_within_a_book_has_its_anchor():
+    page = read(epub('<p><a href="c1.xhtml#ebb">On</a></p>', '<p id="ebb">Ebb</p>'))
+    ((name, at),) = page["anchors"].items()
+    assert (f"(#{name})" in page["markdown"], page["markdown"][at:]) == (True, "Ebb")
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_part_of_a_file_is_never_given_as_the_whole(kind):
+    data, name = SAMPLES[kind]
+    cut_part, no_part = changed(data, name, lambda p: p[:-9]), changed(data, name, lambda _: None)
+    for damaged in (data[: len(data) // 2], data[:-30], cut_part, no_part):
+        assert read(damaged)["fault"] == "damaged"
+
+
+def test_a_book_with_locked_chapters_is_refused():
+    def locking(name):
+        listing = f'<encryption><CipherReference URI="{name}"/></encryption>'
+        return changed(SAMPLES["epub"][0], "META-INF/encryption.xml", lambda _: listing)
+
+    assert read(locking("b/c0.xhtml"))["fault"] == "locked"
+    assert "Tide" in text(locking("b/font.otf"))
+
+
+@pytest.mark.parametrize(
+    ("stream", "code", "word"),
+    [
+        ("EncryptedPackage", "unreadable_content", "password"),
+        ("WordDocument", "unsupported_content", "old"),
+        ("Workbook", "unsupported_content", "old"),
+    ],
+)
+def test_locked_and_old_files_name_the_cause(stream, code, word):
+    problem = convert(office.COMPOUND_FILE + stream.encode("utf-16-le")).failure()
+    assert (problem.code, word in problem.message) == (code, True)
+
+
+def test_a_file_with_no_text_says_so():
+    assert "no visible text" in convert(docx("<w:p/>")).failure().message
+
+
+@pytest.mark.parametrize("build", office.WORST)
+def test_the_worst_files_are_refused_before_the_child_s_limits(build):
+    assert read(build())["fault"] in ("large", "damaged")
+
+
+def test_the_corpus_cases():
+    root = shared("corpus/documents")
+    cases = json.loads((root / "cases.json").read_bytes())
+    page = cache(lambda file: read((root / file).read_bytes()))
+    checked = 0
+    for case in cases:
+        if case["file"].endswith(("agreement.docx", "orders.xlsx", ".pptx", ".epub")):
+            found = page(case["file"])
+            assert all(words in found["markdown"] for words in case["must_contain"]), case["name"]
+            assert not any(words in found["markdown"] for words in case["must_not_contain"])
+            checked += 1
+    assert checked > 30

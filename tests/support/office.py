@@ -1,0 +1,213 @@
+"""Small Word, Excel, PowerPoint and EPUB files, and the worst ones that a site could send."""
+
+import io
+import zipfile
+
+OPEN_XML = "http://schemas.openxmlformats.org"
+RELATIONS = f"{OPEN_XML}/officeDocument/2006/relationships"
+PREFIXES = (
+    f'xmlns:r="{RELATIONS}" xmlns:w="{OPEN_XML}/wordprocessingml/2006/main" '
+    f'xmlns:p="{OPEN_XML}/presentationml/2006/main" xmlns:a="{OPEN_XML}/drawingml/2006/main" '
+    f'xmlns:c="{OPEN_XML}/drawingml/2006/chart" xmlns="{OPEN_XML}/spreadsheetml/2006/main"'
+)
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)
+
+
+def archive(parts):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as file:
+        for name, part in parts.items():
+            file.writestr(name, part)
+    return buffer.getvalue()
+
+
+def changed(data, name, change):
+    """With one part changed by a function, or gone if that gives None."""
+    with zipfile.ZipFile(io.BytesIO(data)) as file:
+        parts = {member: file.read(member) for member in file.namelist()}
+    parts[name] = change(parts.get(name))
+    return archive({member: part for member, part in parts.items() if part is not None})
+
+
+def xml(tag, content, attributes=""):
+    return f"<{tag} {PREFIXES} {attributes}>{content}</{tag}>"
+
+
+def relations(*targets):
+    """Each is a kind and a target. Their ids are r0, r1 and so on."""
+    items = "".join(
+        f'<Relationship Id="r{n}" Type="{RELATIONS}/{kind}" Target="{target}"'
+        + (' TargetMode="External"/>' if kind == "hyperlink" else "/>")
+        for n, (kind, target) in enumerate(targets)
+    )
+    return f'<Relationships xmlns="{OPEN_XML}/package/2006/relationships">{items}</Relationships>'
+
+
+def _office(main, parts):
+    types = f'<Types xmlns="{OPEN_XML}/package/2006/content-types"/>'
+    root = relations(("officeDocument", main))
+    return archive({"[Content_Types].xml": types, "_rels/.rels": root, **parts})
+
+
+def run(text, look=""):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def docx(body, styles="", footnotes=""):
+    """The link r0 leads to https://example.org/tides."""
+    targets = [("styles", "styles.xml"), ("footnotes", "footnotes.xml")]
+    parts = {
+        "word/document.xml": xml("w:document", f"<w:body>{body}</w:body>"),
+        "word/styles.xml": xml("w:styles", styles),
+        "word/footnotes.xml": xml("w:footnotes", footnotes),
+        "word/_rels/document.xml.rels": relations(
+            ("hyperlink", "https://example.org/tides"), *targets
+        ),
+    }
+    return _office("word/document.xml", parts)
+
+
+def cell(place, value, style=0):
+    if isinstance(value, str):
+        return f'<c r="{place}" s="{style}" t="inlineStr"><is><t>{value}</t></is></c>'
+    return f'<c r="{place}" s="{style}"><v>{value}</v></c>'
+
+
+def xlsx(*sheets, formats=(), hidden=(), columns="", font="", workbook=""):
+    """Each sheet is its rows. Style N has the Nth format, from 1: a code or a built-in number."""
+    ids = [code if isinstance(code, int) else 164 + n for n, code in enumerate(formats)]
+    custom = "".join(
+        f"<numFmt numFmtId='{number}' formatCode='{code}'/>"
+        for number, code in zip(ids, formats, strict=True)
+        if number != code
+    )
+    styles = "".join(f'<xf numFmtId="{number}" fontId="1"/>' for number in ids)
+    listing = "".join(
+        f'<sheet name="S{n}" sheetId="{n + 1}" r:id="r{n}" state="{"hidden" if n in hidden else "visible"}"/>'
+        for n in range(len(sheets))
+    )
+    targets = [("worksheet", f"s{n}.xml") for n in range(len(sheets))]
+    parts = {
+        "xl/workbook.xml": xml("workbook", f"{workbook}<sheets>{listing}</sheets>"),
+        "xl/_rels/workbook.xml.rels": relations(*targets, ("styles", "styles.xml")),
+        "xl/styles.xml": xml(
+            "styleSheet",
+            f"<numFmts>{custom}</numFmts><fonts><font/><font>{font}</font></fonts>"
+            f'<cellXfs><xf numFmtId="0" fontId="0"/>{styles}</cellXfs>',
+        ),
+    }
+    for n, rows in enumerate(sheets):
+        parts[f"xl/s{n}.xml"] = xml(
+            "worksheet", f"<cols>{columns}</cols><sheetData>{rows}</sheetData>"
+        )
+    return _office("xl/workbook.xml", parts)
+
+
+def shape(text, role="", own="", look=""):
+    holder = f'<p:ph type="{role}"/>' if role else ""
+    return (
+        f'<p:sp><p:nvSpPr><p:cNvPr id="1" name="" {own}/><p:nvPr>{holder}</p:nvPr></p:nvSpPr>'
+        f"<p:txBody><a:p><a:r><a:rPr {look}/><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"
+    )
+
+
+CHART = (
+    f'<p:graphicFrame><a:graphic><a:graphicData uri="{OPEN_XML}/drawingml/2006/chart">'
+    '<c:chart r:id="r0"/></a:graphicData></a:graphic></p:graphicFrame>'
+)
+
+
+def pptx(*slides, hidden=(), series=""):
+    """Each slide is its shapes. `CHART` among them shows the series."""
+    listing = "".join(f'<p:sldId id="{256 + n}" r:id="r{n}"/>' for n in range(len(slides)))
+    plot = f"<c:chart><c:plotArea><c:barChart>{series}</c:barChart></c:plotArea></c:chart>"
+    parts = {
+        "ppt/presentation.xml": xml("p:presentation", f"<p:sldIdLst>{listing}</p:sldIdLst>"),
+        "ppt/_rels/presentation.xml.rels": relations(
+            *(("slide", f"s{n}.xml") for n in range(len(slides)))
+        ),
+        "ppt/chart.xml": xml("c:chartSpace", plot),
+    }
+    for n, shapes in enumerate(slides):
+        tree = f"<p:cSld><p:spTree>{shapes}</p:spTree></p:cSld>"
+        parts[f"ppt/s{n}.xml"] = xml("p:sld", tree, f'show="{int(n not in hidden)}"')
+        if CHART in shapes:
+            parts[f"ppt/_rels/s{n}.xml.rels"] = relations(("chart", "chart.xml"))
+    return _office("ppt/presentation.xml", parts)
+
+
+def epub(*chapters, css="", about=""):
+    numbers = range(len(chapters))
+    items = "".join(
+        f'<item id="c{n}" href="c{n}.xhtml" media-type="application/xhtml+xml"/>' for n in numbers
+    )
+    spine = "".join(f'<itemref idref="c{n}"/>' for n in numbers)
+    parts = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": '<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container">'
+        '<rootfiles><rootfile full-path="b/book.opf"/></rootfiles></container>',
+        "b/book.opf": '<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="http://purl.org/dc/elements/1.1/">'
+        f"<metadata>{about}</metadata><manifest>{items}</manifest><spine>{spine}</spine></package>",
+        "b/style.css": css,
+    }
+    for n, chapter in enumerate(chapters):
+        parts[f"b/c{n}.xhtml"] = (
+            '<html xmlns="http://www.w3.org/1999/xhtml"><head><link rel="stylesheet" href="style.css"/>'
+            f"</head><body>{chapter}</body></html>"
+        )
+    return archive(parts)
+
+
+def swollen_docx():
+    return docx(f"<w:p>{run('a' * 60_000_000)}</w:p>")
+
+
+def docx_that_hides_its_size():
+    """Its directory says that the body has 1,000 bytes."""
+    data = swollen_docx()
+    at = data.rindex(b"word/document.xml") - 22
+    return data[:at] + (1000).to_bytes(4, "little") + data[at + 4 :]
+
+
+def docx_of_many_tags():
+    return docx("<w:p/>" * 3_000_000)
+
+
+def deep_docx():
+    return docx(
+        "<w:tbl><w:tr><w:tc>" * 5000 + f"<w:p>{run('a')}</w:p>" + "</w:tc></w:tr></w:tbl>" * 5000
+    )
+
+
+def docx_of_entities():
+    names = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    head = f'<!DOCTYPE d [<!ENTITY e0 "boom">{names}]>'.encode()
+    return changed(docx(f"<w:p>{run('&e9;')}</w:p>"), "word/document.xml", head.__add__)
+
+
+def far_corner_xlsx():
+    return xlsx(f'<row r="1">{cell("A1", 1)}</row><row r="1048576">{cell("XFD1048576", 2)}</row>')
+
+
+def xlsx_of_one_long_string():
+    """A shared string of 30,000 letters, in 20,000 cells."""
+    rows = "".join(f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, 20_001))
+    strings = xml("sst", f"<si><t>{'a' * 30_000}</t></si>")
+    data = changed(xlsx(rows), "xl/sharedStrings.xml", lambda _: strings)
+    listing = relations(("worksheet", "s0.xml"), ("sharedStrings", "sharedStrings.xml"))
+    return changed(data, "xl/_rels/workbook.xml.rels", lambda _: listing)
+
+
+def archive_of_many_members():
+    return archive({f"word/{n}": "" for n in range(10_001)})
+
+
+WORST = (
+    swollen_docx,
+    docx_that_hides_its_size,
+    docx_of_many_tags,
+    deep_docx,
+    docx_of_entities,
+    far_corner_xlsx,
+    xlsx_of_one_long_string,
+    archive_of_many_members,
+)
