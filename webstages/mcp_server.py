@@ -15,6 +15,7 @@ from webstages.tools import Tool, acall_by_name
 from webstages.version import VERSION
 
 with needs_extra("mcp"):
+    import anyio
     import uvicorn
     from mcp import types
     from mcp.server.lowlevel import Server
@@ -22,11 +23,17 @@ with needs_extra("mcp"):
     from mcp.server.transport_security import TransportSecuritySettings
     from starlette.responses import PlainTextResponse
 
+__all__ = ["mcp_server", "serve_http", "serve_stdio"]
+
 App = Callable[[Any, Any, Any], Awaitable[None]]
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=True)
+# Without it, Claude Code swaps a result over 50,000 characters for the path of a file.
+_LARGE_RESULTS = {"anthropic/maxResultSizeChars": 120_000}
 
 
 def mcp_server(tools: Sequence[Tool]) -> "Server[Any]":
+    """A server with these tools, for a transport of your own."""
+
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(_described, tools)))
 
@@ -37,6 +44,8 @@ def mcp_server(tools: Sequence[Tool]) -> "Server[Any]":
 
 
 def serve_stdio(tools: Sequence[Tool]) -> None:
+    """Serves until standard input ends."""
+
     async def serve() -> None:
         server = mcp_server(tools)
         async with stdio_server() as (incoming, outgoing):
@@ -53,20 +62,48 @@ def serve_http(tools: Sequence[Tool], host: str, port: int, token: str = "") -> 
         raise ValueError("A bind other than loopback needs a bearer token in WEBSTAGES_MCP_TOKEN.")
     if not 0 <= port <= 65535:
         raise ValueError("The port must be from 0 to 65535.")
-    # Without a token, these checks keep a web page from reaching the server by DNS rebinding.
-    names = [f"{name}:*" for name in (host, "127.0.0.1", "localhost", "[::1]")]
+    # Without a token, only the check of `Host` keeps a web page out that rebinds its name. With
+    # one, a reverse proxy may use any name. Clients write no port 80.
+    own = (f"[{host}]" if ":" in host else host, "127.0.0.1", "localhost", "[::1]")
+    names = [name + any_port for name in own for any_port in ("", ":*")]
     security = TransportSecuritySettings(
-        enable_dns_rebinding_protection=not token,
+        validate_host=not token,
         allowed_hosts=names,
         allowed_origins=[f"http://{name}" for name in names],
     )
-    app = mcp_server(tools).streamable_http_app(
-        stateless_http=True, json_response=True, transport_security=security
+    app: App = mcp_server(tools).streamable_http_app(
+        stateless_http=True,
+        json_response=True,
+        transport_security=security,
     )
+    app = _ending_with_its_client(app)
     try:
         uvicorn.run(_guarded(app, token) if token else app, host=host, port=port, access_log=False)
     except SystemExit:
         raise ValueError(f"Cannot listen on {host}, port {port}. Choose another.") from None
+
+
+def _ending_with_its_client(app: App) -> App:
+    """The SDK does this only from protocol 2026-07-28 on. With no sessions, an older client can
+    neither cancel its call nor come back for the result."""
+
+    async def watched(scope: Any, receive: Any, send: Any) -> None:
+        if scope["type"] != "http":
+            await app(scope, receive, send)
+            return
+        messages: asyncio.Queue[Any] = asyncio.Queue(1)
+
+        async def until_disconnect() -> None:
+            while (message := await receive())["type"] != "http.disconnect":
+                await messages.put(message)
+            both.cancel_scope.cancel()
+
+        async with anyio.create_task_group() as both:
+            both.start_soon(until_disconnect)
+            await app(scope, messages.get, send)
+            both.cancel_scope.cancel()
+
+    return watched
 
 
 def _guarded(app: App, token: str) -> App:
@@ -88,6 +125,7 @@ def _described(tool: Tool) -> types.Tool:
         description=tool.description,
         input_schema=tool.input_schema,
         annotations=_READ_ONLY,
+        _meta=_LARGE_RESULTS if tool.name == "WebFetch" else None,
     )
 
 

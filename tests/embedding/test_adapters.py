@@ -124,6 +124,7 @@ def llama_index(web, endpoint):
         "url",
         "prompt",
     ]
+    assert not any("additionalProperties" in tool.metadata.fn_schema_str for tool in tools)
     assert tools[0](url=7).is_error
     return seen[1:]
 

@@ -154,7 +154,10 @@ def test_a_busy_connection_expires_too(transport, site, monkeypatch):
 def test_a_connection_to_a_private_address_serves_only_targets_that_hold_it(transport, site):
     site.serve("/", response("Hi"))
     transport.get(get(site.port), soon()).unwrap()
-    assert transport.get(get(site.port, "127.0.0.2"), soon()).failure().code == "connection_failed"
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.2", site.port))
+        outcome = transport.get(get(site.port, "127.0.0.2"), soon())
+    assert outcome.failure().code == "connection_failed"
 
 
 def test_a_stage_s_headers_replace_ours_in_any_letter_case(transport, site):

@@ -10,10 +10,13 @@ from typing import Any
 from webstages.tools import Tool
 from webstages.web import Web
 
+__all__ = ["Source", "chosen", "field_of"]
+
 Source = Web | Iterable[Tool]
 
 
 def chosen(source: Source) -> tuple[Tool, ...]:
+    """The tools that a source stands for."""
     return source.tools() if isinstance(source, Web) else tuple(source)
 
 

@@ -9,6 +9,8 @@ from webstages.adapters import Source, chosen, field_of
 from webstages.tool_text import ToolResult
 from webstages.tools import acall_by_name, call_by_name
 
+__all__ = ["arespond", "respond", "tools"]
+
 
 def tools(source: Source) -> list[dict[str, Any]]:
     """For `messages.create(tools=...)`."""
@@ -24,6 +26,7 @@ def respond(source: Source, block: Any) -> dict[str, Any]:
 
 
 async def arespond(source: Source, block: Any) -> dict[str, Any]:
+    """As `respond`."""
     return _answer(block, await acall_by_name(chosen(source), *_request(block)))
 
 

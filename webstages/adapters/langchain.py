@@ -10,8 +10,11 @@ from webstages.tools import Tool
 with needs_extra("langchain"):
     from langchain_core.tools import StructuredTool, ToolException
 
+__all__ = ["tools"]
+
 
 def tools(source: Source) -> list[StructuredTool]:
+    """The tools as LangChain's. A failure is a message with the status `error`."""
     return list(map(_adapted, chosen(source)))
 
 

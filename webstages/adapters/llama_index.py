@@ -11,6 +11,8 @@ with needs_extra("llama-index"):
     from llama_index.core.tools.types import AsyncBaseTool, ToolMetadata, ToolOutput
     from pydantic import BaseModel
 
+__all__ = ["tools"]
+
 
 class _Adapted(AsyncBaseTool):
     def __init__(self, tool: Tool) -> None:
@@ -19,7 +21,8 @@ class _Adapted(AsyncBaseTool):
 
             @classmethod
             def model_json_schema(cls, *_: Any, **__: Any) -> dict[str, Any]:
-                return dict(tool.input_schema)
+                # Gemini refuses this key, and the tool checks its arguments itself.
+                return {k: v for k, v in tool.input_schema.items() if k != "additionalProperties"}
 
         self._tool = tool
         self._metadata = ToolMetadata(tool.description, tool.name, Arguments)
@@ -45,4 +48,5 @@ class _Adapted(AsyncBaseTool):
 
 
 def tools(source: Source) -> list[AsyncBaseTool]:
+    """The tools as LlamaIndex's, sync and async."""
     return list(map(_Adapted, chosen(source)))

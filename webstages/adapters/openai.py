@@ -8,6 +8,8 @@ from typing import Any
 from webstages.adapters import Source, chosen, field_of
 from webstages.tools import acall_by_name, call_by_name
 
+__all__ = ["arespond", "respond", "response_tools", "tools"]
+
 
 def tools(source: Source) -> list[dict[str, Any]]:
     """For `chat.completions.create(tools=...)`."""
@@ -25,6 +27,7 @@ def respond(source: Source, call: Any) -> dict[str, Any]:
 
 
 async def arespond(source: Source, call: Any) -> dict[str, Any]:
+    """As `respond`."""
     return _answer(call, (await acall_by_name(chosen(source), *_request(call))).text)
 
 

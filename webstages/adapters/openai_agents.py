@@ -7,8 +7,11 @@ from webstages.tools import Tool
 with needs_extra("openai-agents"):
     from agents import FunctionTool
 
+__all__ = ["tools"]
+
 
 def tools(source: Source) -> list[FunctionTool]:
+    """The tools as the SDK's, without strict mode."""
     return list(map(_adapted, chosen(source)))
 
 

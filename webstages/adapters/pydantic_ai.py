@@ -9,8 +9,11 @@ from webstages.tools import Tool
 with needs_extra("pydantic-ai"):
     import pydantic_ai
 
+__all__ = ["tools"]
+
 
 def tools(source: Source) -> "list[pydantic_ai.Tool[Any]]":
+    """The tools as Pydantic AI's. A failure uses up no retry."""
     return list(map(_adapted, chosen(source)))
 
 

@@ -9,6 +9,8 @@ from webstages.tools import Tool
 with needs_extra("smolagents"):
     import smolagents
 
+__all__ = ["tools"]
+
 
 class _Adapted(smolagents.Tool):  # type: ignore[misc]
     output_type = "string"
@@ -29,4 +31,5 @@ class _Adapted(smolagents.Tool):  # type: ignore[misc]
 
 
 def tools(source: Source) -> "list[smolagents.Tool]":
+    """The tools as smolagents'. They are sync only."""
     return list(map(_Adapted, chosen(source)))
