@@ -6,9 +6,14 @@ from returns.result import Failure, Success
 
 from webstages.policies.address import Network, check_addresses, literal_address
 from webstages.policies.hosts import bare_host
-from webstages.policies.limits import MAX_REDIRECTS
+from webstages.policies.limits import MAX_REDIRECTS, clamp
 from webstages.policies.problem import Code, Outcome, Problem
 from webstages.policies.url import Url, browser_href, normalize_url
+
+__all__ = ["MAX_SHOWN_URL_CHARS", "next_hop", "same_site", "site"]
+
+MAX_SHOWN_URL_CHARS = 300
+"""How much of a URL that a site chose may stand among our own words."""
 
 
 def site(url: Url) -> str:
@@ -17,6 +22,7 @@ def site(url: Url) -> str:
 
 
 def same_site(one: Url, other: Url) -> bool:
+    """Whether a redirect from one to the other may be followed."""
     return one.port == other.port and site(one) == site(other)
 
 
@@ -49,8 +55,9 @@ def _refused_target(problem: Problem) -> Problem:
 
 def _follow(current: Url, target: Url, followed: int) -> Outcome[Url]:
     if not same_site(current, target):
+        shown = clamp(str(target), MAX_SHOWN_URL_CHARS)
         message = (
-            f"The page redirects to another host or port: {target} "
+            f"The page redirects to another host or port: {shown} "
             "To read it, call WebFetch again with that URL and the same prompt."
         )
         return Failure(Problem(Code.REDIRECT_ELSEWHERE, message, url=str(target)))

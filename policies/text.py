@@ -2,6 +2,8 @@
 
 import re
 
+__all__ = ["BLOCK", "defuse", "enclose", "one_line", "printable", "without_hidden_text"]
+
 BLOCK = "untrusted-content"
 
 _CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff"
@@ -19,8 +21,8 @@ _FLAGS = "|".join(
 )
 # As text, these are compiled when first used, which keeps `import webstages` quick.
 _SUSPECT = f"[{_CONTROLS}{_INVISIBLE}{_JOINERS}]"
-_BLOCK_NAME = f"[{_JOINERS}]*".join(BLOCK)  # It looks the same with joiners among its letters.
-_BLOCK_TAG = rf"(?i)<(?=[\s/{_JOINERS}]*{_BLOCK_NAME})"
+_BLOCK_NAME = f"[{_JOINERS}]*+".join(BLOCK)  # It looks the same with joiners among its letters.
+_BLOCK_TAG = rf"(?i)<(?=[\s/{_JOINERS}]*+{_BLOCK_NAME})"
 _ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
 
 
@@ -35,12 +37,14 @@ def printable(text: str) -> str:
 
 
 def without_hidden_text(text: str) -> str:
+    """The text without characters that show nothing. Control characters stay."""
     if text.isascii():
         return text
     return re.sub(f"[{_JOINERS}]{{4,}}", "", re.sub(f"({_FLAGS})|[{_INVISIBLE}]+", r"\1", text))
 
 
 def one_line(text: str) -> str:
+    """Printable, and with single spaces."""
     return " ".join(printable(" ".join(text.split())).split())
 
 
@@ -50,4 +54,5 @@ def enclose(text: str) -> str:
 
 
 def defuse(text: str) -> str:
+    """Printable, and without the tags of the marked block."""
     return re.sub(_BLOCK_TAG, "&lt;", printable(text))

@@ -1,7 +1,7 @@
 """Check the arguments that a model sends against a tool's schema, since frameworks often don't.
 
-What has only one meaning is accepted: null for an optional argument, or a number, a boolean or a
-list that was sent as text.
+What has only one meaning is accepted: null or blank text for an optional argument, or a number, a
+boolean or a list that was sent as text.
 """
 
 import json
@@ -13,6 +13,8 @@ from returns.result import Failure, Success
 from webstages.policies import Code, Outcome, Problem, clamp
 from webstages.policies.text import one_line
 
+__all__ = ["check_arguments"]
+
 _EXPECTED = {
     "string": "a string",
     "integer": "a whole number",
@@ -23,6 +25,7 @@ _NAME_CHARS = 40
 
 
 def check_arguments(arguments: object, schema: Mapping[str, Any]) -> Outcome[dict[str, Any]]:
+    """The arguments, each as the type that the schema gives it."""
     properties = schema["properties"]
     arguments = _from_json(arguments)
     if not isinstance(arguments, Mapping):
@@ -32,7 +35,8 @@ def check_arguments(arguments: object, schema: Mapping[str, Any]) -> Outcome[dic
         if name not in properties:
             shown = clamp(one_line(str(name)), _NAME_CHARS)
             return _invalid(f'There is no argument "{shown}". Use: {", ".join(properties)}.')
-        if value is not None:
+        is_blank = isinstance(value, str) and not value.strip() and name not in schema["required"]
+        if value is not None and not is_blank:
             kind = properties[name]["type"]
             checked[name] = _as_kind(value, kind)
             if checked[name] is None:
@@ -53,7 +57,7 @@ def _as_kind(value: object, kind: str) -> object:
         is_whole = type(value) is int or (isinstance(value, float) and value.is_integer())
         return int(value) if is_whole and isinstance(value, int | float) else None
     if isinstance(value, str):
-        return [value] if value.strip() else []
+        return [value]
     is_texts = isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
     return value if is_texts else None
 

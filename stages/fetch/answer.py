@@ -1,5 +1,6 @@
 """Turn a selection into the answer, through the model where one is called for."""
 
+import re
 from functools import partial
 
 from attrs import evolve
@@ -10,27 +11,46 @@ from webstages.policies import Code, Problem, Steps
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED
 from webstages.stages.effects import Summarize
 from webstages.stages.fetch.options import ReadOptions
-from webstages.stages.fetch.truncate import excerpts, for_model
-from webstages.stages.fetch.values import Answer, Kind, Selection
-from webstages.stages.model.summary import ContextOverflow, Summary, summary_request
+from webstages.stages.fetch.truncate import excerpt_budget, excerpts, for_model, may_quote
+from webstages.stages.fetch.values import Answer, Kind, Passage, Selection
+from webstages.stages.model.summary import ContextOverflow, Summary, about_page, summary_request
+from webstages.stages.page import Metadata
+from webstages.stages.reading.better_forms import better_forms
+from webstages.stages.reading.blocks import last_break
+
+__all__ = ["answer"]
+
+_DATE = re.compile(
+    r"[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
+    r"(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?(?:Z|[+-][0-9]{2}:?[0-9]{2})?)?"
+)
+# A language, a script and a region. The further parts that a tag may have could spell words.
+_LANGUAGE = re.compile(r"(?ai)[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-[0-9]{3})?(?=-|\Z)")
+_SHORT_ID = re.compile(r"[\w.:=-]{1,64}")
 
 
 def answer(settings: ReadOptions, selection: Selection) -> Steps[Answer]:
-    if selection.kind != Kind.SUMMARY:
-        return Success(_answer(selection))
+    """The stage that asks the model, and keeps a page's own words out of a summary."""
     loaded = selection.loaded
+    if selection.kind != Kind.SUMMARY:
+        if selection.text or may_quote(settings, loaded):
+            return Success(_answer(selection))
+        return Success(evolve(_without_page_words(_answer(selection)), title="", next_url=None))
+    better = better_forms(loaded, may_quote(settings, loaded))
     replied = yield from _summarize(selection)
     if isinstance(replied, Failure) and isinstance(overflow := replied.failure(), ContextOverflow):
         shorter = int(len(selection.text) * overflow.share_that_fits)
         selection = yield from Compute(partial(for_model, loaded, shorter))
+        selection = evolve(selection, notes=selection.notes + better)
         replied = yield from _summarize(selection)
     if isinstance(replied, Success):
-        return Success(_answer(_summarized(selection, replied.unwrap())))
+        return Success(_without_page_words(_answer(_summarized(selection, replied.unwrap()))))
     cause = replied.failure()
     if settings.on_summary_failure == "excerpts":
-        found: Selection = yield from Compute(partial(excerpts, loaded, settings.excerpt_chars))
+        budget = excerpt_budget(settings, loaded)
+        found: Selection = yield from Compute(partial(excerpts, loaded, budget))
         note = f"The summary failed, so this is the page's own text. {cause.message}"
-        return Success(_answer(evolve(found, notes=(note, *found.notes))))
+        return Success(_answer(evolve(found, notes=(note, *found.notes, *better))))
     message, url = f"The summary failed. {cause.message}", str(loaded.page.url)
     return Failure(
         Problem(Code.SUMMARY_FAILED, message, cause.retryable, url, cause.status, cause.retry_after)
@@ -38,15 +58,26 @@ def answer(settings: ReadOptions, selection: Selection) -> Steps[Answer]:
 
 
 def _summarize(selection: Selection) -> Summarize:
-    loaded = selection.loaded
-    return Summarize(summary_request(loaded.request.prompt, str(loaded.page.url), selection.text))
+    request, page = selection.loaded.request, selection.loaded.page
+    document, is_walk = page.document, selection.loaded.findings is not None
+    about = "" if is_walk else about_page(document.title, document.metadata, document.next_url)
+    return Summarize(
+        summary_request(
+            request.prompt, str(page.url), selection.text, about, request.max_chars, is_walk
+        )
+    )
 
 
 def _summarized(selection: Selection, summary: Summary) -> Selection:
-    if summary.is_cut or len(summary.text) > MAX_MARKDOWN_CHARS:
-        notes = (*selection.notes, "The model's reply was cut at its length limit.")
-        return evolve(selection, text=summary.text[:MAX_MARKDOWN_CHARS] + TRUNCATED, notes=notes)
-    return evolve(selection, text=summary.text)
+    text = re.sub("[\ud800-\udfff]", "\ufffd", summary.text)
+    limit = selection.loaded.request.max_chars
+    if limit and len(text) > limit:
+        text, note = text[: last_break(text, 0, limit)], "The model's reply was cut at max_chars."
+    elif summary.is_cut or len(text) > MAX_MARKDOWN_CHARS:
+        text, note = text[:MAX_MARKDOWN_CHARS], "The model's reply was cut at its length limit."
+    else:
+        return evolve(selection, text=text)
+    return evolve(selection, text=text + TRUNCATED, notes=(*selection.notes, note))
 
 
 def _answer(selection: Selection) -> Answer:
@@ -60,8 +91,30 @@ def _answer(selection: Selection) -> Answer:
         next_offset=selection.next_offset,
         cached=page.cached,
         notes=page.document.notes + selection.notes,
-        passages=tuple(
-            evolve(passage, heading="", text="") if selection.kind == Kind.SUMMARY else passage
-            for passage in selection.passages
-        ),
+        metadata=page.document.metadata,
+        next_url=page.document.next_url,
+        passages=selection.passages,
+        matches=selection.matches,
     )
+
+
+def _without_page_words(found: Answer) -> Answer:
+    said = found.metadata
+    checked = Metadata(
+        published=_start_of(said.published, _DATE),
+        modified=_start_of(said.modified, _DATE),
+        language=_start_of(said.language, _LANGUAGE),
+    )
+    places = tuple(Passage(_unquoting(p.url), "", p.offset, "") for p in found.passages)
+    return evolve(found, metadata=checked, passages=places, matches=None)
+
+
+def _start_of(text: str | None, form: re.Pattern[str]) -> str | None:
+    found = form.match(text or "")
+    return found[0] if found else None
+
+
+def _unquoting(url: str) -> str:
+    """Without a fragment that quotes the page, as a text directive or a JSON Pointer does."""
+    address, _, fragment = url.partition("#")
+    return url if _SHORT_ID.fullmatch(fragment) else address

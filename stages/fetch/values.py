@@ -6,7 +6,23 @@ from attrs import field, frozen
 from returns.result import Failure, Success
 
 from webstages.policies import Code, Outcome, Problem, check_prompt
+from webstages.policies.limits import MAX_MARKDOWN_CHARS
 from webstages.stages.page import Metadata, Page
+
+__all__ = [
+    "LEAST_MAX_CHARS",
+    "Answer",
+    "FetchRequest",
+    "Findings",
+    "Kind",
+    "Loaded",
+    "Mode",
+    "Passage",
+    "Selection",
+    "fetch_request",
+]
+
+LEAST_MAX_CHARS = 200
 
 
 class Mode(StrEnum):
@@ -78,6 +94,7 @@ class Loaded:
 
     @property
     def size(self) -> int:
+        """The page's length in characters."""
         return len(self.page.document.markdown)
 
 
@@ -119,8 +136,14 @@ def fetch_request(
     name = mode.strip().lower() if isinstance(mode, str) else None
     if name not in tuple(Mode):
         message = f"mode must be one of: {', '.join(Mode)}."
-    elif isinstance(offset, bool) or not isinstance(offset, int) or offset < 0:
+    elif not _is_whole(offset) or offset < 0:
         message = "offset must be a whole number, from 0 to the page's total_chars less one."
+    elif max_chars is not None and not (
+        _is_whole(max_chars) and LEAST_MAX_CHARS <= max_chars <= MAX_MARKDOWN_CHARS
+    ):
+        message = (
+            f"max_chars must be a whole number from {LEAST_MAX_CHARS} to {MAX_MARKDOWN_CHARS:,}."
+        )
     else:
         return check_prompt(prompt).bind(
             lambda text: Success(
@@ -128,3 +151,7 @@ def fetch_request(
             )
         )
     return Failure(Problem(Code.INVALID_ARGUMENT, message))
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, int) and not isinstance(value, bool)

@@ -1,31 +1,40 @@
-"""The passages that best answer a prompt: verbatim, in page order, and within a budget.
-
-Everything between two gap marks is one unbroken slice of the page, and a mark gives the offset
-of the slice after it.
-"""
+"""The mode `excerpts`: the passages that best answer a prompt, verbatim and in page order."""
 
 from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from webstages.pipeline import checkpoint
 from webstages.policies.limits import MAX_PROMPT_CHARS
+from webstages.stages.fetch.values import Kind, Loaded, Selection
+from webstages.stages.reading.absent import absent_note
 from webstages.stages.reading.blocks import Span
+from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.outline import outline
-from webstages.stages.reading.paging import page_end
+from webstages.stages.reading.paging import READ_ON, page_end
 from webstages.stages.reading.passages import GAP, GAP_CHARS, Passage, passages
+from webstages.stages.reading.places import Places
+from webstages.stages.reading.quoting import cost, quoted, slices
 from webstages.stages.reading.ranking import fold, rank
+
+__all__ = ["Excerpts", "excerpt", "read_excerpts", "select_excerpts"]
 
 _OUTLINE_TITLE = "[Outline of the whole page]\n"
 _OUTLINE_SHARE = 0.4
 _SAME_BLOCK, _SAME_SECTION = 0.3, 0.05
+_HEADING_BYTES = 400
+_ANY_LENGTH = 10**9
 
 
 class Excerpts(NamedTuple):
+    """A text within a budget, and the passages in it."""
+
     text: str
     page_chars: int
     """How much of `text` is the page's own."""
     matched: bool
+    spans: tuple[Span, ...] = ()
 
 
 def excerpt(markdown: str, prompt: str, budget: int = 8000) -> str:
@@ -33,30 +42,61 @@ def excerpt(markdown: str, prompt: str, budget: int = 8000) -> str:
     return select_excerpts(markdown, prompt, budget).text
 
 
+def read_excerpts(loaded: Loaded, budget: int) -> Selection:
+    """The notes say how much is shown, and which of the prompt's words the page lacks."""
+    document, prompt = loaded.page.document, loaded.request.prompt
+    markdown, is_plain = document.markdown, document.is_plain_text
+    absent = absent_note(prompt, document.title, markdown)
+    if len(markdown) <= budget:
+        every = passages(markdown, _ANY_LENGTH, is_plain=is_plain)
+        text, spans, notes = markdown, tuple(passage.span for passage in every), absent
+    else:
+        section, notes = named_part(loaded)
+        text, shown, matched, spans = select_excerpts(
+            markdown, prompt, budget, section, is_plain=is_plain
+        )
+        what = "the matches for its other words" if absent else "the best matches"
+        what = what if matched else "the start and outline, as nothing matched"
+        notes += (*absent, f"Shown: {shown:,} of {len(markdown):,} characters, {what}. {READ_ON}")
+    cited = tuple(map(Places(str(loaded.page.url), document).passage, spans))
+    return Selection(loaded, Kind.EXCERPTS, text, notes=notes, passages=cited)
+
+
 def select_excerpts(
-    markdown: str, prompt: str, budget: int, first: Span | None = None, *, fill: bool = False
+    markdown: str,
+    prompt: str,
+    budget: int,
+    first: Span | None = None,
+    *,
+    fill: bool = False,
+    is_plain: bool = False,
 ) -> Excerpts:
     """Passages in `first` go first. With `fill`, room that is left goes to unmatched ones."""
     budget = max(budget, 0)
     if len(markdown) <= budget:
         return Excerpts(markdown, len(markdown), True)
-    found = passages(markdown, budget)
+    found = passages(markdown, budget, is_plain=is_plain)
     scores = _scores(markdown, prompt[:MAX_PROMPT_CHARS], found)
     if scores is None and first is None:
-        return _overview(markdown, budget)
+        return _overview(markdown, budget, is_plain)
     keys = [
         (first is not None and first.start < passage.span.end and passage.span.start < first.end, s)
         for passage, s in zip(found, scores or [0.0] * len(found), strict=True)
     ]
     order = sorted(range(len(found)), key=keys.__getitem__, reverse=True)
-    spans = _choose((found[i] for i in order if fill or any(keys[i])), budget)
-    return _render(markdown, spans) if spans else _overview(markdown, budget)
+    chosen, with_context = _choose((found[i] for i in order if fill or any(keys[i])), budget)
+    if not chosen:
+        return _overview(markdown, budget, is_plain)
+    joined = slices(markdown, with_context)
+    shown = sum(end - start for start, end in joined)
+    return Excerpts(quoted(markdown, joined), shown, True, tuple(sorted(chosen)))
 
 
 def _scores(markdown: str, prompt: str, found: list[Passage]) -> list[float] | None:
-    folded = cache(lambda span: fold(markdown[span.start : span.end]))
+    folded = cache(lambda span: fold(markdown[span.start : span.end])[:_HEADING_BYTES])
+    joined = cache(lambda path: b"".join(map(folded, path)))
     # The outermost headings name the whole page, and tell one passage from another least.
-    paths = [b"".join(map(folded, passage.path[-3:])) for passage in found]
+    paths = [joined(passage.path[-3:]) for passage in found]
     own = rank(prompt, [fold(markdown[slice(*passage.span)]) for passage in found], paths)
     if own is None:
         return None
@@ -70,52 +110,35 @@ def _scores(markdown: str, prompt: str, found: list[Passage]) -> list[float] | N
     return scores
 
 
-def _choose(ranked: Iterable[Passage], budget: int) -> set[Span]:
-    chosen: set[Span] = set()
+def _choose(ranked: Iterable[Passage], budget: int) -> tuple[list[Span], set[Span]]:
+    """The passages that fit, and the same with their headings and frames."""
+    chosen: list[Span] = []
+    shown: set[Span] = set()
     room = budget - GAP_CHARS
     for passage in ranked:
+        checkpoint()
+        if room <= GAP_CHARS:
+            break
         needed = [*passage.path, *passage.frame, passage.span]
-        while not chosen and len(needed) > 1 and _cost(needed) > room:
+        while not chosen and len(needed) > 1 and cost(needed) > room:
             del needed[0]  # The best passage matters more than its outer headings.
-        cost = _cost(span for span in needed if span not in chosen)
-        if cost <= room:
-            chosen.update(needed)
-            room -= cost
-    return chosen
+        price = cost(span for span in needed if span not in shown)
+        if price <= room:
+            chosen.append(passage.span)
+            shown.update(needed)
+            room -= price
+    return chosen, shown
 
 
-def _cost(spans: Iterable[Span]) -> int:
-    return sum(end - start + GAP_CHARS for start, end in spans)
-
-
-def _render(markdown: str, spans: set[Span]) -> Excerpts:
-    slices: list[Span] = []
-    for start, end in sorted(spans):
-        if slices and _adjoin(markdown, slices[-1].end, start):
-            slices[-1] = Span(slices[-1].start, max(end, slices[-1].end))
-        else:
-            slices.append(Span(start, end))
-    parts = [
-        (GAP.format(start) if start else "") + markdown[start:end].rstrip("\n")
-        for start, end in slices
-    ]
-    if markdown[slices[-1].end :].strip():
-        parts.append(GAP.format(slices[-1].end))
-    return Excerpts("".join(parts).strip("\n"), sum(end - start for start, end in slices), True)
-
-
-def _adjoin(markdown: str, end: int, start: int) -> bool:
-    return start - end < GAP_CHARS and not markdown[end:start].strip()
-
-
-def _overview(markdown: str, budget: int) -> Excerpts:
+def _overview(markdown: str, budget: int, is_plain: bool) -> Excerpts:
     room = budget - GAP_CHARS
     if room <= 0:
         return Excerpts(markdown[:budget], budget, False)
-    headings, _ = outline(markdown, int(room * _OUTLINE_SHARE) - len(_OUTLINE_TITLE))
+    outline_room = int(room * _OUTLINE_SHARE) - len(_OUTLINE_TITLE)
+    headings, _ = outline(markdown, outline_room, is_plain=is_plain)
     tail = _OUTLINE_TITLE + headings if headings else ""
     room -= len(tail)
-    end = page_end(markdown, 0, room)
+    end = page_end(markdown, 0, room, is_plain=is_plain)
     if end < room // 2:  # One long block would otherwise leave most of the budget unused.
-        end = page_end(markdown, end, room - end)
+        end = page_end(markdown, end, room - end, is_plain=is_plain)
     return Excerpts((markdown[:end].rstrip() + GAP.format(end) + tail).rstrip(), end, False)

@@ -2,37 +2,159 @@
 
 import re
 from collections.abc import Mapping
+from itertools import islice
 from urllib.parse import unquote
 
+from webstages.stages.fetch.values import Loaded
 from webstages.stages.page import anchors_within
 from webstages.stages.reading.blocks import Span, blocks
-from webstages.stages.reading.outline import sections
+from webstages.stages.reading.headings import sections, slugs
+from webstages.stages.reading.json_text import json_text
+from webstages.stages.reading.literal import Searchable
+
+__all__ = ["DIRECTIVE", "NUMBERED", "find_section", "named_part"]
+
+DIRECTIVE = ":~:"
+NUMBERED = re.compile(r"(?i)(?:[^&]*+&){0,5}?(page|slide)=0*([0-9]{1,9})(?:&.*)?")
+_NO_SECTION = "The page has no section with the name that the URL gives after its #."
+_LINES = re.compile(r"(?i)L([0-9]{1,9})(?:C[0-9]{1,9})?(?:-L?([0-9]{1,9})(?:C[0-9]{1,9})?)?")
+_LINE_END = re.compile(r"\r\n?|\n")
+_LINK_ALONE = re.compile(r"\[[^\]\n]{1,20}+\]\(\S++\s*+")
+_ITEM = re.compile(" *+- ")
+_NOT_A_LETTER = re.compile(r"[\W_]++")
+_LINE_CHARS = 1000
+_MAX_DIRECTIVES = 3
 
 
-def find_section(markdown: str, anchors: Mapping[str, int], fragment: str) -> Span | None:
-    """By the page's own ids and, for Markdown that has none, by the words of a heading."""
-    name = unquote(fragment)
-    anchors = anchors_within(markdown, anchors)
-    start = next((anchors[key] for key in (name, fragment) if key in anchors), None)
+def named_part(loaded: Loaded) -> tuple[Span | None, tuple[str, ...]]:
+    """What the request's fragment names, or else a note if it has one."""
+    document = loaded.page.document
+    if not loaded.fragment:
+        return None, ()
+    found = find_section(
+        document.markdown, document.anchors, loaded.fragment, is_plain=document.is_plain_text
+    )
+    return found, () if found else (_NO_SECTION,)
+
+
+def find_section(
+    markdown: str, anchors: Mapping[str, int], fragment: str, *, is_plain: bool = False
+) -> Span | None:
+    """By a text directive, a page number, an id, a JSON Pointer, lines, or a heading's words."""
+    fragment, _, directives = fragment.partition(DIRECTIVE)
+    if directives and (quoted := _by_text(markdown, directives, is_plain)):
+        return quoted
+    name, anchors = unquote(fragment), anchors_within(markdown, anchors)
+    if not name:
+        return None
+    if numbered := NUMBERED.fullmatch(name):
+        return _by_number(markdown, anchors, f"{numbered[1].lower()}=", numbered[2])
+    if (start := _anchor(anchors, name, fragment)) is not None:
+        return _from_anchor(markdown, start, is_plain)
+    if name.startswith("/") and (json := json_text(markdown)):
+        member = json.find(name)
+        return member and Span(member.start, member.end)
+    lines = _LINES.fullmatch(name)
+    if is_plain:
+        return _by_lines(markdown, lines) if lines else None
+    # A text that has ids was converted, so its lines are not those of the source.
+    by_lines = _by_lines(markdown, lines) if lines and not anchors else None
+    return by_lines or _by_slug(markdown, name) or _by_written_id(markdown, name)
+
+
+def _anchor(anchors: Mapping[str, int], name: str, fragment: str) -> int | None:
+    names = (name, fragment, f"user-content-{name}")
+    exact = next((anchors[key] for key in names if key in anchors), None)
+    lower = name.lower()
+    alike = (at for key, at in anchors.items() if key.lower() == lower)
+    return next(alike, None) if exact is None else exact
+
+
+def _by_number(markdown: str, anchors: Mapping[str, int], kind: str, number: str) -> Span | None:
+    start = anchors.get(kind + number)
     if start is None:
-        start = next((at for key, at in anchors.items() if key.lower() == name.lower()), None)
-    for section in sections(markdown):
-        if section.start == start or (start is None and _slug(section.title) == _slug(name)):
-            return Span(section.start, section.end)
-    return None if start is None else Span(start, _end_of_entry(markdown, start))
+        return None
+    later = (at for name, at in anchors.items() if name.startswith(kind) and at > start)
+    return Span(start, min(later, default=len(markdown)))
 
 
-def _slug(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
+def _by_lines(text: str, lines: re.Match[str]) -> Span | None:
+    first, last = sorted((int(lines[1]), int(lines[2] or lines[1])))
+    ends = _LINE_END.finditer(text)
+    before = next(islice(ends, first - 2, None), None) if first > 1 else None
+    start = before.end() if before else 0 if first == 1 else len(text)
+    after = next(islice(ends, last - first, None), None)
+    return Span(start, after.end() if after else len(text)) if start < len(text) else None
 
 
-def _end_of_entry(markdown: str, start: int) -> int:
-    """A definition ends at the next one. Any other anchor runs to the next heading."""
-    item = re.compile(" *- ").match(markdown, start)
-    for block in blocks(markdown):
+def _by_slug(markdown: str, name: str) -> Span | None:
+    found, name = sections(markdown), name.lower().removeprefix("user-content-")
+    named = list(zip(found, slugs(found), strict=True))
+    section = next((section for section, slug in named if slug.lower() == name), None)
+    if section is None and (letters := _letters(name)):
+        section = next((section for section, slug in named if _letters(slug) == letters), None)
+    return section and Span(section.start, section.end)
+
+
+def _letters(text: str) -> str:
+    return _NOT_A_LETTER.sub("", text.casefold())
+
+
+def _by_written_id(markdown: str, name: str) -> Span | None:
+    """Markdown that people write marks places with `<a id="name"></a>`."""
+    forms = (f"<a {key}={mark}{name}{mark}" for key in ("id", "name") for mark in "\"'")
+    at = next((at for form in forms if (at := markdown.find(form)) >= 0), None)
+    if at is None:
+        return None
+    start = markdown.rfind("\n", 0, at) + 1
+    tag_alone = re.compile(r"<a [^<>]*+>(?:</a>)?[ \r]*+\n\s*+(?=\S)").match(markdown, start)
+    return _from_anchor(markdown, tag_alone.end() if tag_alone else start, False)
+
+
+def _from_anchor(markdown: str, start: int, is_plain: bool) -> Span:
+    """A heading's section. A definition ends at the next one, and all else at the next heading."""
+    by_start = {section.start: section for section in sections(markdown, is_plain=is_plain)}
+    link = _LINK_ALONE.match(markdown, start)  # As a "source" link above a function's heading.
+    if section := by_start.get(start) or (link and by_start.get(link.end())):
+        return Span(start, section.end)
+    item = _ITEM.match(markdown, start)
+    indent = " " * len(item[0]) if item else ""
+    for block in blocks(markdown, is_plain=is_plain):
         if block.start > start and (
-            block.kind == "heading"
-            or (item and not markdown.startswith(" " * len(item[0]), block.start))
+            block.kind == "heading" or not markdown.startswith(indent, block.start)
         ):
-            return block.start
-    return len(markdown)
+            return Span(start, block.start)
+    return Span(start, len(markdown))
+
+
+def _by_text(markdown: str, directives: str, is_plain: bool) -> Span | None:
+    """The lines that hold `text=[prefix-,]start[,end][,-suffix]`."""
+    quotes = [part[5:] for part in directives.split("&") if part.startswith("text=")]
+    page = Searchable(markdown, is_plain=is_plain) if quotes else None
+    for quote in quotes[:_MAX_DIRECTIVES]:
+        if page and (found := _quoted(page, quote.split(","))):
+            line = markdown.rfind("\n", 0, found.start) + 1
+            end = markdown.find("\n", found.end, found.end + _LINE_CHARS)
+            start = line if found.start - line < _LINE_CHARS else found.start
+            return Span(start, min(found.end + _LINE_CHARS, len(markdown)) if end < 0 else end)
+    return None
+
+
+def _quoted(page: Searchable, terms: list[str]) -> Span | None:
+    prefix = unquote(terms.pop(0)[:-1]) if len(terms) > 1 and terms[0].endswith("-") else ""
+    suffix = unquote(terms.pop()[1:]) if len(terms) > 1 and terms[-1].startswith("-") else ""
+    first, last = unquote(terms[0]), unquote(terms[1]) if len(terms) > 1 else ""
+    whole = _joined(page, 0, prefix, first, "" if last else suffix)
+    if whole is None:
+        return None
+    before = page.find(prefix, whole.start) if prefix else None
+    start = page.find(first, before.end if before else whole.start)
+    end = _joined(page, start.end, "", last, suffix) if start and last else start
+    return start and end and Span(start.start, max(end.end, start.start + 1))
+
+
+def _joined(page: Searchable, start: int, before: str, words: str, after: str) -> Span | None:
+    """A browser allows for a space, or none, between the words and their context."""
+    gaps = ((" ", " "), (" ", ""), ("", " "), ("", ""))
+    forms = dict.fromkeys(f"{before}{one}{words}{other}{after}".strip() for one, other in gaps)
+    return min(filter(None, (page.find(form, start) for form in forms)), default=None)

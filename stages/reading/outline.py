@@ -1,45 +1,100 @@
-"""A page's headings, each with where its section starts and how long it is."""
+"""The mode `outline`: a page's headings or a JSON text's keys, each with its offset and size."""
 
-from typing import NamedTuple
+from collections import deque
+from urllib.parse import unquote
 
 from webstages.policies import clamp
-from webstages.stages.reading.blocks import blocks, heading_text
+from webstages.policies.text import one_line
+from webstages.stages.fetch.values import Kind, Loaded, Selection
+from webstages.stages.reading.blocks import blocks
+from webstages.stages.reading.headings import sections_of
+from webstages.stages.reading.json_text import MAX_MEMBERS, JsonText, Member, json_text
+from webstages.stages.reading.paging import READ_ON
+
+__all__ = ["outline", "read_outline"]
 
 _TITLE_CHARS = 200
+_INNER_KEYS_CHARS = 8000
+_ITEMS_SHOWN = 3
+_NO_HEADINGS = "The page has no headings."
+_READ_A_VALUE = (
+    'Put # and a pointer after the URL: mode="section" gives that value, and "outline" its keys.'
+)
 
 
-class Section(NamedTuple):
-    title: str
-    level: int
-    start: int
-    end: int
+def read_outline(loaded: Loaded, budget: int) -> Selection:
+    """Of JSON, the keys under the fragment's pointer."""
+    document = loaded.page.document
+    pointer = unquote(loaded.fragment)
+    text, notes = outline(
+        document.markdown, budget, is_plain=document.is_plain_text, pointer=pointer
+    )
+    return Selection(loaded, Kind.OUTLINE, text, notes=(*notes, READ_ON))
 
 
-def sections(markdown: str) -> list[Section]:
-    """A section runs to the next heading of its own level or a higher one."""
-    found: list[Section] = []
-    next_start = [len(markdown)] * 7
-    for heading in reversed([block for block in blocks(markdown) if block.kind == "heading"]):
-        end = min(next_start[: heading.level + 1])
-        found.append(Section(heading_text(markdown, heading), heading.level, heading.start, end))
-        next_start[heading.level] = heading.start
-    return found[::-1]
+def outline(
+    markdown: str, budget: int, *, is_plain: bool = False, pointer: str = ""
+) -> tuple[str, tuple[str, ...]]:
+    """The outline and notes on it. The deepest entries are the first to go when it is long."""
+    if not is_plain:
+        return _of_headings(markdown, budget)
+    if json := json_text(markdown):
+        named = json.find(pointer) if pointer.startswith("/") else None
+        for top in filter(None, (named, json.root)):
+            if json.members(top):
+                return _of_keys(markdown, json, top, budget)
+    return "", (f"{_NO_HEADINGS} It is plain text, of which #L10-L20 after the URL names lines.",)
 
 
-def outline(markdown: str, budget: int) -> tuple[str, tuple[str, ...]]:
-    """The outline and notes on it. The deepest headings are the first to go when it is long."""
-    found = sections(markdown)
-    lines = [
-        f"{'#' * level} {clamp(title, _TITLE_CHARS)} (offset {start}, {end - start} characters)"
-        for title, level, start, end in found
-    ]
-    kept = []
-    for index in sorted(range(len(found)), key=lambda index: found[index].level):
-        budget -= len(lines[index]) + 1
+def _of_headings(markdown: str, budget: int) -> tuple[str, tuple[str, ...]]:
+    every = list(blocks(markdown))
+    found, lines = sections_of(markdown, every), {}
+    for title, level, start, end in sorted(found, key=lambda section: section.level):
+        line = f"{'#' * level} {_line(title, start, end)}"
+        budget -= len(line) + 1
         if budget < 0:
             break
-        kept.append(index)
-    text = "\n".join(lines[index] for index in sorted(kept))
-    if len(kept) < len(found):
-        return text, (f"Shown: {len(kept):,} of {len(found):,} headings, the highest first.",)
-    return text, () if found else ("The page has no headings.",)
+        lines[start] = line
+    notes = [] if found else [_NO_HEADINGS]
+    if len(lines) < len(found):
+        notes.append(f"Shown: {len(lines):,} of {len(found):,} headings, the highest first.")
+    if every and every[-1].kind == "rest":
+        notes.append(f"The page has too many headings: none after {every[-1].start} is counted.")
+    return "\n".join(lines[start] for start in sorted(lines)), tuple(notes)
+
+
+def _of_keys(text: str, json: JsonText, top: Member, budget: int) -> tuple[str, tuple[str, ...]]:
+    lines: dict[int, str] = {}
+    parents, used, is_cut = deque([top]), 0, False
+    while parents and not is_cut:
+        parent = parents.popleft()
+        members = json.members(parent)
+        room = budget if parent is top else min(budget, _INNER_KEYS_CHARS)
+        listed = members[:_ITEMS_SHOWN] if text[parent.start] == "[" else members
+        if parent.start in lines and members:
+            lines[parent.start] = lines[parent.start][:-1] + f", {_amount(text, parent, members)})"
+            used += len(_amount(text, parent, members)) + 2
+        for member in listed:
+            pointer, start, end = member
+            line = _line(one_line(pointer), start, end)
+            used += len(line) + 1
+            # The room that is kept back takes the next parent's number of members.
+            if is_cut := used + len(f", {MAX_MEMBERS:,}+ items") > room:
+                break
+            lines[start] = line
+            parents += [member] if text[start] in "[{" else []
+    shown = "Shown are the outer keys" if is_cut else "Shown are keys"
+    note = (
+        f"This JSON value has {_amount(text, top, json.members(top))}. "
+        f"{shown}, and the first {_ITEMS_SHOWN} items of an array. {_READ_A_VALUE}"
+    )
+    return "\n".join(lines[start] for start in sorted(lines)), (note,)
+
+
+def _amount(text: str, parent: Member, members: list[Member]) -> str:
+    noun = ("item" if text[parent.start] == "[" else "key") + "s" * (len(members) != 1)
+    return f"{len(members):,}{'+' if len(members) == MAX_MEMBERS else ''} {noun}"
+
+
+def _line(name: str, start: int, end: int) -> str:
+    return f"{clamp(name, _TITLE_CHARS)} (offset {start}, {end - start} characters)"

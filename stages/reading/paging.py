@@ -1,15 +1,42 @@
-"""Cut a page into parts that add up to the whole."""
+"""The mode `page`: cut a page into parts that add up to the whole."""
 
-from webstages.stages.reading.blocks import blocks, last_break
+from webstages.policies.limits import TRUNCATED
+from webstages.stages.fetch.values import Kind, Loaded, Selection
+from webstages.stages.reading.blocks import Span, blocks, last_break
+from webstages.stages.reading.fragments import named_part
+
+__all__ = ["READ_ON", "page_end", "read_page", "read_span"]
+
+READ_ON = 'Read on from an offset with mode="page".'
 
 
-def page_end(markdown: str, start: int, size: int) -> int:
+def read_page(loaded: Loaded, budget: int) -> Selection:
+    """From the offset or else the fragment, onwards."""
+    section, notes = (None, ()) if loaded.request.offset else named_part(loaded)
+    start = section.start if section else loaded.request.offset
+    return read_span(loaded, Span(start, loaded.size), budget, notes)
+
+
+def read_span(loaded: Loaded, span: Span, budget: int, notes: tuple[str, ...]) -> Selection:
+    """As much of `span` as fits, and where to read on if that is not all."""
+    document, (start, end) = loaded.page.document, span
+    markdown = document.markdown
+    if end - start > budget:
+        end = page_end(markdown, start, budget, is_plain=document.is_plain_text)
+    if start or end < len(markdown):
+        notes += (f"Shown: characters {start} to {end} of {len(markdown)}.",)
+    if end == span.end:
+        return Selection(loaded, Kind.PAGE, markdown[start:end], None, notes)
+    return Selection(loaded, Kind.PAGE, markdown[start:end] + TRUNCATED, end, notes)
+
+
+def page_end(markdown: str, start: int, size: int, *, is_plain: bool = False) -> int:
     """Where the part from `start` ends: between blocks, unless one block alone is too long."""
     limit = start + size
     if limit >= len(markdown):
         return len(markdown)
     cut, after_heading = start, False
-    for block in blocks(markdown):
+    for block in blocks(markdown, is_plain=is_plain):
         if block.start > limit:
             break
         # A heading goes with its text, unless that leaves nowhere else to cut.

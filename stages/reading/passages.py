@@ -4,18 +4,24 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from webstages.pipeline import checkpoint
 from webstages.stages.reading.blocks import Block, Span, blocks, last_break
+
+__all__ = ["GAP", "GAP_CHARS", "Passage", "passages"]
 
 GAP = "\n\n[… offset {}]\n\n"
 GAP_CHARS = len(GAP.format(10**7))
 _PASSAGE_CHARS = 700
 _TERM_CHARS = 300
 _MAX_TERMS = 4
-_LEAD = re.compile(r"([ \t]*)(: |(?:[-*+]|[0-9]+[.)]) )?")
-_TABLE_HEAD = re.compile(r".*\n[ \t|:]*-[-| \t:\r]*\n")
+_MAX_PIECES = 60_000
+_LEAD = re.compile(r"([ \t]*+)(: )?")
+_TABLE_HEAD = re.compile(r".*+\n[ \t|:]*+-[-| \t:\r]*+\n")
 
 
 class Passage(NamedTuple):
+    """A stretch of the page that is ranked and quoted as one."""
+
     span: Span
     path: tuple[Span, ...]
     """Its headings, and the terms or list items that it stands under."""
@@ -23,11 +29,12 @@ class Passage(NamedTuple):
     """The table's header, or the two fences of a code block that had to be split."""
 
 
-def passages(markdown: str, budget: int) -> list[Passage]:
-    size = max(1, min(_PASSAGE_CHARS, budget // 3))
+def passages(markdown: str, budget: int, *, is_plain: bool = False) -> list[Passage]:
+    """In page order, each small enough to be quoted within `budget`."""
+    size = max(1, min(_PASSAGE_CHARS, budget // 3), len(markdown) // _MAX_PIECES)
     found: list[Passage] = []
     can_grow = False
-    for block, path in _with_paths(markdown):
+    for block, path in _with_paths(markdown, is_plain):
         span = Span(block.start, block.end)
         if block.kind == "heading":
             can_grow = False
@@ -53,14 +60,16 @@ def _continues(passage: Passage, path: tuple[Span, ...]) -> bool:
     return path[: len(passage.path)] == passage.path
 
 
-def _with_paths(markdown: str) -> Iterator[tuple[Block, tuple[Span, ...]]]:
-    headings: list[Block] = []
+def _with_paths(markdown: str, is_plain: bool) -> Iterator[tuple[Block, tuple[Span, ...]]]:
+    levels: list[int] = []
     heading_path: tuple[Span, ...] = ()
     terms: list[tuple[int, Span]] = []
-    for block in blocks(markdown):
+    for block in blocks(markdown, is_plain=is_plain):
         if block.kind == "heading":
-            headings = [*(outer for outer in headings if outer.level < block.level), block]
-            heading_path = tuple(_first_words(markdown, heading) for heading in headings)
+            while levels and levels[-1] >= block.level:
+                levels.pop()
+            heading_path = (*heading_path[: len(levels)], _first_words(markdown, block))
+            levels.append(block.level)
             terms.clear()
             yield block, heading_path
             continue
@@ -69,7 +78,7 @@ def _with_paths(markdown: str) -> Iterator[tuple[Block, tuple[Span, ...]]]:
         indent = len(lead[1].expandtabs(4)) + (lead[2] == ": ")
         while terms and terms[-1][0] >= indent:
             terms.pop()
-        yield block, (*heading_path, *(span for _, span in terms[-_MAX_TERMS:]))
+        yield block, heading_path + tuple([span for _, span in terms[-_MAX_TERMS:]])
         if block.kind == "text":
             terms.append((indent, _first_words(markdown, block)))
 
@@ -89,13 +98,17 @@ def _split(markdown: str, block: Block, path: tuple[Span, ...], size: int) -> It
         start, end = markdown.index("\n", start) + 1, markdown.rindex("\n", start, end)
         frame = (Span(block.start, start - 1), Span(end + 1, block.end))
     while start < end:
+        checkpoint()
         cut = end if end - start <= size else _cut(markdown, start, end, size, block.kind)
         yield Passage(Span(start, cut), path, frame)
         start = cut
 
 
 def _cut(markdown: str, start: int, end: int, size: int, kind: str) -> int:
-    if kind != "text":  # Rows and lines of code stay whole, up to three times the usual size.
+    if kind in (
+        "code",
+        "table",
+    ):  # Rows and lines of code stay whole, up to three times the usual size.
         whole_lines = markdown.rfind("\n", start, start + size)
         if whole_lines < 0:
             whole_lines = markdown.find("\n", start, min(end + 1, start + 3 * size))

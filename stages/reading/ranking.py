@@ -7,12 +7,15 @@ to be known. Only the prompt's own terms are counted, which is quicker than buil
 import math
 import re
 import string
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from webstages.pipeline import checkpoint
 from webstages.stages.reading.filler import FILLER
+from webstages.stages.reading.letters import UNSPACED, without_accents
+
+__all__ = ["fold", "rank"]
 
 _K1, _B = 1.2, 0.6
 _PATH_WEIGHT = 0.6
@@ -22,14 +25,11 @@ _STEM = 4
 _TO_SPACE = (string.punctuation + string.whitespace).encode()
 _SPACES = bytes.maketrans(_TO_SPACE, b" " * len(_TO_SPACE))
 _LINK_TARGET = re.compile(r"\]\([^\s()]*+\)")
-_ACCENT = re.compile(r"[\u0300-\u036f\u064b-\u0652]")
 _WIDE_PUNCTUATION = re.compile(r"[¡«·»¿\u060c\u061f\u0964\u2000-\u206f\u3000-\u3003\u3008-\u301f]")
-_UNSPACED = re.compile(
-    r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)"
-)
+_UNSPACED = re.compile(f"([{UNSPACED}]++)")
 
 
-class Term(NamedTuple):
+class _Term(NamedTuple):
     needle: bytes
     weight: float
     is_evidence: bool
@@ -38,10 +38,10 @@ class Term(NamedTuple):
 
 def fold(text: str) -> bytes:
     """Lower-case words without accents, link targets or punctuation, between spaces."""
+    checkpoint()
     text = _LINK_TARGET.sub("", text).casefold()
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-        text = _WIDE_PUNCTUATION.sub(" ", text)
+        text = _WIDE_PUNCTUATION.sub(" ", without_accents(text))
     return b" %b " % b" ".join(text.encode(errors="replace").translate(_SPACES).split())
 
 
@@ -54,6 +54,7 @@ def rank(prompt: str, bodies: Sequence[bytes], paths: Sequence[bytes]) -> list[f
         under.setdefault(path, []).append(index)
     scores, matched = [0.0] * len(bodies), False
     for needle, weight, is_evidence in _terms(prompt):
+        checkpoint()
         gains = {
             index: count * (_K1 + 1) / (count + damping[index])
             for index, body in enumerate(bodies)
@@ -70,12 +71,12 @@ def rank(prompt: str, bodies: Sequence[bytes], paths: Sequence[bytes]) -> list[f
     return scores if matched else None
 
 
-def _terms(prompt: str) -> list[Term]:
+def _terms(prompt: str) -> list[_Term]:
     words = _UNSPACED.sub(r" \1 ", fold(prompt).decode()).split()
     terms = [term for word in words for term in _word_terms(word)]
     # Neighbours as a phrase: that also finds `fs.watchFile` and `--no-merges` as written.
     terms += [
-        Term(f" {first} {second}".encode(), 0.6, False)
+        _Term(f" {first} {second}".encode(), 0.6, False)
         for first, second in pairwise(words)
         if not FILLER.issuperset((first, second))
     ]
@@ -83,20 +84,20 @@ def _terms(prompt: str) -> list[Term]:
     return sorted(unique.values(), key=lambda term: -term.weight)[:_MAX_TERMS]
 
 
-def _word_terms(word: str) -> Iterator[Term]:
+def _word_terms(word: str) -> Iterator[_Term]:
     if word in FILLER:
-        yield Term(f" {word} ".encode(), 0.15, False)
+        yield _Term(f" {word} ".encode(), 0.15, False)
     elif _UNSPACED.match(word):
-        yield from (Term("".join(pair).encode(), 0.8, True) for pair in pairwise(word))
-        yield from (Term(letter.encode(), 0.3, len(word) == 1) for letter in word)
+        yield from (_Term("".join(pair).encode(), 0.8, True) for pair in pairwise(word))
+        yield from (_Term(letter.encode(), 0.3, len(word) == 1) for letter in word)
     elif len(word) < _STEM:
-        yield Term(f" {word} ".encode(), 0.7, True)
-        yield Term(f" {word}".encode(), 0.5, False)
+        yield _Term(f" {word} ".encode(), 0.7, True)
+        yield _Term(f" {word}".encode(), 0.5, False)
     else:
         stem = word[: max(_STEM, len(word) - 3)]
-        yield Term(f" {word[:_STEM]}".encode(), 0.5, False)
-        yield Term(stem.encode(), 0.6, True)
-        yield Term(f" {word} ".encode(), 0.4, True)
+        yield _Term(f" {word[:_STEM]}".encode(), 0.5, False)
+        yield _Term(stem.encode(), 0.6, True)
+        yield _Term(f" {word} ".encode(), 0.4, True)
         # The later parts of a long word may be words of their own, as in German compounds.
         for at in range(_STEM, len(word) - _STEM, 3):
-            yield Term(word[at : at + _STEM + 1].encode(), 0.2, False)
+            yield _Term(word[at : at + _STEM + 1].encode(), 0.2, False)

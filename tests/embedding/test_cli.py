@@ -1,8 +1,12 @@
 import io
 import json
 import os
+import signal
+import socket
 import subprocess
 import sys
+from contextlib import nullcontext
+from functools import partial
 
 import pytest
 
@@ -10,7 +14,10 @@ from tests.support.programs import WEBSTAGES
 from tests.support.servers import response
 from webstages import Hit
 from webstages.cli import main
+from webstages.cli.terminal import show
 from webstages.testing.fake_web import search_reply
+
+NO_METADATA = dict.fromkeys(("author", "published", "modified", "language", "description"))
 
 
 @pytest.fixture
@@ -41,6 +48,10 @@ def test_json(run, site):
         "next_offset": None,
         "cached": False,
         "notes": [],
+        "metadata": NO_METADATA,
+        "next_url": None,
+        "passages": [],
+        "matches": None,
     }
     status, out, _ = run("fetch", "example.com", "a", "--json")
     assert (status, json.loads(out)["ok"], json.loads(out)["code"]) == (1, False, "invalid_url")
@@ -66,12 +77,10 @@ def test_convert(run, tmp_path, monkeypatch):
         run("convert", tmp_path / "a.HTM", "--url", "https://a.com/")[1] == "[é](https://a.com/b)\n"
     )
     assert "Menu" in run("convert", tmp_path / "a.HTM", "--whole-page")[1]
-    assert json.loads(run("convert", tmp_path / "a.md", "--json")[1]) == {
-        "ok": True,
-        "markdown": "<b>*a*</b>",
-        "title": "",
-        "notes": [],
-    }
+    assert json.loads(run("convert", tmp_path / "a.md", "--json")[1])["markdown"] == "<b>*a*</b>"
+    found = json.loads(run("convert", tmp_path / "a.HTM", "--url", "https://a.com/", "--json")[1])
+    assert (found["ok"], found["metadata"], found["next_url"]) == (True, NO_METADATA, None)
+    assert found["links"] == [{"url": "https://a.com/b", "text": "é"}]
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"")))
     assert run("convert", "-") == (0, "", "Note: The page has no visible text.\n")
     assert run("convert", tmp_path / "absent")[0] == 2
@@ -129,3 +138,79 @@ def test_a_terminal_gets_rendered_markdown_and_a_sign_of_work(site):
             screen += terminal.readline()
     assert all(part in screen for part in ("Fetching", "\x1b[1mBold", "List<Item>"))
     assert "\u202e" not in screen
+
+
+def test_without_a_prompt_it_prints_the_page_or_asks_for_a_summary(
+    run, site, endpoint, monkeypatch
+):
+    page = "Some words.\n\n" * 5000
+    url = site.serve("/", response(page, content_type="text/markdown"))
+    assert run("fetch", url)[:2] == (0, page)
+    reply = json.dumps({"choices": [{"message": {"content": "In short."}}]})
+    monkeypatch.setenv("WEBSTAGES_LLM_URL", endpoint.serve("/chat/completions", response(reply)))
+    monkeypatch.setenv("WEBSTAGES_LLM_MODEL", "any")
+    assert run("fetch", url)[:2] == (0, "In short.\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [([" HTTPS://b.example/ "], "two URLs"), (["--mode", "find"], "needs a prompt")],
+)
+def test_a_second_url_or_a_missing_phrase_is_bad_usage(run, site, arguments, words):
+    status, out, err = run("fetch", site.url(), *arguments)
+    assert (status, out, words in err, site.requests) == (2, "", True, [])
+
+
+def test_the_options_of_fetch_may_stand_before_the_prompt(run, site):
+    page = "<nav>--dry-run</nav><main>" + "<p>Use --dry-run first. " * 50
+    url = site.serve("/", response(page))
+    options = ("--mode", "find", "--max-chars", 200, "--json")
+    found = json.loads(run("fetch", url, "--whole-page", *options, "--", "--dry-run")[1])
+    assert (found["matches"], len(found["text"]) <= 200) == (51, True)
+    assert set(found["passages"][0]) == {"url", "heading", "offset", "text"}
+    assert "--mode find and --offset " in run("fetch", url, *options[:-1], "dry-run")[2]
+
+
+def test_convert_takes_selectors_and_files_of_any_name(run, tmp_path):
+    (tmp_path / "a.html").write_text("<p>One<p class=b>Two <i>three</i>")
+    assert run("convert", tmp_path / "a.html", "--keep", ".b", "--drop", "i")[:2] == (0, "Two\n")
+    status, _, err = run("convert", tmp_path / "a.html", "--keep", "[")
+    assert (status, err.startswith("invalid_argument: keep")) == (1, True)
+
+
+def test_a_warning_about_a_setting_is_one_line(run, monkeypatch):
+    monkeypatch.setenv("WEBSTAGES_TIMEOTU", "5")
+    status, _, err = run("config")
+    assert (status, err.count("\n")) == (0, 1)
+    assert err.startswith("webstages: warning: 'WEBSTAGES_TIMEOTU' is no setting")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no SIGINT for one process.")
+def test_ctrl_c_ends_a_fetch_that_is_waiting(site, monkeypatch):
+    monkeypatch.setenv("WEBSTAGES_TIMEOUT", "600")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        command = [*WEBSTAGES, "fetch", f"https://127.0.0.1:{silent.getsockname()[1]}/"]
+        heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with (
+            subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heeding) as process,
+            silent.accept()[0],
+        ):
+            process.send_signal(signal.SIGINT)
+            assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 130)
+
+
+def test_a_table_that_is_costly_to_draw_is_printed_as_it_is(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    table = "|a" * 250 + "|\n" + "|-" * 250 + "|\n" + "|b|\n" * 250
+    show(table, is_markdown=True)
+    assert capsys.readouterr().out == table
+
+
+def test_a_walk_shows_how_many_pages_it_has_read(run, site, monkeypatch):
+    said = []
+    monkeypatch.setattr("webstages.cli.commands.working", lambda _: nullcontext(said.append))
+    site.serve("/kettle", response("<p>Descale the kettle monthly."))
+    url = site.serve("/", response("<a href=kettle>The kettle</a>"))
+    assert "monthly" in run("fetch", url, "descale kettle", "--mode", "site")[1]
+    assert said[-1] == "Walking the site. Pages read: 2"

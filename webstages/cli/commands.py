@@ -4,7 +4,9 @@ import argparse
 import logging
 import mimetypes
 import os
+import re
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext
 
 from webstages.cli.reports import report, show_answer, show_document, show_results
@@ -13,14 +15,28 @@ from webstages.conversion import convert
 from webstages.pipeline import Event
 from webstages.policies.limits import MAX_RESPONSE_BYTES
 from webstages.settings import Settings
+from webstages.stages.fetch.values import Mode
 from webstages.web import Web
+
+__all__ = [
+    "UsageError",
+    "read_settings",
+    "run_config",
+    "run_convert",
+    "run_fetch",
+    "run_mcp",
+    "run_search",
+]
+
+_GENERAL_PROMPT = "Summarise this page."
 
 
 class UsageError(Exception):
-    pass
+    """Ends the command with its message and the status 2."""
 
 
 def read_settings() -> Settings:
+    """From the environment."""
     try:
         settings = Settings.from_env()
     except ValueError as error:
@@ -34,24 +50,61 @@ def read_settings() -> Settings:
 
 
 def run_fetch(options: argparse.Namespace, settings: Settings) -> int:
+    """`webstages fetch`."""
+    prompt, mode = _what_to_read(options, has_model=settings.llm_url is not None)
     events: list[Event] = []
-    with Web(settings, on_event=events.append) as web, working("Fetching"):
-        outcome = web.fetch(
-            options.url, options.prompt, options.mode, options.offset, fresh=options.fresh
-        )
+    with working("Fetching") as say:
+
+        def on_event(event: Event) -> None:
+            events.append(event)
+            if mode == Mode.SITE and event.stage == "convert":
+                read = sum(seen.stage == "convert" and not seen.failure for seen in events)
+                say(f"Walking the site. Pages read: {read}")
+
+        with _web(settings, on_event) as web:
+            outcome = web.fetch(
+                options.url,
+                prompt,
+                mode,
+                options.offset,
+                fresh=options.fresh,
+                max_chars=options.max_chars,
+                whole_page=options.whole_page,
+            )
     for event in events if options.trace else ():
         stage = "  " * event.depth + event.stage
-        tell(f"{stage:<20} hop {event.hop} {event.seconds * 1000:9.1f} ms  {event.failure or 'ok'}")
+        tell(f"{stage:<28} hop {event.hop} {event.seconds * 1000:9.1f} ms  {event.failure or 'ok'}")
     return report(outcome, options.json, show_answer)
 
 
+def _what_to_read(options: argparse.Namespace, has_model: bool) -> tuple[str, str]:
+    """The prompt and the mode."""
+    prompt, mode = options.prompt, options.mode
+    if prompt is None:
+        if mode in (Mode.EXCERPTS, Mode.FIND, Mode.SITE):
+            raise UsageError(f"the mode {mode} needs a prompt after the URL: what to look for.")
+        return _GENERAL_PROMPT, Mode.PAGE if mode == Mode.AUTO and not has_model else mode
+    if mode not in (Mode.FIND, Mode.LINKS) and re.fullmatch(r"(?i)https?://\S++", prompt.strip()):
+        raise UsageError("fetch takes one URL and then a prompt, not two URLs. Run it for each.")
+    return prompt, mode
+
+
+def _web(settings: Settings, on_event: Callable[[Event], None] | None = None) -> Web:
+    try:
+        return Web(settings, on_event=on_event)
+    except ValueError as error:  # A setting that only building shows to be bad, such as `browser`.
+        raise UsageError(error) from None
+
+
 def run_search(options: argparse.Namespace, settings: Settings) -> int:
-    with Web(settings) as web, working("Searching"):
-        outcome = web.search(options.query, options.allow, options.block)
+    """`webstages search`."""
+    with _web(settings) as web, working("Searching"):
+        outcome = web.search(options.query, options.allow, options.block, recency=options.recency)
     return report(outcome, options.json, show_results)
 
 
 def run_convert(options: argparse.Namespace, settings: Settings) -> int:
+    """`webstages convert`."""
     try:
         with (
             nullcontext(sys.stdin.buffer) if options.file == "-" else open(options.file, "rb") as f
@@ -66,21 +119,22 @@ def run_convert(options: argparse.Namespace, settings: Settings) -> int:
             content_type=options.content_type or _content_type(options.file),
             converter=settings.converter,
             main_content=settings.main_content and not options.whole_page,
-            keep=None if options.whole_page else settings.keep_selector,
-            drop=settings.drop_selector,
+            keep=options.keep or (None if options.whole_page else settings.keep_selector),
+            drop=options.drop or settings.drop_selector,
             link_urls=settings.link_urls,
         )
     return report(outcome, options.json, show_document)
 
 
 def _content_type(path: str) -> str:
-    if path.lower().endswith((".md", ".markdown")):
+    if path.lower().endswith((".md", ".markdown", ".mdx")):
         return "text/markdown"
     guessed, packing = mimetypes.MimeTypes().guess_type(path.lower())
     return "" if packing else guessed or "text/html"
 
 
 def run_config(options: argparse.Namespace, settings: Settings) -> int:
+    """`webstages config`."""
     if options.json:
         show_json({"ok": True, **settings.describe()})
         return 0
@@ -91,9 +145,10 @@ def run_config(options: argparse.Namespace, settings: Settings) -> int:
 
 
 def run_mcp(options: argparse.Namespace, settings: Settings) -> int:
+    """`webstages mcp`."""
     from webstages.mcp_server import serve_http, serve_stdio
 
-    with Web(settings) as web:
+    with _web(settings) as web:
         tools = [tool for tool in web.tools() if (options.only or "") in tool.name.lower()]
         if options.transport == "stdio":
             serve_stdio(tools)

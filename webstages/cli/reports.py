@@ -1,42 +1,69 @@
 """How the command shows each kind of result."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from attrs import asdict
+from attrs import asdict, evolve
 from returns.result import Failure
 
 from webstages.cli.terminal import show, show_json, tell
-from webstages.policies import Outcome
+from webstages.policies import Code, Outcome, Problem
 from webstages.stages.fetch.values import Answer, Kind
+from webstages.stages.model.summary import about_page
 from webstages.stages.page import Document
 from webstages.stages.search.values import Results
-from webstages.tool_text import describe_kind, list_hits, note_lines
+from webstages.tool_text import describe_kind, list_hits, note_lines, problem_notes
+
+__all__ = ["report", "show_answer", "show_document", "show_results"]
 
 T = TypeVar("T")
 
 
 def report(outcome: Outcome[T], as_json: bool, show_value: Callable[[T], None]) -> int:
+    """Show the value or the problem, and give the exit status."""
     failed = isinstance(outcome, Failure)
     value: Any = outcome.failure() if failed else outcome.unwrap()
     if as_json:
-        show_json({"ok": not failed, **asdict(value, filter=lambda field, _: bool(field.repr))})
+        show_json({"ok": not failed, **asdict(value, filter=_is_in_json)})
     elif failed:
-        tell(f"{value.code}: {value.message}")
+        _tell_problem(value)
     else:
         show_value(value)
     return int(failed)
 
 
+def _is_in_json(field: Any, _: object) -> bool:
+    """A field that is too long or too private for a repr stays out, but for a page's links."""
+    return bool(field.repr) or field.name == "links"
+
+
+def _tell_problem(problem: Problem) -> None:
+    lines = [f"{problem.code}: {problem.message}", *note_lines(problem_notes(problem))]
+    if problem.code == Code.REDIRECT_ELSEWHERE and str(problem.url) not in problem.message:
+        lines.append(f"Whole URL: {problem.url}")
+    tell("\n".join(lines))
+
+
+def _as_options(note: str) -> str:
+    """A note names the arguments of the library and the tool. Here they are options."""
+    note = re.sub(r'\b(mode|offset)="?(\w++)"?', r"--\1 \2", note) if "://" not in note else note
+    return re.sub(r"\bwhole_page(?:=[Tt]rue)?", "--whole-page", note)
+
+
 def show_answer(answer: Answer) -> None:
-    show(answer.text, is_markdown=answer.kind != Kind.OUTLINE)
-    lines = [f"{answer.url}: {describe_kind(answer)}", *note_lines(answer.notes)]
+    """The text, and on standard error what is known of it."""
+    show(answer.text, is_markdown=answer.kind not in (Kind.OUTLINE, Kind.LINKS))
+    about = about_page("", evolve(answer.metadata, description=None), answer.next_url)
+    lines = [f"{answer.url}: {describe_kind(answer)}", *about.splitlines()]
+    lines += note_lines(tuple(map(_as_options, answer.notes)))
     if answer.next_offset is not None:
         lines.append(f"Read on with --mode page --offset {answer.next_offset}")
     tell("\n".join(lines))
 
 
 def show_results(results: Results) -> None:
+    """The hits, and on standard error their provider."""
     show(list_hits(results.hits))
     tell(
         "\n".join(
@@ -46,6 +73,7 @@ def show_results(results: Results) -> None:
 
 
 def show_document(document: Document) -> None:
+    """The Markdown, and on standard error the notes."""
     show(document.markdown, is_markdown=True)
-    for line in note_lines(document.notes):
+    for line in note_lines(tuple(map(_as_options, document.notes))):
         tell(line)

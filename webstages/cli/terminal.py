@@ -2,18 +2,25 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from webstages.policies import printable
 
-_MAX_RENDERED_CHARS = 300_000  # Rendering more would take longer than anyone waits.
+__all__ = ["show", "show_json", "tell", "working"]
+
+# Rendering more would take longer than anyone waits, so such a text is printed as it is.
+_MAX_RENDERED_CHARS = 120_000
+_MAX_RENDERED_PARTS = 3000
+_SIGNS_A_PART = 8
+_MAX_DEPTH = 8
 
 
 def show(text: str, is_markdown: bool = False) -> None:
+    """Write content to standard output."""
     # A line end of CR LF is the one use of a control character that a pipe must keep.
     text = "\r\n".join(map(printable, text.split("\r\n")))
-    if is_markdown and sys.stdout.isatty() and len(text) <= _MAX_RENDERED_CHARS:
+    if is_markdown and sys.stdout.isatty() and _is_quick_to_render(text):
         _render(text)
     elif text:
         print(text, end="" if text.endswith("\n") else "\n")
@@ -25,18 +32,34 @@ def show_json(value: object) -> None:
 
 
 def tell(text: str) -> None:
+    """Write to standard error."""
     print(printable(text), file=sys.stderr)
 
 
 @contextmanager
-def working(activity: str) -> Iterator[None]:
+def working(activity: str) -> Iterator[Callable[[str], object]]:
+    """A spinner on a terminal. It gives a function that changes the words beside it."""
     if not sys.stderr.isatty():
-        yield
+        yield lambda _: None
         return
     from rich.console import Console
 
-    with Console(stderr=True).status(activity):
-        yield
+    with Console(stderr=True).status(activity) as status:
+        yield status.update
+
+
+def _is_quick_to_render(markdown: str) -> bool:
+    """A short row is filled up to its table's width, so each line counts as the widest above it."""
+    if len(markdown) > _MAX_RENDERED_CHARS:
+        return False
+    parts, width = sum(map(markdown.count, "[]<`*_&\\>")) // _SIGNS_A_PART, 0
+    for line in markdown.split("\n"):
+        width = max(width, line.count("|"), 1) if line.strip() else 0
+        depth = len(
+            line[: len(line) - len(line.lstrip("-*+>.)0123456789 \t"))].replace(">", "> ").split()
+        )
+        parts += width + depth**2 // _MAX_DEPTH
+    return parts <= _MAX_RENDERED_PARTS
 
 
 def _render(markdown: str) -> None:
@@ -45,6 +68,7 @@ def _render(markdown: str) -> None:
 
     rendered = Markdown(markdown, hyperlinks=False)
     for token in rendered.parsed:
+        token.info = ""  # A page would choose the highlighter, and some take hours on a few lines.
         for part in (token, *(token.children or ())):
             # The parser turns entities such as `&#x202e;` back into characters, and rich would
             # leave out whatever looks like an HTML tag.

@@ -1,0 +1,73 @@
+"""Where the same content stands in a form that is better to read."""
+
+import re
+from collections.abc import Iterator
+
+from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
+from webstages.policies.url import browser_href
+from webstages.stages.fetch.values import Loaded
+
+__all__ = ["better_form", "better_forms"]
+
+_FILE = "The file itself, with its exact lines, is at"
+_PACKAGE = "The package's data is JSON at"
+_NAME = r"[\w.@%+~-]++"
+# What is said, the URL without its scheme, `www.` and query, and the better one.
+_BY_URL = (
+    (_FILE, rf"github\.com/({_NAME}/{_NAME})/blob/(.+)", r"raw.githubusercontent.com/\1/\2"),
+    (_FILE, rf"gist\.github\.com/({_NAME}/[0-9a-f]++)", r"gist.githubusercontent.com/\1/raw"),
+    (_FILE, r"((?:[^/]++/){3,12}?)-/blob/(.+)", r"\1-/raw/\2"),
+    (_PACKAGE, rf"pypi\.org/project/({_NAME}(?:/{_NAME})?)", r"pypi.org/pypi/\1/json"),
+    (_PACKAGE, rf"npmjs\.com/package/(.+?)/v/({_NAME})", r"registry.npmjs.org/\1/\2"),
+    (_PACKAGE, rf"npmjs\.com/package/((?:@{_NAME}/)?{_NAME})", r"registry.npmjs.org/\1/latest"),
+    (_PACKAGE, rf"crates\.io/crates/({_NAME}(?:/{_NAME})?)", r"crates.io/api/v1/crates/\1"),
+    (_PACKAGE, rf"rubygems\.org/gems/({_NAME})", r"rubygems.org/api/v1/gems/\1.json"),
+)
+# By the role of one of the page's resources.
+_BY_ROLE = {
+    "openapi": "The OpenAPI file behind this page is at",
+    "openapi-settings": "The URL of the OpenAPI file behind this page stands in",
+    "docsify": "This docsify page's Markdown is at",
+    "markdown": "This page is also Markdown, at",
+}
+
+
+def better_form(url: str) -> tuple[str, ...]:
+    """One note or none, from the URL alone. So it also serves where the page cannot be had."""
+    address, _, fragment = url.partition("#")
+    address = re.sub(r"^https?://(?:www\.)?", "", address.partition("?")[0]).rstrip("/")
+    lines = f"#{fragment}" if re.fullmatch(r"L[0-9][0-9LC-]{0,30}", fragment) else ""
+    if len(address) <= MAX_SHOWN_URL_CHARS:
+        for words, pattern, better in _BY_URL:
+            if found := re.fullmatch(pattern, address):
+                return _note(words, f"https://{found.expand(better)}{lines}")
+    return ()
+
+
+def better_forms(loaded: Loaded, may_quote: bool) -> tuple[str, ...]:
+    """A URL that the page names is its own words, and so is given only with `may_quote`."""
+    by_url = better_form(f"{loaded.page.url}#{loaded.fragment}")
+    return by_url or next(_named_forms(loaded, may_quote), ())
+
+
+def _named_forms(loaded: Loaded, may_quote: bool) -> Iterator[tuple[str, ...]]:
+    own = str(loaded.page.url.without_fragment())
+    for resource in loaded.page.document.resources:
+        url, is_page_s_choice = resource.url, True
+        if resource.text == "docsify":
+            url = _docsify_file(url, loaded.request.url.strip().partition("#")[2])
+            is_page_s_choice = resource.url != browser_href("README.md", own)
+        if resource.text in _BY_ROLE and url != own:
+            words = _BY_ROLE[resource.text]
+            withheld = (f"{words} a URL that the page names, which is not shown here.",)
+            yield (_note(words, url) if may_quote or not is_page_s_choice else ()) or withheld
+
+
+def _docsify_file(home: str, route: str) -> str:
+    path = route.partition("?")[0].lstrip("!").lstrip("/") if route[:1] in ("/", "!") else ""
+    name = f"{path}README" if path.endswith("/") else path.removesuffix(".md")
+    return (path and browser_href(f"./{name}.md", home)) or home
+
+
+def _note(words: str, url: str) -> tuple[str, ...]:
+    return (f"{words} {url}",) if len(url) <= MAX_SHOWN_URL_CHARS else ()

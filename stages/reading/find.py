@@ -1,0 +1,92 @@
+"""The mode `find`: each place where the prompt stands literally, with the text around it."""
+
+import re
+from collections.abc import Iterator
+
+from webstages.stages.fetch.values import Kind, Loaded, Passage, Selection
+from webstages.stages.page import Document
+from webstages.stages.reading.blocks import Span, last_break
+from webstages.stages.reading.literal import Searchable
+from webstages.stages.reading.paging import READ_ON
+from webstages.stages.reading.passages import GAP_CHARS
+from webstages.stages.reading.places import Places
+from webstages.stages.reading.quoting import cost, quoted, slices
+
+__all__ = ["read_matches"]
+
+_MOST_CONTEXT, _LEAST_CONTEXT = 300, 60
+_WRAPPED = re.compile(r"""(?s)(?:["'“„«]|\*\*)(.+?)(?:["'”“»]|\*\*)""")
+_SOURCE_SIGNS = frozenset("*_`[]|#~<>\\/&")
+_NO_MATCH = (
+    "No match: the prompt, taken literally, stands nowhere in the page's text. "
+    'Try fewer words, or mode="excerpts".'
+)
+
+
+def read_matches(loaded: Loaded, budget: int) -> Selection:
+    """`matches` counts those of the whole page. Those from the offset on are shown, as they fit."""
+    document, start = loaded.page.document, loaded.request.offset
+    readings = _readings(document, loaded.request.prompt.strip())
+    page, phrase, total = next((reading for reading in readings if reading[2]), (None, "", 0))
+    if page is None:
+        return Selection(loaded, Kind.EXCERPTS, "", notes=(_NO_MATCH,), matches=0)
+    markdown, places = document.markdown, Places(str(loaded.page.url), document)
+    wanted = page.count(phrase, start)
+    reach = min(_MOST_CONTEXT, max(_LEAST_CONTEXT, budget // max(wanted, 1) // 4))
+    shown: set[Span] = set()
+    cited: list[Passage] = []
+    room, done, count = budget - GAP_CHARS, 0, 0
+    while match := page.find(phrase, start):
+        if match.end > done:
+            span = _around(markdown, match, reach, done)
+            needed = [*(set(places.context(match.start)) - shown), span]
+            if cost(needed) > room and not cited:
+                span = _within(markdown, match, room - GAP_CHARS)
+                needed = [span]
+            if cost(needed) > room:
+                break
+            shown.update(needed)
+            room, done = room - cost(needed), span.end
+            cited.append(places.passage(span, match))
+        start, count = max(match.end, start + 1), count + 1
+    note = f"{total:,} {'match' if total == 1 else 'matches'} in the page."
+    if count < total:
+        note += f" Shown: {count:,}."
+    if match:
+        note += f' For the next, call again with mode="find" and offset={match.start}.'
+    text = quoted(markdown, slices(markdown, shown))
+    return Selection(loaded, Kind.EXCERPTS, text, None, (note, READ_ON), tuple(cited), total)
+
+
+def _readings(document: Document, prompt: str) -> Iterator[tuple[Searchable, str, int]]:
+    """Ways to take the prompt, the strictest first, each with its number of matches."""
+    page = Searchable(document.markdown, is_plain=document.is_plain_text)
+    yield page, prompt, page.count(prompt)
+    # Quotation marks or markup that the caller put around the words.
+    wrapped = _WRAPPED.fullmatch(prompt)
+    bare = (wrapped[1] if wrapped else prompt).replace("`", "")
+    yield page, bare, page.count(bare)
+    if not document.is_plain_text and not _SOURCE_SIGNS.isdisjoint(bare):
+        source = Searchable(document.markdown, is_plain=True)  # It has link targets, too.
+        yield source, bare, source.count(bare)
+
+
+def _around(markdown: str, match: Span, reach: int, earliest: int) -> Span:
+    """Whole lines of its paragraph where they fit, and else whole words."""
+    low, high = max(match.start - reach, earliest, 0), match.end + reach
+    start = markdown.rfind("\n\n", low, match.start)
+    if start < 0 and low > earliest:
+        breaks = (markdown.find(mark, low, match.start) for mark in "\n ")
+        start = next((at for at in breaks if at >= 0), -1)
+    start = min(max(start, low), match.start)
+    while start < match.start and markdown[start].isspace():
+        start += 1
+    end = markdown.find("\n\n", match.end, high)
+    if end < 0:
+        end = len(markdown) if high >= len(markdown) else last_break(markdown, match.end, high)
+    return Span(start, end)
+
+
+def _within(markdown: str, match: Span, size: int) -> Span:
+    start = max(match.start - max(size - (match.end - match.start), 0) // 2, 0)
+    return Span(start, min(start + max(size, 1), len(markdown)))

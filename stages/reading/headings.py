@@ -1,0 +1,52 @@
+"""The sections that a page's headings make, and the names that URLs give them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from webstages.pipeline import checkpoint
+from webstages.stages.reading.blocks import Block, blocks, heading_text
+
+__all__ = ["Section", "sections", "sections_of", "slugs"]
+
+_SLUG_CHARS = 200
+_OWN_ID = re.compile(r"\{ ?#([\w.:-]{1,200}+) ?\}$")
+_NOT_IN_SLUG = re.compile(r"[^\w -]")
+
+
+class Section(NamedTuple):
+    """A heading, with all that stands under it."""
+
+    title: str
+    level: int
+    start: int
+    end: int
+
+
+def sections(markdown: str, *, is_plain: bool = False) -> list[Section]:
+    """A section runs to the next heading of its own level or a higher one."""
+    return [] if is_plain else sections_of(markdown, blocks(markdown))
+
+
+def sections_of(markdown: str, found: Iterable[Block]) -> list[Section]:
+    """As `sections`, from blocks that are known already."""
+    made: list[Section] = []
+    next_start = [len(markdown)] * 7
+    for heading in reversed([block for block in found if block.kind == "heading"]):
+        checkpoint()
+        end = min(next_start[: heading.level + 1])
+        made.append(Section(heading_text(markdown, heading), heading.level, heading.start, end))
+        next_start[heading.level] = heading.start
+    return made[::-1]
+
+
+def slugs(found: Iterable[Section]) -> Iterator[str]:
+    """Each section's name as GitHub makes it, in which a repeat is numbered, or its `{#id}`."""
+    seen: Counter[str] = Counter()
+    for section in found:
+        checkpoint()
+        own = _OWN_ID.search(section.title) if section.title.endswith("}") else None
+        slug = _NOT_IN_SLUG.sub("", section.title[:_SLUG_CHARS].lower()).strip().replace(" ", "-")
+        yield own[1] if own else f"{slug}-{seen[slug]}" if slug and seen[slug] else slug
+        seen[slug] += 1

@@ -1,0 +1,57 @@
+"""The mode `links`: where a page leads, with the best fit to the prompt first."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from webstages.pipeline import checkpoint
+from webstages.policies.text import one_line
+from webstages.stages.convert.html.about.outlinks import is_full, within_limits
+from webstages.stages.fetch.values import Kind, Loaded, Selection
+from webstages.stages.page import Link
+from webstages.stages.reading.ranking import fold, rank
+
+__all__ = ["read_links"]
+
+_RANKED_URL_CHARS = 300
+_BARE_URL = re.compile(r"""https?://(?:[^\s()<>"'`\\\[\]]|\([^\s()]{0,200}+\)){1,8000}+""")
+
+
+def read_links(loaded: Loaded, budget: int) -> Selection:
+    """The offset is the number of links to pass over."""
+    document, request = loaded.page.document, loaded.request
+    links = document.links or within_limits(_bare_links(document.markdown))
+    if not links:
+        return Selection(loaded, Kind.LINKS, "", notes=("The page has no links.",))
+    addresses = [fold(unquote(link.url.split("/", 2)[-1][:_RANKED_URL_CHARS])) for link in links]
+    names = [fold(link.text) for link in links]
+    scores = rank(request.prompt, list(map(bytes.__add__, names, addresses)), names)
+    order = sorted(range(len(links)), key=lambda at: -scores[at] if scores else 0)
+    lines, room, taken = [], budget + 1, request.offset
+    for at in order[taken:]:
+        line = _line(links[at])
+        if len(line) <= budget:  # A longer one could never be shown.
+            if len(line) >= room:
+                break
+            lines.append(line)
+            room -= len(line) + 1
+        taken += 1
+    how = "the best fit first" if scores else "in the page's order, as none fits the prompt"
+    note = f"Shown: {len(lines):,} of {len(links):,} links, {how}."
+    if taken < len(links):
+        note += f' For the next, call again with mode="links", the same prompt and offset={taken}.'
+    more = ("The page has more links than are kept: its last ones are left out.",)
+    notes = (note, *more) if is_full(links) else (note,)
+    return Selection(loaded, Kind.LINKS, "\n".join(lines), notes=notes)
+
+
+def _line(link: Link) -> str:
+    text = re.sub(r"[\[\]\\]", r"\\\g<0>", one_line(link.text))
+    return f"- [{text}]({link.url})" if text else f"- <{link.url}>"
+
+
+def _bare_links(text: str) -> Iterator[Link]:
+    """The URLs that stand in a text for which no conversion has listed links."""
+    for found in _BARE_URL.finditer(text):
+        checkpoint()
+        yield Link(one_line(found[0].rstrip(".,;:!?*_")))

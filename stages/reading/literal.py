@@ -1,0 +1,85 @@
+"""Where a phrase stands in a page, whatever its letter case, spacing or markup.
+
+The page and the phrase are brought to one form, in which `str.find` does the search. That form is
+made piece by piece, so that a place in it can be traced back within one short piece.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+
+from webstages.pipeline import checkpoint
+from webstages.stages.reading.blocks import Span
+from webstages.stages.reading.letters import UNSPACED, composed
+from webstages.stages.reading.markup import MASK, masked
+
+__all__ = ["Searchable"]
+
+_PIECE_CHARS = 400
+_INSIDE_WORD = re.compile(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]")
+_TYPESET = re.compile(r"[\xad\u200b-\u200f\u2060\ufeff\u2010-\u2013\u2018\u2019\u201c\u201d\u2212]")
+_TYPED = {
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
+    **dict.fromkeys("\u2018\u2019", "'"),
+    **dict.fromkeys("\u201c\u201d", '"'),
+}
+_TIGHT = rf"()\[\]{{}}=;\u3000-\u303f\uff00-\uff20{UNSPACED}"
+# A space beside a bracket or a comma means nothing, unless it parts two numbers.
+_IDLE_SPACE = re.compile(
+    rf" (?:(?=[,:{_TIGHT}])|(?<=[{_TIGHT}] )|(?<=[,:] )(?:(?![0-9])|(?<![0-9][,:] )))"
+)
+
+
+class Searchable:
+    """A text that phrases can be looked for in. With `is_plain`, no sign is taken for markup."""
+
+    def __init__(self, text: str, *, is_plain: bool = False) -> None:
+        self._text = text if is_plain else masked(text)
+        self._cuts = [*_cuts(self._text), len(text)]
+        pieces = [_even(self._text[start:end]) for start, end in pairwise(self._cuts)]
+        self._even_cuts = list(accumulate(map(len, pieces), initial=0))
+        self._even = "".join(pieces)
+
+    def count(self, phrase: str, start: int = 0) -> int:
+        """How often the phrase stands there, from the offset `start` on."""
+        needle = _even(phrase).strip()
+        return self._even.count(needle, self._to_even(start)) if needle else 0
+
+    def find(self, phrase: str, start: int = 0) -> Span | None:
+        """Its first place at or after `start`."""
+        needle = _even(phrase).strip()
+        at = self._even.find(needle, self._to_even(start)) if needle else -1
+        if at < 0:
+            return None
+        return Span(max(start, self._after(at + 1) - 1), self._after(at + len(needle)))
+
+    def _to_even(self, offset: int) -> int:
+        piece = bisect_right(self._cuts, offset) - 1
+        return self._even_cuts[piece] + len(_even(self._text[self._cuts[piece] : offset]).rstrip())
+
+    def _after(self, count: int) -> int:
+        """The offset by which the even form has `count` characters."""
+        piece = bisect_left(self._even_cuts, count) - 1
+        start, wanted = self._cuts[piece], count - self._even_cuts[piece]
+        ends = range(start, self._cuts[piece + 1])
+        return start + bisect_left(
+            ends, wanted, key=lambda end: len(_even(self._text[start:end]).rstrip())
+        )
+
+
+def _cuts(text: str) -> Iterator[int]:
+    """Inside words where possible, since the form of a space depends on what is around it."""
+    at = 0
+    while at < len(text):
+        yield at
+        inside = _INSIDE_WORD.search(text, at + _PIECE_CHARS, at + 10 * _PIECE_CHARS)
+        at = inside.start() if inside else at + 10 * _PIECE_CHARS
+
+
+def _even(text: str) -> str:
+    checkpoint()
+    text = text.replace(MASK, "")
+    if not text.isascii():
+        text = composed(_TYPESET.sub(lambda sign: _TYPED.get(sign[0], ""), text))
+    return _IDLE_SPACE.sub("", " ".join(f"x{text.casefold()}x".split())[1:-1])

@@ -1,0 +1,49 @@
+"""Markdown's own signs, masked so that what is left is what a reader sees, at the same offsets."""
+
+import re
+from html import unescape
+
+from webstages.pipeline import checkpoint
+from webstages.stages.reading.blocks import blocks
+
+__all__ = ["MASK", "masked"]
+
+MASK = "\0"
+
+_SIGN = re.compile(
+    r"""(?=[`\\!\[\]<|&*~_>\#])(?:
+        (?P<ticks>(?<!`)`{1,4}+)(?P<code>(?:[^`\n]|(?!(?P=ticks))`){1,1000}+)(?P=ticks)
+      | \\(?P<escaped>[!-/:-@\[-`{-~\n])
+      | !?\[(?=(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,1000}+\]\()
+      | \]\((?:[^\s()]|\([^\s()]{0,500}+\))*+(?:[ ]"[^"\n]{0,300}+")?\)
+      | (?P<gap><br[ ]?/?>|\|)
+      | </?(?:b|i|u|em|strong|code|kbd|mark)>
+      | (?P<entity>&(?:[a-z]{2,8}+|\#[0-9]{2,6}+);)
+      | (?<=[^\s0-9])\*++ | (?<=[0-9])\*++(?![0-9]) | (?<![0-9*])\*++(?=\S) | ~~
+      | (?<!\w)_{1,3}+(?=[^\s_]) | (?<=[^\s_])_{1,3}+(?!\w)
+      | ^\#{1,6}+(?=[ ]) | (?:^|(?<=^[ ]{2})|(?<=^[ ]{4}))>[ >]*+
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def masked(markdown: str) -> str:
+    """The text with `MASK` in place of its markup. Code stays as it is."""
+    parts: list[str] = []
+    done = 0
+    for block in blocks(markdown):
+        if block.kind == "code":
+            parts += _SIGN.sub(_mask, markdown[done : block.start]), markdown[slice(*block[:2])]
+            done = block.end
+    return "".join([*parts, _SIGN.sub(_mask, markdown[done:])])
+
+
+def _mask(sign: re.Match[str]) -> str:
+    checkpoint()
+    if sign.lastgroup is None:
+        return MASK * len(sign[0])
+    if sign["code"]:
+        ticks = MASK * len(sign["ticks"])
+        return ticks + sign["code"].replace("\\|", f"{MASK}|") + ticks
+    shown = sign["escaped"] or (unescape(sign[0]) if sign["entity"] else " ")
+    return shown.rjust(len(sign[0]), MASK)

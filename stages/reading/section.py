@@ -1,0 +1,97 @@
+"""The mode `section`: the one that the fragment names or, with none, that best fits the prompt."""
+
+from attrs import evolve
+
+from webstages.stages.fetch.values import Loaded, Selection
+from webstages.stages.page import Document
+from webstages.stages.reading.absent import absent_note
+from webstages.stages.reading.blocks import Span
+from webstages.stages.reading.fragments import DIRECTIVE, find_section, named_part
+from webstages.stages.reading.headings import Section, sections
+from webstages.stages.reading.json_text import json_text
+from webstages.stages.reading.outline import read_outline
+from webstages.stages.reading.paging import read_span
+from webstages.stages.reading.ranking import fold, rank
+
+__all__ = ["read_section"]
+
+_TITLE_CHARS = 200
+_MAX_KEYS = 5000
+_NO_FIT = "No heading of the page fits the prompt."
+_INSTEAD = 'This is its outline. To look through its text, use mode="find" or "excerpts".'
+
+
+def read_section(loaded: Loaded, budget: int) -> Selection:
+    """An offset reads on within that section. Outside it, it names the section that holds it."""
+    document, prompt, offset = loaded.page.document, loaded.request.prompt, loaded.request.offset
+    found = _parts(document)
+    if loaded.fragment:
+        span, notes = named_part(loaded)
+        if span and DIRECTIVE in loaded.fragment and not document.is_plain_text:
+            span = _holding(found, span) or span
+    else:
+        span = _named_by(document, found, prompt) or _best_fit(found, prompt)
+        notes = absent_note(prompt, document.markdown) if span else (_NO_FIT,)
+    if offset:
+        if not (span and span.start <= offset < span.end):
+            next_start = min((s.start for s in found if s.start > offset), default=loaded.size)
+            span, notes = _holding(found, Span(offset, offset + 1)) or Span(0, next_start), ()
+        span = Span(offset, span.end)
+    if span is None:
+        listed = read_outline(loaded, budget)
+        return evolve(listed, notes=(f"{notes[0]} {_INSTEAD}", *listed.notes))
+    if span.end - span.start > budget:
+        notes += (f"The section ends at offset {span.end}.",)
+    return read_span(loaded, span, budget, notes)
+
+
+def _parts(document: Document) -> list[Section]:
+    """The outer keys of JSON stand in for headings."""
+    if not document.is_plain_text:
+        return sections(document.markdown)
+    json = json_text(document.markdown)
+    found: list[Section] = []
+    members = [json.root] if json else []
+    for level in (1, 2, 3):
+        members = [m for parent in members if json for m in json.members(parent)][:_MAX_KEYS]
+        found += (Section(m.pointer.rpartition("/")[2], level, m.start, m.end) for m in members)
+        members = [member for member in members if document.markdown[member.start] == "{"]
+    return [section._replace(title=section.title.replace("~1", "/")) for section in found]
+
+
+def _holding(found: list[Section], span: Span) -> Span | None:
+    holders = [Span(s.start, s.end) for s in found if s.start <= span.start and span.end <= s.end]
+    return max(holders, default=None)
+
+
+def _named_by(document: Document, found: list[Section], prompt: str) -> Span | None:
+    """A prompt may be a heading's very words, or an id or other fragment, such as `str.split`."""
+    name = " ".join(prompt.split()).lstrip("# ")
+    lower = name.casefold()
+    for section in found:
+        if section.title.replace("`", "").casefold() == lower.replace("`", ""):
+            return Span(section.start, section.end)
+    # An id that is one plain word, such as "main" or "search", is often the layout's.
+    if " " in name or (name.isalpha() and "#" not in prompt):
+        return None
+    name = name.strip("`").removesuffix("()")
+    return find_section(document.markdown, document.anchors, name, is_plain=document.is_plain_text)
+
+
+def _best_fit(found: list[Section], prompt: str) -> Span | None:
+    found = sorted(found, key=lambda section: section.start)
+    titles = [fold(section.title[:_TITLE_CHARS]) for section in found]
+    above: list[tuple[int, bytes]] = []
+    parents = []
+    for section, title in zip(found, titles, strict=True):
+        while above and above[-1][0] <= section.start:
+            above.pop()
+        parents.append(above[-1][1] if above else b"")
+        above.append((section.end, title))
+    own = rank(prompt, titles, [b""] * len(titles))
+    in_context = rank(prompt, titles, parents)
+    if own is None or in_context is None:
+        return None
+    # The heading above only tells apart those that fit by themselves, such as two named "Options".
+    best = max(range(len(found)), key=lambda at: own[at] and own[at] + in_context[at])
+    return Span(found[best].start, found[best].end)
