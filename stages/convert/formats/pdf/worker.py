@@ -1,26 +1,45 @@
 """What the child process does with a PDF."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from __future__ import annotations
 
-import pypdfium2
+from webstages.stages.convert.formats.pdf.layout import LaidOut, Part, finish, lay_out
+from webstages.stages.convert.formats.pdf.source.file import File, Page, Unreadable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+__all__ = ["read_pdf"]
+
+_MAX_PAGE_CHARACTERS = 40_000  # A page with more is read as plain text.
+_FINISHING_SHARE = 0.3  # What the document's steps cost, against those of its pages.
 
 
-def read_pdf(body: bytes, cpu_left: Callable[[], float], max_chars: int) -> dict[str, object]:
+def read_pdf(
+    data: bytes, cpu_left: Callable[[], float], max_chars: int, layout_seconds: float
+) -> dict[str, object]:
+    """Layout gets `layout_seconds` on top of what plain text costs. After that, pages are plain."""
     try:
-        document = pypdfium2.PdfDocument(body)
-        pages = []
-        for page in document:
-            # PDFium marks a word that was hyphenated at a line's end with U+FFFE.
-            pages.append(page.get_textpage().get_text_range().replace("\ufffe", ""))
+        file = File(data)
+        pages: list[LaidOut] = []
+        plain: dict[int, str] = {}
+        for index in range(file.page_count):
+            page = Page(file, index)
+            if (max_chars := max_chars - page.characters) < 0:
+                return {"error": "long"}
+            if layout_seconds > 0 and page.characters <= _MAX_PAGE_CHARACTERS:
+                before = cpu_left()
+                pages.append(lay_out(page.sheets()))
+                layout_seconds -= (before - cpu_left()) * (1 + _FINISHING_SHARE)
+            else:
+                pages.append(LaidOut())
+                plain[index] = page.plain_text()
             page.close()
-            max_chars -= len(pages[-1])
-            if max_chars < 0:
-                raise MemoryError
-    except pypdfium2.PdfiumError as error:
-        locks = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
-        return {"error": "encrypted" if error.err_code in locks else "damaged"}
-    title = ""
-    with suppress(UnicodeError):
-        title = document.get_metadata_value("Title")
-    return {"title": title, "pages": pages}
+    except Unreadable as error:
+        return {"error": error.args[0]}
+    blocks, printed = finish(pages, file.bookmarks())
+    for index, text in plain.items():
+        part: Part = ("plain", 0, text)
+        blocks[index] = [part] if text else []
+    labels = [file.label(index) or printed.get(index, "") for index in range(len(pages))]
+    return {"about": file.about(), "pages": blocks, "labels": labels, "links": list(file.targets)}

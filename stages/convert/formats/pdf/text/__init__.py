@@ -1,0 +1,1 @@
+"""From words to lines, paragraphs, lists, code and headings."""

@@ -1,0 +1,1 @@
+"""From the blocks that the child found to a `Document`. This runs in the parent."""
