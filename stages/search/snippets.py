@@ -9,7 +9,7 @@ from webstages.stages.reading.filler import FILLER
 
 __all__ = ["best_part"]
 
-_SEARCHED_CHARS = 50_000
+_SEARCHED_CHARS = 20_000
 _LONGEST_WORD = 30
 _STEM_CHARS = 3
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Scripts with no spaces between words.
