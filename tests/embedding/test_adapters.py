@@ -10,11 +10,13 @@ import pytest
 from tests.support.servers import json_response
 from webstages.adapters import anthropic as anthropic_adapter
 from webstages.adapters import openai as openai_adapter
+from webstages.stages.effects import Send
 
+FINDING_A_MENU_S_WORD = {"prompt": "TEAPOTS", "mode": "find", "max_chars": 200, "whole_page": True}
 SCRIPT = [
-    ("WebSearch", {"query": "kettles"}, "https://example.com/old"),
+    ("WebSearch", {"query": "kettles", "recency": "week"}, "https://example.com/old"),
     ("WebFetch", {"url": "https://example.com/old", "prompt": "a"}, "https://example.org/new"),
-    ("WebFetch", {"url": "https://example.org/new", "prompt": "a"}, "Kettles boil."),
+    ("WebFetch", {"url": "https://example.org/new", **FINDING_A_MENU_S_WORD}, "Teapots"),
     ("WebFetch", {"url": "https://10.0.0.1/", "prompt": "a"}, "non_public_address"),
     ("WebFetch", {"url": 7, "prompt": ["a"]}, "string"),
 ]
@@ -171,7 +173,8 @@ def raw_anthropic(web, endpoint):
 @pytest.fixture
 def web(fake_web):
     fake_web.search_results(["https://example.com/old"]).page(
-        "https://example.org/new", "Kettles boil."
+        "https://example.org/new",
+        f"<nav><a href=/t>Teapots</a></nav><main>{'<p>Kettles boil.' * 50}",
     )
     return fake_web.redirect("https://example.com/old", "https://example.org/new").web()
 
@@ -189,8 +192,10 @@ def web(fake_web):
         raw_anthropic,
     ],
 )
-def test_the_model_reads_every_outcome_and_the_run_goes_on(loop, web, endpoint):
+def test_the_model_reads_every_outcome_and_the_run_goes_on(loop, web, fake_web, endpoint):
     seen = loop(web, endpoint)
+    assert fake_web.recorded(Send)[0].json["time_range"] == "week"
+    assert "Teapots" not in web.fetch("https://example.org/new", "TEAPOTS", "find").unwrap().text
     assert [words in text for text, (*_, words) in zip(seen, SCRIPT, strict=True)] == [True] * 5, (
         seen
     )
