@@ -70,5 +70,8 @@ def _pattern(word: str, typed: str) -> re.Pattern[str]:
     if "." in word and not word[-1].isdigit():  # Manuals list a method without its class.
         word = word.rpartition(".")[2]
     literal = re.escape(word)
+    if word.startswith("--"):  # Manuals write a pair of options as one: --[no-]verify.
+        either = re.escape(f"--[no-]{word[2:].removeprefix('no-')}")
+        return re.compile(rf"(?:{literal}|{either})(?![a-z0-9])")
     starts_a_word = len(word) < _SHORT or word.startswith("-")
     return re.compile(rf"{literal}(?<![a-z0-9]{literal})" if starts_a_word else literal)

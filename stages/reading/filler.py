@@ -28,15 +28,16 @@ FILLER = frozenset((_ENGLISH + _GERMAN + _FRENCH_AND_SPANISH).split())
 # Words that a question is asked with. That a page lacks one of them says nothing.
 _ASKING = """
 able add after again against allow allowed also always am another anything around available avoid
-back because before being best better between both but called cannot case change check come
-compare correct current currently difference different doesn doing don done down during each either
-else enable even ever every exact exactly example find first following found getting given go going
-good had happen happens having he help her him his instead isn just keep kind know last least less
-let like list long look looking made make many may mean meaning means mention mentioned might more
-most much must need needed never new next no not now off often once one only other our out over own
+back because before being best better between both but called cannot case change check come compare
+correct current currently difference different doesn doing don done down during each either else
+enable even ever every exact exactly example find first following found getting given go going good
+had happen happens having he help her him his instead isn just keep kind know last least less let
+like list long look looking made make many may mean meaning means mention mentioned might more most
+much must need needed never new next no not now off often once one only other our out over own
 possible put really related said same section see set she since some someone something specific
-still such supported supports take than then thing things through too two under until up use used
-uses using very via want way ways well whether while whose within without work works write yet
+several still such supported supports take than then thing things through too two under until up
+use used uses using very via want way ways well whether while whose within without work works write
+yet
 aber als auch auf aus bei durch fur gibt haben hat ich im kann man mit nach nicht oder sich sind
 viele vom war warum welcher welches wenn werden wird wurden zum zur
 avec combien comment como con cual cuando dans donde est-ce para pas peut pour pourquoi puede puedo

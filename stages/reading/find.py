@@ -14,9 +14,14 @@ from webstages.stages.reading.quoting import cost, quoted, slices
 
 __all__ = ["read_matches"]
 
-_MOST_CONTEXT, _LEAST_CONTEXT = 300, 60
+_MOST_CONTEXT, _LEAST_CONTEXT = 500, 60
+_TERM_CHARS = 200
 _WRAPPED = re.compile(r"""(?s)(?:["'“„«]|\*\*)(.+?)(?:["'”“»]|\*\*)""")
 _SOURCE_SIGNS = frozenset("*_`[]|#~<>\\/&")
+_TOO_MUCH_MARKUP = (
+    "The page has so much markup that its last part was searched with the markup left in, "
+    "so the count may be wrong."
+)
 _NO_MATCH = (
     "No match: the prompt, taken literally, stands nowhere in the page's text. "
     'Try fewer words, or mode="excerpts".'
@@ -26,10 +31,12 @@ _NO_MATCH = (
 def read_matches(loaded: Loaded, budget: int) -> Selection:
     """`matches` counts those of the whole page. Those from the offset on are shown, as they fit."""
     document, start = loaded.page.document, loaded.request.offset
-    readings = _readings(document, loaded.request.prompt.strip())
+    shown_text = Searchable(document.markdown, is_plain=document.is_plain_text)
+    doubt = () if shown_text.is_exact else (_TOO_MUCH_MARKUP,)
+    readings = _readings(shown_text, document, loaded.request.prompt.strip())
     page, phrase, total = next((reading for reading in readings if reading[2]), (None, "", 0))
     if page is None:
-        return Selection(loaded, Kind.EXCERPTS, "", notes=(_NO_MATCH,), matches=0)
+        return Selection(loaded, Kind.EXCERPTS, "", notes=(_NO_MATCH, *doubt), matches=0)
     markdown, places = document.markdown, Places(str(loaded.page.url), document)
     wanted = page.count(phrase, start)
     reach = min(_MOST_CONTEXT, max(_LEAST_CONTEXT, budget // max(wanted, 1) // 4))
@@ -55,36 +62,49 @@ def read_matches(loaded: Loaded, budget: int) -> Selection:
     if match:
         note += f' For the next, call again with mode="find" and offset={match.start}.'
     text = quoted(markdown, slices(markdown, shown))
-    return Selection(loaded, Kind.EXCERPTS, text, None, (note, READ_ON), tuple(cited), total)
+    return Selection(
+        loaded, Kind.EXCERPTS, text, None, (note, *doubt, READ_ON), tuple(cited), total
+    )
 
 
-def _readings(document: Document, prompt: str) -> Iterator[tuple[Searchable, str, int]]:
+def _readings(
+    page: Searchable, document: Document, prompt: str
+) -> Iterator[tuple[Searchable, str, int]]:
     """Ways to take the prompt, the strictest first, each with its number of matches."""
-    page = Searchable(document.markdown, is_plain=document.is_plain_text)
     yield page, prompt, page.count(prompt)
     # Quotation marks or markup that the caller put around the words.
     wrapped = _WRAPPED.fullmatch(prompt)
     bare = (wrapped[1] if wrapped else prompt).replace("`", "")
-    yield page, bare, page.count(bare)
+    if bare != prompt:
+        yield page, bare, page.count(bare)
     if not document.is_plain_text and not _SOURCE_SIGNS.isdisjoint(bare):
         source = Searchable(document.markdown, is_plain=True)  # It has link targets, too.
         yield source, bare, source.count(bare)
 
 
 def _around(markdown: str, match: Span, reach: int, earliest: int) -> Span:
-    """Whole lines of its paragraph where they fit, and else whole words."""
+    """Whole lines of its paragraph where they fit, and else whole sentences or words."""
     low, high = max(match.start - reach, earliest, 0), match.end + reach
     start = markdown.rfind("\n\n", low, match.start)
     if start < 0 and low > earliest:
-        breaks = (markdown.find(mark, low, match.start) for mark in "\n ")
-        start = next((at for at in breaks if at >= 0), -1)
+        breaks = ((markdown.find(mark, low, match.start), mark) for mark in ("\n", ". ", " "))
+        start = next((at + len(mark) for at, mark in breaks if at >= 0), -1)
     start = min(max(start, low), match.start)
     while start < match.start and markdown[start].isspace():
         start += 1
     end = markdown.find("\n\n", match.end, high)
+    if 0 < end < start + _TERM_CHARS and _is_term(markdown, start, end):
+        end = markdown.find("\n\n", end + 2, high)
     if end < 0:
         end = len(markdown) if high >= len(markdown) else last_break(markdown, match.end, high)
     return Span(start, end)
+
+
+def _is_term(markdown: str, start: int, end: int) -> bool:
+    """A heading or a term says little without the paragraph after it."""
+    if markdown.startswith("#", start):
+        return not markdown.startswith("#", end + 2)
+    return markdown.startswith("- ", start) and markdown.startswith(" ", end + 2)
 
 
 def _within(markdown: str, match: Span, size: int) -> Span:

@@ -12,7 +12,7 @@ from webstages.stages.reading.headings import sections, slugs
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.literal import Searchable
 
-__all__ = ["DIRECTIVE", "NUMBERED", "find_section", "named_part"]
+__all__ = ["DIRECTIVE", "NUMBERED", "find_section", "named_part", "part_at"]
 
 DIRECTIVE = ":~:"
 NUMBERED = re.compile(r"(?i)(?:[^&]*+&){0,5}?(page|slide)=0*([0-9]{1,9})(?:&.*)?")
@@ -50,7 +50,7 @@ def find_section(
     if numbered := NUMBERED.fullmatch(name):
         return _by_number(markdown, anchors, f"{numbered[1].lower()}=", numbered[2])
     if (start := _anchor(anchors, name, fragment)) is not None:
-        return _from_anchor(markdown, start, is_plain)
+        return part_at(markdown, start, is_plain)
     if name.startswith("/") and (json := json_text(markdown)):
         member = json.find(name)
         return member and Span(member.start, member.end)
@@ -108,10 +108,10 @@ def _by_written_id(markdown: str, name: str) -> Span | None:
         return None
     start = markdown.rfind("\n", 0, at) + 1
     tag_alone = re.compile(r"<a [^<>]*+>(?:</a>)?[ \r]*+\n\s*+(?=\S)").match(markdown, start)
-    return _from_anchor(markdown, tag_alone.end() if tag_alone else start, False)
+    return part_at(markdown, tag_alone.end() if tag_alone else start)
 
 
-def _from_anchor(markdown: str, start: int, is_plain: bool) -> Span:
+def part_at(markdown: str, start: int, is_plain: bool = False) -> Span:
     """A heading's section. A definition ends at the next one, and all else at the next heading."""
     by_start = {section.start: section for section in sections(markdown, is_plain=is_plain)}
     link = _LINK_ALONE.match(markdown, start)  # As a "source" link above a function's heading.

@@ -37,7 +37,7 @@ def read_links(loaded: Loaded, budget: int) -> Selection:
             room -= len(line) + 1
         taken += 1
     how = "the best fit first" if scores else "in the page's order, as none fits the prompt"
-    note = f"Shown: {len(lines):,} of {len(links):,} links, {how}."
+    note = f"Shown: {len(lines):,} of {len(links):,} links, any menus included, {how}."
     if taken < len(links):
         note += f' For the next, call again with mode="links", the same prompt and offset={taken}.'
     more = ("The page has more links than are kept: its last ones are left out.",)

@@ -35,7 +35,8 @@ class Searchable:
     """A text that phrases can be looked for in. With `is_plain`, no sign is taken for markup."""
 
     def __init__(self, text: str, *, is_plain: bool = False) -> None:
-        self._text = text if is_plain else masked(text)
+        self._text, self.is_exact = (text, True) if is_plain else masked(text)
+        """False if the text has so much markup that the last of it was left in."""
         self._cuts = [*_cuts(self._text), len(text)]
         pieces = [_even(self._text[start:end]) for start, end in pairwise(self._cuts)]
         self._even_cuts = list(accumulate(map(len, pieces), initial=0))

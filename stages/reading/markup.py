@@ -9,9 +9,10 @@ from webstages.stages.reading.blocks import blocks
 __all__ = ["MASK", "masked"]
 
 MASK = "\0"
+_MAX_SIGNS = 300_000
 
 _SIGN = re.compile(
-    r"""(?=[`\\!\[\]<|&*~_>\#])(?:
+    r"""(?=[`\\!\[\]<|&*~_>])(?:
         (?P<ticks>(?<!`)`{1,4}+)(?P<code>(?:[^`\n]|(?!(?P=ticks))`){1,1000}+)(?P=ticks)
       | \\(?P<escaped>[!-/:-@\[-`{-~\n])
       | !?\[(?=(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,1000}+\]\()
@@ -21,21 +22,24 @@ _SIGN = re.compile(
       | (?P<entity>&(?:[a-z]{2,8}+|\#[0-9]{2,6}+);)
       | (?<=[^\s0-9])\*++ | (?<=[0-9])\*++(?![0-9]) | (?<![0-9*])\*++(?=\S) | ~~
       | (?<!\w)_{1,3}+(?=[^\s_]) | (?<=[^\s_])_{1,3}+(?!\w)
-      | ^\#{1,6}+(?=[ ]) | (?:^|(?<=^[ ]{2})|(?<=^[ ]{4}))>[ >]*+
+      | (?:^|(?<=^[ ]{2})|(?<=^[ ]{4}))>[ >]*+
     )""",
     re.MULTILINE | re.VERBOSE,
 )
 
 
-def masked(markdown: str) -> str:
-    """The text with `MASK` in place of its markup. Code stays as it is."""
+def masked(markdown: str) -> tuple[str, bool]:
+    """The text with `MASK` in place of its markup, and whether that is all of it. Code stays."""
+    code = [(block.start, block.end) for block in blocks(markdown) if block.kind == "code"]
     parts: list[str] = []
-    done = 0
-    for block in blocks(markdown):
-        if block.kind == "code":
-            parts += _SIGN.sub(_mask, markdown[done : block.start]), markdown[slice(*block[:2])]
-            done = block.end
-    return "".join([*parts, _SIGN.sub(_mask, markdown[done:])])
+    done, left = 0, _MAX_SIGNS
+    for start, end in (*code, (len(markdown), len(markdown))):
+        prose, count = _SIGN.subn(_mask, markdown[done:start], left)
+        parts += prose, markdown[start:end]
+        done, left = end, left - count
+        if not left:
+            break
+    return "".join([*parts, markdown[done:]]), left > 0
 
 
 def _mask(sign: re.Match[str]) -> str:

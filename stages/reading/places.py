@@ -21,7 +21,7 @@ _CONTEXT_CHARS = 300
 _NEAR_CHARS = 2000
 _QUOTED_WORDS, _QUOTED_CHARS = 8, 60
 _ITEM = re.compile(" *+- ")
-_LINE_LEAD = re.compile(r"[ \t]*+(?:(?:[-*+:]|[0-9]{1,9}[.)]) )?")
+_LINE_LEAD = re.compile(r"[ \t]*+(?:(?:[-*+:]|#{1,6}|[0-9]{1,9}[.)]) )?")
 
 
 class Places:
@@ -115,7 +115,7 @@ class Places:
         is_table = source.lstrip().startswith("|")
         lines = re.split(r"[\n|]|<br>" if is_table else r"\n", source)
         texts = (line[_lead(line) :] for line in lines if "```" not in line)
-        shown = (masked(text).replace(MASK, "").split()[:_QUOTED_WORDS] for text in texts)
+        shown = (masked(text)[0].replace(MASK, "").split()[:_QUOTED_WORDS] for text in texts)
         words = " ".join(next(filter(None, shown), ()))
         if len(words) > _QUOTED_CHARS:
             words = words[:_QUOTED_CHARS].rsplit(" ", 1)[0]

@@ -1,12 +1,14 @@
 """The mode `section`: the one that the fragment names or, with none, that best fits the prompt."""
 
+import re
+
 from attrs import evolve
 
 from webstages.stages.fetch.values import Loaded, Selection
 from webstages.stages.page import Document
 from webstages.stages.reading.absent import absent_note
-from webstages.stages.reading.blocks import Span
-from webstages.stages.reading.fragments import DIRECTIVE, find_section, named_part
+from webstages.stages.reading.blocks import Span, blocks
+from webstages.stages.reading.fragments import DIRECTIVE, find_section, named_part, part_at
 from webstages.stages.reading.headings import Section, sections
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.outline import read_outline
@@ -17,6 +19,7 @@ __all__ = ["read_section"]
 
 _TITLE_CHARS = 200
 _MAX_KEYS = 5000
+_TERM_CHARS = 1000
 _NO_FIT = "No heading of the page fits the prompt."
 _INSTEAD = 'This is its outline. To look through its text, use mode="find" or "excerpts".'
 
@@ -24,7 +27,9 @@ _INSTEAD = 'This is its outline. To look through its text, use mode="find" or "e
 def read_section(loaded: Loaded, budget: int) -> Selection:
     """An offset reads on within that section. Outside it, it names the section that holds it."""
     document, prompt, offset = loaded.page.document, loaded.request.prompt, loaded.request.offset
-    found = _parts(document)
+    found = (
+        _parts(document) if offset or DIRECTIVE in loaded.fragment or not loaded.fragment else []
+    )
     if loaded.fragment:
         span, notes = named_part(loaded)
         if span and DIRECTIVE in loaded.fragment and not document.is_plain_text:
@@ -53,9 +58,9 @@ def _parts(document: Document) -> list[Section]:
     found: list[Section] = []
     members = [json.root] if json else []
     for level in (1, 2, 3):
-        members = [m for parent in members if json for m in json.members(parent)][:_MAX_KEYS]
+        objects = [member for member in members if document.markdown[member.start] == "{"]
+        members = [m for parent in objects if json for m in json.members(parent)][:_MAX_KEYS]
         found += (Section(m.pointer.rpartition("/")[2], level, m.start, m.end) for m in members)
-        members = [member for member in members if document.markdown[member.start] == "{"]
     return [section._replace(title=section.title.replace("~1", "/")) for section in found]
 
 
@@ -65,17 +70,36 @@ def _holding(found: list[Section], span: Span) -> Span | None:
 
 
 def _named_by(document: Document, found: list[Section], prompt: str) -> Span | None:
-    """A prompt may be a heading's very words, or an id or other fragment, such as `str.split`."""
+    """A prompt may be a heading's very words, a fragment such as `str.split`, or a term."""
     name = " ".join(prompt.split()).lstrip("# ")
     lower = name.casefold()
     for section in found:
         if section.title.replace("`", "").casefold() == lower.replace("`", ""):
             return Span(section.start, section.end)
-    # An id that is one plain word, such as "main" or "search", is often the layout's.
-    if " " in name or (name.isalpha() and "#" not in prompt):
-        return None
     name = name.strip("`").removesuffix("()")
-    return find_section(document.markdown, document.anchors, name, is_plain=document.is_plain_text)
+    if " " in name or not 0 < len(name) < _TITLE_CHARS:
+        return None
+    markdown, is_plain = document.markdown, document.is_plain_text
+    # An id that is one plain word, such as "main" or "search", is often the layout's.
+    is_id = "#" in prompt or not name.isalpha()
+    if is_id and (named := find_section(markdown, document.anchors, name, is_plain=is_plain)):
+        return named
+    is_in_heading = any(name.casefold() in section.title.casefold() for section in found)
+    return None if is_plain or is_in_heading else _entry(markdown, name)
+
+
+def _entry(markdown: str, name: str) -> Span | None:
+    """The first definition whose term is this option or function."""
+    term = re.compile(
+        rf"(?:^ *+(?:- )?|[.,|] ?|class |function )[`*]*+{re.escape(name)}(?![\w-])", re.M
+    )
+    for start, end, kind, _ in blocks(markdown):
+        text = markdown[start : min(end, start + _TERM_CHARS)] if kind == "text" else ""
+        indent = " " * (len(text) - len(text.lstrip(" ")) + 2)
+        is_term = text.lstrip(" ").startswith("- ") and markdown.startswith(f"\n\n{indent}", end)
+        if is_term and term.search(text.replace("\\", "")):
+            return part_at(markdown, start)
+    return None
 
 
 def _best_fit(found: list[Section], prompt: str) -> Span | None:

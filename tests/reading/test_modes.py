@@ -96,9 +96,15 @@ def test_a_long_section_is_read_in_parts():
     assert "".join(parts) == section
 
 
-def test_a_prompt_may_name_an_entry_of_a_reference():
-    page = "<dl><dt id=str.split>str.split()<dd>Splits.<dt id=str.strip>str.strip()<dd>Strips.</dl>"
-    text = read(page, HTML, "str.split()", "section").text
+@pytest.mark.parametrize(
+    ("prompt", "mode"),
+    [("str.split()", "section"), ("split", "section"), ("--cut", "section"), ("--cut", "find")],
+)
+def test_a_prompt_may_name_an_entry_of_a_reference(prompt, mode):
+    page = (
+        "<dl><dt id=str.strip>str.strip()<dd>Strips.<dt id=str.split>str.split(), --cut<dd>Splits."
+    )
+    text = read(page, HTML, prompt, mode).text
     assert ("Splits" in text, "Strips" in text) == (True, False)
 
 
@@ -228,12 +234,14 @@ def test_excerpts_name_the_words_that_the_page_lacks():
         ("How are retries configured, please?", []),
         ("max_size, max_age and MAX_SIZE", ["max_age"]),
         ("Is there --force or --verify?", ["--verify"]),
+        ("--no-cache or --forc", ["--forc"]),
         ("cafe read-only SSL", ["SSL"]),
         ("図書館 動物園", ["動物園"]),
     ],
 )
 def test_a_word_is_absent_only_if_no_form_of_it_is_there(prompt, absent):
     page = "Configure a retry: max\\_size, `--force`. Verify it. Café, read only, lossless. 図書"
+    page += " --[no-]cache"
     assert absent_words(prompt, page) == absent
 
 
@@ -300,3 +308,9 @@ def test_a_text_of_very_many_lines_keeps_its_headings_and_its_end():
     assert "## Late\n\nThe needle." in read(page, MD, "needle", "excerpts").text
     page = "# a\n" * 90_000 + "The needle."
     assert "too many headings" in " ".join(read(page, MD, "a", "outline").notes)
+
+
+def test_find_owns_up_when_it_cannot_see_past_all_the_markup(monkeypatch):
+    monkeypatch.setattr("webstages.stages.reading.markup._MAX_SIGNS", 4)
+    answer = read("*a* b, *a* b, *a* b", MD, "a b", "find")
+    assert (answer.matches, "may be wrong" in answer.notes[1]) == (2, True)
