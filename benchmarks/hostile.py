@@ -1,4 +1,4 @@
-"""What the costliest bodies take to convert: python -m benchmarks.hostile [--converter NAME]
+"""What the costliest replies take: python -m benchmarks.hostile [--converter NAME] [--group G]
 
 Each runs in a process of its own, under a memory cap of 1 GB. Linux only.
 """
@@ -13,7 +13,9 @@ import zlib
 from returns.result import Success
 
 import webstages
+from benchmarks.costly import COSTLY, URL
 from tests.support.pdfs import pdf
+from webstages.testing import FakeWeb
 
 SECTION = (
     "<section><h2>Part {0}</h2><p>Some <b>ordinary</b> words about <a href='/p/{0}'>part {0}</a>, "
@@ -88,48 +90,39 @@ OTHER = {
 CASES = HTML | OTHER
 
 
-def run_case(name, converter):
+def converting(name, converter):
     body = CASES[name](10 * 2**20 if converter == "fast" else 3 * 2**20)
-    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+    content_type = "text/html" if name in HTML else "application/xml"
+    return lambda: webstages.convert(body, url=URL, content_type=content_type, converter=converter)
+
+
+def run_case(name, converter):
+    call = COSTLY[name](FakeWeb()) if name in COSTLY else converting(name, converter)
+    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
     started = time.process_time()
-    outcome = webstages.convert(
-        body,
-        url="https://example.org/",
-        content_type="text/html" if name in HTML else "application/xml",
-        converter=converter,
-    )
+    outcome = call()
     own, child = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     seconds = time.process_time() - started + child.ru_utime + child.ru_stime
-    if isinstance(outcome, Success):
-        result = f"{len(outcome.unwrap().markdown):,} characters"
-    else:
-        result = outcome.failure().message.partition(": ")[2].partition(". ")[0]
-    print(
-        f"{name:24} {seconds:5.2f} s {max(own.ru_maxrss, child.ru_maxrss) // 1024:4} MB  {result}"
-    )
+    result = "read" if isinstance(outcome, Success) else outcome.failure().message[:130]
+    megabytes = max(own.ru_maxrss, child.ru_maxrss) // 1024
+    print(f"{name:26} {seconds:5.2f} s {megabytes:4} MB  {result}")
 
 
 def main():
+    groups = {"large": HTML, "files": OTHER, "small": COSTLY}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--converter", default="fast")
-    parser.add_argument("--case", choices=CASES)
+    parser.add_argument("--group", choices=groups)
+    parser.add_argument("--case", choices=CASES | COSTLY)
     options = parser.parse_args()
     if options.case:
         return run_case(options.case, options.converter)
-    for name in CASES:
-        command = [
-            sys.executable,
-            "-m",
-            __spec__.name,
-            "--converter",
-            options.converter,
-            "--case",
-            name,
-        ]
+    for name in groups.get(options.group, CASES | COSTLY):
+        command = [sys.executable, "-m", __spec__.name, "--converter", options.converter]
         try:
-            subprocess.run(command, check=True, timeout=30)
+            subprocess.run([*command, "--case", name], check=True, timeout=120)
         except subprocess.SubprocessError as error:
-            print(f"{name:24} FAILED: {type(error).__name__}", flush=True)
+            print(f"{name:26} FAILED: {type(error).__name__}", flush=True)
     return None
 
 

@@ -1,7 +1,8 @@
 """Load on a loopback TLS server in another process: python -m benchmarks.load
 
-It shows what a fetch costs beside bare urllib3, 200 async calls that share one download, and
-10,000 fetches on 64 threads, of which a tenth meet a fault. Linux only.
+It shows what a fetch costs beside bare urllib3, 200 async calls that share one download, a
+cache hit among large conversions, how soon a timeout ends the work, what a further `Web` costs,
+and 10,000 fetches on 64 threads, of which a tenth meet a fault. Linux only.
 """
 
 import asyncio
@@ -19,9 +20,12 @@ from statistics import median
 
 import trustme
 import urllib3
+from attrs import evolve
 from returns.result import Success
 
+from benchmarks.hostile import SECTION, filled
 from tests.support.child_site import loopback_only
+from tests.support.pdfs import pdf
 from tests.support.servers import Server, response, then_close
 from webstages import Settings, Web
 
@@ -53,6 +57,10 @@ def serve(ca_file, pipe):
 
     with Server(authority.issue_cert("127.0.0.1", "localhost")) as server:
         server.serve("/", page)
+        server.serve("/1mb", response(filled(SECTION, 2**20)))
+        server.serve("/10mb", response(filled(SECTION, 10 * 2**20)))
+        dense = "Some words on a page. " * 100
+        server.serve("/pdf", response(pdf(*[dense] * 2000), content_type="application/pdf"))
         pipe.send(server.port)
         while pipe.recv():
             pipe.send(len(server.requests))
@@ -91,6 +99,56 @@ async def shared_download(url):
     return time.perf_counter() - started
 
 
+async def hits_among_conversions(url):
+    async with Web(evolve(SETTINGS, timeout=600)) as web:
+        started, waits = time.perf_counter(), []
+        pages = asyncio.gather(*(web.afetch(f"{url}1mb?{number}", "Part") for number in range(50)))
+        while not pages.done():
+            asked = time.perf_counter()
+            # The large pages may push the small one out, and then it is no hit.
+            if (await web.afetch(f"{url}?0", "What?")).unwrap().cached:
+                waits.append(time.perf_counter() - asked)
+            await asyncio.sleep(0.1)
+        total = time.perf_counter() - started
+    assert all(isinstance(outcome, Success) for outcome in pages.result())
+    print(
+        f"50 pages of 1 MB: {total:.1f} s. The slowest of {len(waits)} cache hits meanwhile: "
+        f"{max(waits):.3f} s, 1/{total / max(waits):.0f} of that (median {median(waits):.3f} s)"
+    )
+
+
+def timeouts(url):
+    for path in ("10mb", "pdf"):
+        with Web(evolve(SETTINGS, timeout=1)) as web:
+            started = time.perf_counter()
+            outcome = web.fetch(url + path, "Part")
+            elapsed, spent = time.perf_counter() - started, time.process_time()
+            children = sum(
+                len(f.read_text().split()) for f in Path("/proc/self/task").glob("*/children")
+            )
+            time.sleep(1)
+        result = "read" if isinstance(outcome, Success) else outcome.failure().code
+        print(
+            f"timeout=1, {path}: {result} after {elapsed:.2f} s; {children - 1} children left, "
+            f"{time.process_time() - spent:.2f} CPU s in the next second"
+        )
+
+
+def further_webs(url):
+    def cost(call):
+        started = time.process_time()
+        for number in range(200):
+            call(number)
+        return (time.process_time() - started) * 5
+
+    def use_once(number):
+        with Web(evolve(SETTINGS, cache_namespace=number)) as web:
+            web.fetch(f"{url}?0", "What?").unwrap()
+
+    building = cost(lambda number: Web(evolve(SETTINGS, allow_hosts=[f"a{number}.example"])))
+    print(f"A further Web: {building:.2f} CPU ms; with a first fetch {cost(use_once):.2f}")
+
+
 def soak(url):
     def is_right(number):
         outcome = web.fetch(f"{url}?{number}", "What?")
@@ -126,6 +184,9 @@ def main():
         print(f"200 afetch calls with a model of 1 s: {elapsed:.2f} s, {pipe.recv()} download")
         overhead(by_address)
         overhead(by_name)
+        further_webs(by_address)
+        timeouts(by_address)
+        asyncio.run(hits_among_conversions(by_address))
         soak(by_name)
 
 

@@ -60,7 +60,7 @@ def _run_inner(inner: Any, value: Any) -> Any:
     return inner(value)
 
 
-@frozen(init=False, repr=False, slots=False)
+@frozen(init=False, repr=False)
 class Pipeline(Generic[A, B]):
     """Steps in order. The first `Failure` ends the run. Edits keep `takes` and `gives`."""
 

@@ -23,15 +23,21 @@ class Stage:
     function: Callable[..., Any]
     takes: Any
     gives: Any
-    heavy: bool = False
+    heavy: bool | Callable[[Any], bool] = False
     accepts: Callable[[Any], bool] | None = None
 
     def __call__(self, value: Any) -> Program[Result[Any, Any]]:
-        return perform(self.name, self.function, value, self.heavy)
+        is_heavy = self.heavy(value) if callable(self.heavy) else self.heavy
+        return perform(self.name, self.function, value, is_heavy)
 
 
-def stage(name: str, function: Callable[[Any], Any], *, heavy: bool = False) -> Stage:
-    """Name a function as a stage. A `heavy` one runs on a worker, off any event loop."""
+def stage(
+    name: str, function: Callable[[Any], Any], *, heavy: bool | Callable[[Any], bool] = False
+) -> Stage:
+    """Name a function as a stage. A `heavy` one runs on a worker, off any event loop.
+
+    `heavy` may be a test of the stage's value, to spare cheap work the change of threads.
+    """
     if inspect.iscoroutinefunction(function):
         raise TypeError(f"Stage {name!r} is async: make it a generator that yields effects.")
     takes, gives = annotations(function)

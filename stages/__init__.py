@@ -10,12 +10,15 @@ from webstages.stages.fetch.robots import robots
 from webstages.stages.fetch.site_text import map_site_text
 from webstages.stages.fetch.values import FetchRequest, Findings, Loaded, Selection
 from webstages.stages.page import Page
+from webstages.stages.reading.site import Candidate, Candidates
 from webstages.stages.search.default import search_pipeline
 from webstages.stages.search.provider import Provider
 from webstages.stages.search.values import Found, Query, SearchRequest
 
 __all__ = [
     "Body",
+    "Candidate",
+    "Candidates",
     "FetchRequest",
     "Findings",
     "Found",

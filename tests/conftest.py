@@ -27,7 +27,7 @@ os.environ["OPENAI_AGENTS_DISABLE_TRACING"] = "1"
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
-    if report.skipped and not item.get_closest_marker("real_model"):
+    if report.skipped and not any(map(item.get_closest_marker, ("real_model", "namespace"))):
         lacks_part = "../shared" not in str(report.longrepr)
         if os.environ.get("CI") or (lacks_part and os.environ.get("REQUIRE_ALL_PARTS")):
             report.outcome, report.longrepr = "failed", f"This may not skip: {report.longrepr}"

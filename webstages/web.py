@@ -27,7 +27,7 @@ from webstages.results import Returned, narrowed
 from webstages.settings import Settings
 from webstages.stages import Provider
 from webstages.stages.fetch.values import Answer, Mode, fetch_request
-from webstages.stages.fetch.variants import Fetch, for_whole_page, with_robots
+from webstages.stages.fetch.variants import Fetch, for_a_walk, for_whole_page
 from webstages.stages.search.values import Results, SearchRequest
 from webstages.tools import Tool, fetch_tool, search_tool
 
@@ -234,7 +234,7 @@ class Web:
     def _variant(self, whole_page: bool, is_walk: bool) -> Fetch:
         if (whole_page, is_walk) not in self._variants:
             pipeline = for_whole_page(self._fetch) if whole_page else self._fetch
-            pipeline = with_robots(pipeline, self.settings) if is_walk else pipeline
+            pipeline = for_a_walk(pipeline, self.settings) if is_walk else pipeline
             self._variants[whole_page, is_walk] = pipeline
         return self._variants[whole_page, is_walk]
 

@@ -11,7 +11,7 @@ from webstages.stages.convert.body import Body, ConvertOptions
 from webstages.stages.convert.formats.feed import feed_format
 from webstages.stages.convert.formats.office import office_formats
 from webstages.stages.convert.formats.pdf.document import pdf_format
-from webstages.stages.convert.formats.text import TEXT
+from webstages.stages.convert.formats.text import text_format
 from webstages.stages.convert.html.steps import html_format
 from webstages.stages.page import Document
 
@@ -23,7 +23,7 @@ def default_formats(options: ConvertOptions) -> Choice[Body, Document]:
         pdf_format(options),
         *office_formats(options),
         feed_format(options),
-        TEXT,
+        text_format(options),
         otherwise=_unsupported,
     )
 

@@ -8,10 +8,10 @@ from webstages.stages.fetch.values import Answer, FetchRequest
 
 def audit_log(pipeline: Pipeline[FetchRequest, Answer]) -> Pipeline[FetchRequest, Answer]:
     """The pipeline, with each call logged to `webstages.audit` at INFO."""
-    return Pipeline(wrapper("audit_log", _audit, pipeline))
+    return Pipeline(wrapper("audit_log", audited, pipeline))
 
 
-def _audit(fetch: Pipeline[FetchRequest, Answer], request: FetchRequest) -> Steps[Answer]:
+def audited(fetch: Pipeline[FetchRequest, Answer], request: FetchRequest) -> Steps[Answer]:
     outcome = yield from fetch(request)
     yield from audit_line(request.url, outcome.map(lambda answer: (answer.kind, answer.url)))
     return outcome

@@ -49,7 +49,8 @@ def _recall(prefix: str, url: Url) -> Program[Outcome[Page] | None]:
     known = yield from Recall(key)
     if known is None and url.fragment:
         plain = yield from Recall(f"{prefix}{url.without_fragment()}")
-        known = plain if isinstance(plain, Page) and not plain.document.is_rendered else None
+        if isinstance(plain, Page) and not (plain.document.is_rendered or plain.document.is_shell):
+            known = plain
     if isinstance(known, Redirect):
         return Failure(evolve(known, cache_key=key))
     return None if known is None else Success(evolve(known, cached=True))

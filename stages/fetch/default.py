@@ -11,8 +11,17 @@ from webstages.stages.fetch.load import load_pipeline
 from webstages.stages.fetch.options import FetchOptions
 from webstages.stages.fetch.robots import robots
 from webstages.stages.fetch.truncate import truncate
-from webstages.stages.fetch.values import Answer, FetchRequest
+from webstages.stages.fetch.values import Answer, FetchRequest, Loaded, Mode
+
+_SHORT_CHARS = 8000
 from webstages.stages.reading.site.stage import site_stages
+
+
+def _is_long_work(loaded: Loaded) -> bool:
+    """A cache hit on a short page then needs no thread, and waits for none."""
+    request = loaded.request
+    is_whole = request.mode in (Mode.AUTO, Mode.PAGE) and not request.max_chars
+    return not is_whole or bool(loaded.fragment) or loaded.size > _SHORT_CHARS
 
 
 def fetch_pipeline(settings: FetchOptions) -> Pipeline[FetchRequest, Answer]:
@@ -20,7 +29,7 @@ def fetch_pipeline(settings: FetchOptions) -> Pipeline[FetchRequest, Answer]:
     pipeline: Pipeline[FetchRequest, Answer] = Pipeline(
         load_pipeline(settings),
         site_stages(settings),
-        stage("truncate", partial(truncate, settings), heavy=True),
+        stage("truncate", partial(truncate, settings), heavy=_is_long_work),
         stage("answer", partial(answer, settings)),
     )
     pipeline = with_browser(pipeline, settings)

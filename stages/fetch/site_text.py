@@ -1,15 +1,17 @@
 """Change all the text that a site wrote, wherever in an outcome it stands."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from html import escape
 from itertools import accumulate, pairwise
+from urllib.parse import quote
 
 from attrs import asdict, evolve
 
 from webstages.pipeline import Compute, Pipeline, Wrapper, wrapper
 from webstages.policies import Outcome, Problem, Secret, Steps, Url
-from webstages.policies.secret import scrub
+from webstages.policies.secret import HIDDEN
 from webstages.stages.effects import Reply
 from webstages.stages.fetch.values import Answer, FetchRequest
 from webstages.stages.page import Document, Link, Metadata, Page
@@ -88,13 +90,15 @@ def scrubbing(secrets: Sequence[Secret]) -> Change:
     values = [secret.reveal() for secret in secrets]
     parts = (part for value in values for part in value.replace("=", " ").replace(";", " ").split())
     forms = {*values, *(part for part in parts if len(part) >= _SHORTEST_TOKEN)} - {""}
-    for spell in (escape, _with_backslashes("/"), _with_backslashes("_*~[]`")):
-        forms |= set(map(spell, forms))
-    return partial(scrub, secrets=list(map(Secret, forms)))
+    forms |= {spelt for form in forms for spelt in (escape(form), quote(form, safe=""))}
+    longest_first = sorted(forms, key=len, reverse=True)
 
+    def scrubbed(text: str) -> str:
+        for form in longest_first:
+            text = re.sub(r"\\?".join(map(re.escape, form)), HIDDEN, text)
+        return text
 
-def _with_backslashes(signs: str) -> Change:
-    return lambda text: "".join(f"\\{sign}" if sign in signs else sign for sign in text)
+    return scrubbed
 
 
 def scrubbed_reply(reply: Reply, secrets: Sequence[Secret]) -> Reply:

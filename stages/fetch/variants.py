@@ -9,12 +9,13 @@ from returns.result import Failure
 from webstages.pipeline import Pipeline, Stage, Wrapper, intercept, wrapper
 from webstages.policies import Steps, Url
 from webstages.stages.effects import Get, Reply
-from webstages.stages.fetch.audit import audit_log
+from webstages.stages.fetch.audit import audited
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.options import FetchOptions
 from webstages.stages.fetch.origins import is_built_in, origins
 from webstages.stages.fetch.robots import robots
 from webstages.stages.fetch.values import Answer, FetchRequest
+from webstages.stages.reading.site.allowance import within_allowance
 
 Fetch = Pipeline[FetchRequest, Answer]
 
@@ -22,21 +23,29 @@ Fetch = Pipeline[FetchRequest, Answer]
 def with_rules(pipeline: Fetch, settings: FetchOptions) -> Fetch:
     """For a pipeline that was built from other settings. Its own rules stay too."""
     if settings.robots:
-        pipeline = with_robots(pipeline, settings)
+        pipeline = _with_robots(pipeline, settings)
     if settings.allow_hosts or settings.block_hosts:
         lists = host_lists(allow=settings.allow_hosts, block=settings.block_hosts)
         pipeline = _with_url_rule(pipeline, lists)
     if settings.audit_log and not _has_built_in(pipeline, "audit_log"):
-        [logged] = audit_log(Pipeline()).steps
-        name = _free_name(pipeline, logged.name)
-        pipeline = Pipeline(wrapper(name, logged.function, pipeline))
+        pipeline = Pipeline(wrapper(_free_name(pipeline, "audit_log"), audited, pipeline))
     return pipeline
 
 
-def with_robots(pipeline: Fetch, settings: FetchOptions) -> Fetch:
+def _with_robots(pipeline: Fetch, settings: FetchOptions) -> Fetch:
     if _has_built_in(pipeline, "robots") or "web.robots" in pipeline:
         return pipeline
     return _with_url_rule(pipeline, robots(settings))
+
+
+def for_a_walk(pipeline: Fetch, settings: FetchOptions) -> Fetch:
+    """The start page too obeys robots.txt, and counts towards the walk's requests."""
+    bounded = partial(_within_allowance, settings.site_requests)
+    return Pipeline(wrapper("site.allowance", bounded, _with_robots(pipeline, settings)))
+
+
+def _within_allowance(requests: int, fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
+    return (yield from within_allowance(fetch(request), requests)).outcome
 
 
 def for_whole_page(pipeline: Fetch) -> Fetch:

@@ -26,12 +26,15 @@ def encode(value: Page | Redirect) -> bytes:
             "title": document.title,
             "notes": document.notes,
             "anchors": anchors_within(document.markdown, document.anchors),
-            "metadata": asdict(document.metadata),
+        }
+        optional = {
+            "metadata": asdict(document.metadata, filter=lambda _, fact: fact is not None),
             "links": [(link.url, link.text) for link in document.links],
             "resources": [(link.url, link.text) for link in document.resources],
             "next_url": document.next_url,
             **{flag: getattr(document, flag) for flag in _FLAGS},
         }
+        fields |= {name: held for name, held in optional.items() if held}
     return json.dumps({"version": VERSION, **fields}, ensure_ascii=False).encode(errors="replace")
 
 
