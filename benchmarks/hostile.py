@@ -14,6 +14,7 @@ from returns.result import Success
 
 import webstages
 from benchmarks.costly import COSTLY, URL
+from tests.support.office import WORST
 from tests.support.pdfs import pdf
 from webstages.testing import FakeWeb
 
@@ -87,6 +88,7 @@ OTHER = {
     "PDF bomb": lambda size: pdf(zlib.compress(b"0 0 m 1 1 l S\n" * 20_000_000)),
     "PDF of 2,000 pages": lambda size: pdf(*["Some words on a page"] * 2000),
 }
+OTHER |= {build.__name__.replace("_", " "): lambda _, build=build: build() for build in WORST}
 CASES = HTML | OTHER
 
 

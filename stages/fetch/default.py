@@ -12,9 +12,9 @@ from webstages.stages.fetch.options import FetchOptions
 from webstages.stages.fetch.robots import robots
 from webstages.stages.fetch.truncate import truncate
 from webstages.stages.fetch.values import Answer, FetchRequest, Loaded, Mode
+from webstages.stages.reading.site.stage import site_stages
 
 _SHORT_CHARS = 8000
-from webstages.stages.reading.site.stage import site_stages
 
 
 def _is_long_work(loaded: Loaded) -> bool:

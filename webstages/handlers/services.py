@@ -79,7 +79,7 @@ def _cache(settings: Settings, clock: Clock) -> Cache:
         return MemoryCache(clock)
     from webstages.handlers.redis_cache import RedisCache
 
-    return RedisCache(settings.cache_url)
+    return RedisCache(settings.cache_url, clock)
 
 
 def model_of(settings: Settings, summarize: Summarizer | None) -> HostModel | ChatModel | None:

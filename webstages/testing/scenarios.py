@@ -16,7 +16,7 @@ TELLTALES = ("zorbling", "vexwick", "plumbrake", "sorrelind", "thrumley")
 """Words that only a page can have supplied."""
 PAGE_WORDS = "Vexwick words plumbrake holds sorrelind."
 _PAGE = (
-    f"<title>{TITLE}</title><meta name=author content=Thrumley><link rel=next href=/thrumley>"
+    f"<title>{TITLE}</title><meta name=author content=Thrumley><link rel=next href=/more>"
     "<meta name=description content=Thrumley><link rel=alternate type=text/markdown "
     f"href=/thrumley.md><h1 id=title>Zorbling words</h1><p>{PAGE_WORDS}</p>"
     "<p><a href=/more>Thrumley words</a></p>"
