@@ -18,11 +18,11 @@ from webstages.policies.secret import scrub
 from webstages.settings import Settings
 from webstages.stages.fetch.values import LEAST_MAX_CHARS, Answer, Mode
 from webstages.stages.search.choice import choose_provider
-from webstages.stages.search.values import Results
+from webstages.stages.search.values import RECENCIES, Results
 from webstages.tool_arguments import check_arguments
 from webstages.tool_text import CITE, ToolResult, answer_result, problem_result, results_result
 
-__all__ = ["RECENCIES", "Tool", "acall_by_name", "call_by_name", "fetch_tool", "search_tool"]
+__all__ = ["Tool", "acall_by_name", "call_by_name", "fetch_tool", "search_tool"]
 
 _log = logging.getLogger("webstages.tools")
 
@@ -115,7 +115,6 @@ def search_tool(
     return Tool("WebSearch", *told, search, asearch, results_result, settings.secrets)
 
 
-RECENCIES = ("day", "week", "month", "year")
 _SCRIPTS = {
     "off": "JavaScript is not run.",
     "auto": "A page that needs JavaScript is rendered in a browser.",
@@ -180,6 +179,7 @@ def fetch_schema(settings: Settings, has_model: bool) -> dict[str, Any]:
         ),
         "mode": _property("string", ways + gate) | {"enum": list(map(str, modes | own_text))},
         "offset": _property("integer", "Where to read on: 0, or an offset that a result gave."),
+        "fresh": _property("boolean", "True to download the page again, passing by the cache."),
         "max_chars": _property(
             "integer",
             f"The most characters to return, from {LEAST_MAX_CHARS} to {MAX_MARKDOWN_CHARS}. "
@@ -187,7 +187,6 @@ def fetch_schema(settings: Settings, has_model: bool) -> dict[str, Any]:
             f"and a page or section {settings.page_chars}.",
         ),
         "whole_page": _property("boolean", "True to keep menus, comments and other clutter."),
-        "fresh": _property("boolean", "True to download the page again, passing by the cache."),
     }
     return _schema(properties, ["url", "prompt"])
 

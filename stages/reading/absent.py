@@ -22,6 +22,7 @@ _WORD = re.compile(rf"[{UNSPACED}]++|(?:(?<![\w-])--?)?{_LETTER}++(?:[-.]{_LETTE
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _IS_NAME = re.compile(r"^-|[_.0-9]|[a-z][A-Z]")
 _ENDING = re.compile(r"(?:ies|ied|ing|ed|es|en|er|ly|[aeiosy]|[^\x00-\x7f]{1,3})$")
+_NAMES_ONLY = bytes(code if chr(code).isalnum() or chr(code) in "-_" else 32 for code in range(256))
 
 
 def absent_note(prompt: str, *texts: str, where: str = "on the page") -> tuple[str, ...]:
@@ -36,12 +37,17 @@ def absent_words(prompt: str, *texts: str) -> list[str]:
     """The prompt's rare words, as typed, that none of the texts has in any usual form."""
     typed = {_even(word): word for word in _WORD.findall(prompt)}
     rare = [even for even in typed if even not in COMMON and (len(even) > 2 or even[:1] == "-")]
-    missing = {even: _pattern(even, typed[even]) for even in rare[:_MAX_WORDS]}
+    missing = {even: _forms(even, typed[even]) for even in rare[:_MAX_WORDS]}
     for piece in _pieces(texts):
         if not missing:
             break
         text = _even(piece)
-        missing = {even: forms for even, forms in missing.items() if not forms.search(text)}
+        text += _spaced(text)
+        missing = {
+            even: forms
+            for even, forms in missing.items()
+            if not any(form in text for form in forms)
+        }
     return [typed[even] for even in missing]
 
 
@@ -58,20 +64,24 @@ def _even(text: str) -> str:
     return without_accents(text.casefold())
 
 
-def _pattern(word: str, typed: str) -> re.Pattern[str]:
+def _forms(word: str, typed: str) -> list[str]:
+    """What may stand for the word. A form with a space before it must start a word of the text."""
     word = word[:_WORD_CHARS]
     if _IS_UNSPACED.match(word):  # Such a run is many words, so any pair of its letters will do.
-        return re.compile("|".join(re.escape(word[at : at + 2]) for at in range(len(word) - 1)))
+        return [word[at : at + 2] for at in range(len(word) - 1)]
+    if word.startswith("-") and word.isascii():
+        name = _spaced(word.lstrip("-").removeprefix("no-"))
+        return [_spaced(word), f" no-{name}"]  # Manuals write two options as one: --[no-]verify.
     if not _IS_NAME.search(typed):
         stem = _ENDING.sub("", word)
         word = stem if len(stem) >= _SHORT - 1 else word
-        if "-" in word:
-            return re.compile(r"[-\s]?".join(map(re.escape, word.split("-"))))
-    if "." in word and not word[-1].isdigit():  # Manuals list a method without its class.
+    elif "." in word and not word[-1].isdigit():  # Manuals list a method without its class.
         word = word.rpartition(".")[2]
-    literal = re.escape(word)
-    if word.startswith("--"):  # Manuals write a pair of options as one: --[no-]verify.
-        either = re.escape(f"--[no-]{word[2:].removeprefix('no-')}")
-        return re.compile(rf"(?:{literal}|{either})(?![a-z0-9])")
-    starts_a_word = len(word) < _SHORT or word.startswith("-")
-    return re.compile(rf"{literal}(?<![a-z0-9]{literal})" if starts_a_word else literal)
+    if len(word) < _SHORT and word.isascii() and word.isalpha():
+        return [f" {word}", f"-{word}", f"_{word}"]
+    return [word, word.replace("-", " "), word.replace("-", "")]
+
+
+def _spaced(text: str) -> str:
+    """With a space in place of all that cannot be part of an option's name."""
+    return f" {text.encode('ascii', 'replace').translate(_NAMES_ONLY).decode()} "

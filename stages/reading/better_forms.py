@@ -12,17 +12,30 @@ __all__ = ["better_form", "better_forms"]
 _FILE = "The file itself, with its exact lines, is at"
 _PACKAGE = "The package's data is JSON at"
 _NAME = r"[\w.@%+~-]++"
-# What is said, the URL without its scheme, `www.` and query, and the better one.
-_BY_URL = (
-    (_FILE, rf"github\.com/({_NAME}/{_NAME})/blob/(.+)", r"raw.githubusercontent.com/\1/\2"),
-    (_FILE, rf"gist\.github\.com/({_NAME}/[0-9a-f]++)", r"gist.githubusercontent.com/\1/raw"),
-    (_FILE, r"((?:[^/]++/){3,12}?)-/blob/(.+)", r"\1-/raw/\2"),
-    (_PACKAGE, rf"pypi\.org/project/({_NAME}(?:/{_NAME})?)", r"pypi.org/pypi/\1/json"),
-    (_PACKAGE, rf"npmjs\.com/package/(.+?)/v/({_NAME})", r"registry.npmjs.org/\1/\2"),
-    (_PACKAGE, rf"npmjs\.com/package/((?:@{_NAME}/)?{_NAME})", r"registry.npmjs.org/\1/latest"),
-    (_PACKAGE, rf"crates\.io/crates/({_NAME}(?:/{_NAME})?)", r"crates.io/api/v1/crates/\1"),
-    (_PACKAGE, rf"rubygems\.org/gems/({_NAME})", r"rubygems.org/api/v1/gems/\1.json"),
-)
+_NPM = rf"\Anpmjs\.com/package/((?:@{_NAME}/)?{_NAME})"
+# A URL without its scheme, `www.` and query; what is said; and the better URL.
+_BY_URL = {
+    re.compile(rf"\Agithub\.com/({_NAME}/{_NAME})/blob/(.+)"): (
+        _FILE,
+        r"raw.githubusercontent.com/\1/\2",
+    ),
+    re.compile(rf"\Agist\.github\.com/({_NAME}/\w++)"): (
+        _FILE,
+        r"gist.githubusercontent.com/\1/raw",
+    ),
+    re.compile(r"\A((?:[^/]++/){3,12}?)-/blob/(.+)"): (_FILE, r"\1-/raw/\2"),
+    re.compile(rf"\Apypi\.org/project/({_NAME}(?:/{_NAME})?)"): (
+        _PACKAGE,
+        r"pypi.org/pypi/\1/json",
+    ),
+    re.compile(rf"{_NPM}/v/({_NAME})"): (_PACKAGE, r"registry.npmjs.org/\1/\2"),
+    re.compile(_NPM): (_PACKAGE, r"registry.npmjs.org/\1/latest"),
+    re.compile(rf"\Acrates\.io/crates/({_NAME}(?:/{_NAME})?)"): (
+        _PACKAGE,
+        r"crates.io/api/v1/crates/\1",
+    ),
+    re.compile(rf"\Arubygems\.org/gems/({_NAME})"): (_PACKAGE, r"rubygems.org/api/v1/gems/\1.json"),
+}
 # By the role of one of the page's resources.
 _BY_ROLE = {
     "openapi": "The OpenAPI file behind this page is at",
@@ -38,8 +51,8 @@ def better_form(url: str) -> tuple[str, ...]:
     address = re.sub(r"^https?://(?:www\.)?", "", address.partition("?")[0]).rstrip("/")
     lines = f"#{fragment}" if re.fullmatch(r"L[0-9][0-9LC-]{0,30}", fragment) else ""
     if len(address) <= MAX_SHOWN_URL_CHARS:
-        for words, pattern, better in _BY_URL:
-            if found := re.fullmatch(pattern, address):
+        for pattern, (words, better) in _BY_URL.items():
+            if found := pattern.fullmatch(address):
                 return _note(words, f"https://{found.expand(better)}{lines}")
     return ()
 

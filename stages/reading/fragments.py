@@ -20,6 +20,7 @@ _NO_SECTION = "The page has no section with the name that the URL gives after it
 _LINES = re.compile(r"(?i)L([0-9]{1,9})(?:C[0-9]{1,9})?(?:-L?([0-9]{1,9})(?:C[0-9]{1,9})?)?")
 _LINE_END = re.compile(r"\r\n?|\n")
 _LINK_ALONE = re.compile(r"\[[^\]\n]{1,20}+\]\(\S++\s*+")
+_TAG_ALONE = re.compile(r"<a [^<>]*+>(?:</a>)?[ \r]*+\n\s*+(?=\S)")
 _ITEM = re.compile(" *+- ")
 _NOT_A_LETTER = re.compile(r"[\W_]++")
 _LINE_CHARS = 1000
@@ -107,7 +108,7 @@ def _by_written_id(markdown: str, name: str) -> Span | None:
     if at is None:
         return None
     start = markdown.rfind("\n", 0, at) + 1
-    tag_alone = re.compile(r"<a [^<>]*+>(?:</a>)?[ \r]*+\n\s*+(?=\S)").match(markdown, start)
+    tag_alone = _TAG_ALONE.match(markdown, start)
     return part_at(markdown, tag_alone.end() if tag_alone else start)
 
 

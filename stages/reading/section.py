@@ -20,6 +20,7 @@ __all__ = ["read_section"]
 _TITLE_CHARS = 200
 _MAX_KEYS = 5000
 _TERM_CHARS = 1000
+_TERM_NAME = re.compile(r"(?m)(?:^ *+(?:- )?|[.,|] ?|class\*? |function )[`*]{0,3}+([\w-]++)")
 _NO_FIT = "No heading of the page fits the prompt."
 _INSTEAD = 'This is its outline. To look through its text, use mode="find" or "excerpts".'
 
@@ -90,14 +91,11 @@ def _named_by(document: Document, found: list[Section], prompt: str) -> Span | N
 
 def _entry(markdown: str, name: str) -> Span | None:
     """The first definition whose term is this option or function."""
-    term = re.compile(
-        rf"(?:^ *+(?:- )?|[.,|] ?|class |function )[`*]*+{re.escape(name)}(?![\w-])", re.M
-    )
     for start, end, kind, _ in blocks(markdown):
         text = markdown[start : min(end, start + _TERM_CHARS)] if kind == "text" else ""
         indent = " " * (len(text) - len(text.lstrip(" ")) + 2)
         is_term = text.lstrip(" ").startswith("- ") and markdown.startswith(f"\n\n{indent}", end)
-        if is_term and term.search(text.replace("\\", "")):
+        if is_term and name in _TERM_NAME.findall(text.replace("\\", "")):
             return part_at(markdown, start)
     return None
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from webstages.cli.commands import run_config, run_convert, run_fetch, run_mcp, run_search
 from webstages.stages.fetch.values import Mode
-from webstages.tools import RECENCIES
+from webstages.stages.search.values import RECENCIES
 from webstages.version import VERSION
 
 __all__ = ["build_parser"]
