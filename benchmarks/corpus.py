@@ -3,17 +3,27 @@
 import gzip
 import importlib.util
 import json
+import zlib
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 
 class Sample(NamedTuple):
+    """A page is labelled with its main text, or with strings that are wanted and unwanted."""
+
     name: str
     url: str
     body: bytes
     main_text: str
     kind: str
+    wanted: tuple[str, ...] = ()
+    unwanted: tuple[str, ...] = ()
+
+    @property
+    def host(self) -> str:
+        return (urlsplit(self.url).hostname or self.url).removeprefix("www.")
 
 
 def read_corpus(folder: Path) -> list[Sample]:
@@ -24,9 +34,35 @@ def read_corpus(folder: Path) -> list[Sample]:
             gzip.decompress((folder / f"{entry['id']}.html.gz").read_bytes()),
             entry.get("text", ""),
             entry.get("type", ""),
+            tuple(map(squeezed, entry.get("with", ()))),
+            tuple(map(squeezed, entry.get("without", ()))),
         )
         for entry in json.loads((folder / "index.json").read_bytes())
     ]
+
+
+def multilingual(corpus: Path, *, held_out: bool) -> list[Sample]:
+    """One half of the multilingual pages, split by host. Only the other is learnt from."""
+    samples = read_corpus(corpus / "multilingual")
+    return [sample for sample in samples if zlib.crc32(sample.host.encode()) % 2 == held_out]
+
+
+def snippet_score(samples: list[Sample], texts: list[str]) -> dict[str, float]:
+    """Of the labelled strings, over all the pages."""
+    wanted = found = unwanted = 0
+    for sample, text in zip(samples, map(squeezed, texts), strict=True):
+        wanted += len(sample.wanted)
+        found += sum(string in text for string in sample.wanted)
+        unwanted += sum(string in text for string in sample.unwanted)
+    return {
+        "F1": 2 * found / (wanted + found + unwanted),
+        "precision": found / (found + unwanted),
+        "recall": found / wanted,
+    }
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())
 
 
 def load_metrics(path: Path) -> ModuleType:

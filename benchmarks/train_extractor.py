@@ -1,149 +1,160 @@
 """Train the main-content model: python -m benchmarks.train_extractor CORPUS
 
-Each part of each page is labelled with the share of its words that stand in the page's main text.
-The figures printed come from cross-validation, in which no host is both learnt from and judged.
+It learns from `pages-tuning/`, `pages-tuning-more/` and one half of `multilingual/`. Each part of
+each page is labelled with the share of its words that stand in the page's main text. The figures
+printed come from cross-validation, in which no host is both learnt from and judged.
 """
 
 import argparse
 import json
+import random
 import re
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple
 
 import lightgbm
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.corpus import read_corpus
+from benchmarks.corpus import multilingual, read_corpus, snippet_score
+from benchmarks.extractor_labels import LabelledPage, words
 from webstages.stages.convert.html.content.content_model import MODEL_FILE, content_model
-from webstages.stages.convert.html.content.families import families_of
+from webstages.stages.convert.html.content.declared import declared
+from webstages.stages.convert.html.content.families import Family, families_of
+from webstages.stages.convert.html.content.genre import Genre
 from webstages.stages.convert.html.content.main_content import keep_main_content
 from webstages.stages.convert.html.content.name_words import name_words
-from webstages.stages.convert.html.content.signals import measure, spelt_out
-from webstages.stages.convert.html.content.survey import Lexicon, Survey, first_words
-from webstages.stages.convert.html.engines.fast import ENGINE
+from webstages.stages.convert.html.content.phrases import first_words
+from webstages.stages.convert.html.content.signals import FLAGS, measure, opener
+from webstages.stages.convert.html.content.survey import Lexicon, Parent, Survey
 from webstages.stages.convert.html.read.rules import HEADINGS
-from webstages.stages.convert.html.read.tree import leaves, text_of
-from webstages.stages.convert.html.steps import read
 
-FOLDS = 5
+FOLDS = 4
 LEAST_HOSTS = 8  # A word that fewer hosts use would be a rule for those sites.
-TREES = 40
+TREES = 48
 WEIGHT_POWER = 0.4
 WORD_FREEDOM = 0.3
 EVEN_PARTS = 100
+MOST_PARTS = 220
+OPENED_CLUTTER = 0.4  # Plain clutter is seldom opened in use, so only some of it is here.
+SURE_WEIGHT = 4
+# The tuning pages are mostly articles, and what agents fetch is not.
+KIND_WEIGHTS = {"product": 2, "collection": 2, "documentation": 2, "listing": 1.5, "forum": 1.5}
 PARAMETERS = {
     "objective": "cross_entropy",
-    "learning_rate": 0.14,
-    "num_leaves": 24,
+    "learning_rate": 0.17,
+    "num_leaves": 64,
     "max_depth": 6,
-    "min_data_in_leaf": 100,
+    "min_data_in_leaf": 200,
     "feature_fraction": 0.3,
-    "lambda_l2": 5,
+    "lambda_l2": 10,
+    "max_bin": 63,
     "seed": 1,
     "deterministic": True,
+    "force_col_wise": True,
     "num_threads": 1,
     "verbose": -1,
 }
-CREDIT = "Trained on WCXB v1.0 (Murrough-Foley/web-content-extraction-benchmark), CC-BY-4.0."
+CREDIT = (
+    "Trained on WCXB v1.0 (Murrough-Foley/web-content-extraction-benchmark), CC-BY-4.0, and on "
+    "part of trafilatura's evaluation set (adbar/trafilatura), Apache-2.0."
+)
 
 
 class Part(NamedTuple):
     host: str
-    signals: dict
+    signals: Any
     name_words: set
     first_words: list
     label: float
     weight: float
 
 
-def words(text):
-    return re.findall(r"\w+", text.lower())
+def declared_by(page):
+    return declared(page.root, page.sample.url, page.title)
 
 
-def read_tree(sample):
-    return read(ENGINE, ENGINE.parse(sample.body, "utf-8"), skip_navigation=True)
-
-
-def words_in_main_text(tree, main_text):
-    """For each leaf, its words, and how many of them lie in a run of three in the main text."""
-    wanted = words(main_text)
-    triples = set(zip(wanted, wanted[1:], wanted[2:], strict=False))
-    lines = {tuple(words(line)) for line in main_text.splitlines()}
-    found = [(leaf, words(text_of(leaf.children))) for leaf in leaves(tree)]
-    page = [word for _, own in found for word in own]
-    covered = [False] * len(page)
-    for at in range(len(page) - 2):
-        if tuple(page[at : at + 3]) in triples:
-            covered[at : at + 3] = [True] * 3
-    counts, at = {}, 0
-    for leaf, own in found:
-        hits = len(own) if tuple(own) in lines else sum(covered[at : at + len(own)])
-        counts[id(leaf)] = (len(own), hits)
-        at += len(own)
-    return counts
-
-
-def parts_of(sample, weights):
-    """Every part of the page that the model could be asked about."""
-    reader, tree = read_tree(sample)
-    counts = words_in_main_text(tree, sample.main_text)
-    main_words = len(words(sample.main_text))
-    if sum(hits for _, hits in counts.values()) < 0.5 * main_words:
-        return []  # The main text is not in this HTML, so the labels would be noise.
-    survey = Survey(tree, reader, Lexicon(**weights))
-    parts, pending = [], [survey.top(tree)]
+def parts_of(page, lexicon=None):
+    """A sample of the parts that the model could be asked about. Signals need a lexicon."""
+    survey = Survey(page.tree, page.reader, page.title, lexicon or Lexicon({}, {}))
+    genre = Genre(survey, declared_by(page))
+    chance = random.Random(page.sample.name)
+    found, pending = [], [Parent(page.tree, Family())]
     while pending:
         parent = pending.pop()
         siblings = parent.node.children
         for node, family in zip(siblings, families_of(siblings), strict=True):
-            own = [counts[id(leaf)] for leaf in leaves(node)]
-            size = sum(size for size, _ in own)
-            if not size or node.end == node.start or node.tag in HEADINGS:
-                continue
-            label = sum(hits for _, hits in own) / size
-            weight = min(size / max(main_words, 100), 0.5) ** WEIGHT_POWER
-            signals = spelt_out(measure(survey, node, parent, family))
-            named = name_words(node.names)
-            parts.append(Part(host_of(sample), signals, named, first_words(node), label, weight))
-            if not node.is_leaf and node.tag != "table":
-                pending.append(survey.descend(parent, node, *survey.named(node), family))
+            size, hits = page.label(node)
+            if size and node.end > node.start:
+                found.append((node, parent, family, size, hits))
+                is_box = not node.is_leaf and node.tag != "table" and node.tag not in HEADINGS
+                if is_box and (hits or size > 150 or chance.random() < OPENED_CLUTTER):
+                    pending.append(survey.descend(parent, node, family))
     # Or the few pages with thousands of parts would outweigh the rest.
-    damping = min(1, (EVEN_PARTS / max(len(parts), 1)) ** 0.5)
-    return [part._replace(weight=part.weight * damping) for part in parts]
+    damping = min(1, (EVEN_PARTS / max(len(found), 1)) ** 0.5)
+    damping *= KIND_WEIGHTS.get(page.sample.kind, 1)
+    host, main_words = page.sample.host, max(page.main_words.total(), 100)
+    weights = [min(size / main_words, 0.5) ** WEIGHT_POWER for *_, size, _ in found]
+    least = sum(weights) / MOST_PARTS  # Lighter parts are drawn by lot, and then weigh this.
+    for (node, parent, family, size, hits), weight in zip(found, weights, strict=True):
+        weight *= SURE_WEIGHT if node in page.sure else 1
+        if weight > least * chance.random():
+            signals = lexicon and measure(survey, genre, node, parent, family)
+            named, first = name_words(node.names), first_words(opener(survey, node))
+            yield Part(host, signals, named, first, hits / size, max(weight, least) * damping)
 
 
 def word_weights(parts, field):
     """Logistic regression on words. A word counts little more for recurring on one host."""
-    uses = Counter((part.host, word) for part in parts for word in set(getattr(part, field)))
+    uses = {(part.host, word) for part in parts for word in getattr(part, field)}
     hosts = Counter(word for _, word in uses)
-    common = [[w for w in getattr(part, field) if hosts[w] >= LEAST_HOSTS] for part in parts]
-    alike = Counter((part.host, frozenset(own)) for part, own in zip(parts, common, strict=True))
-    weights = [1 / alike[p.host, frozenset(own)] for p, own in zip(parts, common, strict=True)]
+    labels = defaultdict(list)
+    for part in parts:
+        common = sorted(word for word in getattr(part, field) if hosts[word] >= LEAST_HOSTS)
+        labels[part.host, tuple(common)].append(part.label)
     vectors = DictVectorizer()
-    fitted = LogisticRegression(C=WORD_FREEDOM, max_iter=300).fit(
-        vectors.fit_transform(map(Counter, common)), [part.label > 0.5 for part in parts], weights
-    )
-    learnt = zip(vectors.feature_names_, fitted.coef_[0], strict=True)
-    return {word: round(float(weight), 2) for word, weight in learnt if abs(weight) >= 0.08}
+    rows = vectors.fit_transform(Counter(common) for _, common in labels)
+    rows.indices, rows.indptr = rows.indices.astype("int32"), rows.indptr.astype("int32")
+    is_content = np.array([2 * sum(own) > len(own) for own in labels.values()])
+    folds = np.array([fold_of(host) for host, _ in labels])
+    for fold in range(FOLDS + 1):
+        fitted = LogisticRegression(C=WORD_FREEDOM, solver="liblinear", tol=0.01, random_state=1)
+        fitted.fit(rows[folds != fold], is_content[folds != fold])
+        learnt = zip(vectors.feature_names_, fitted.coef_[0], strict=True)
+        yield {word: round(float(weight), 2) for word, weight in learnt if abs(weight) >= 0.1}
 
 
-def lexicon(parts):
-    return {field: word_weights(parts, field) for field in Lexicon._fields}
+def lexicons_of(pages):
+    """One without each fold, and last one from all the pages."""
+    parts = [part for page in pages for part in parts_of(page)]
+    fields = [word_weights(parts, field) for field in Lexicon._fields]
+    return [Lexicon(*weights) for weights in zip(*fields, strict=True)]
 
 
-def trees(parts):
+def columns_of(parts):
+    """Each signal's values, with the flags in place of the sets of kinds."""
+    table = np.array([list(part.signals.values()) for part in parts])
+    columns = dict(zip(parts[0].signals, table.T, strict=True))
+    sets = {of: columns.pop(of).astype("int64") for of in {of for of, _ in FLAGS.values()}}
+    return columns | {name: sets[of] & bit > 0 for name, (of, bit) in FLAGS.items()}
+
+
+def trees_of(parts):
+    """Trees without each fold, and last from all the parts."""
+    columns = columns_of(parts)
+    table = np.array(list(columns.values()), "float32").T
     weights = np.array([part.weight for part in parts])
-    signals = np.array([list(part.signals.values()) for part in parts])
-    labels, names = [part.label for part in parts], list(parts[0].signals)
-    data = lightgbm.Dataset(signals, labels, weight=weights / weights.mean())
-    model = lightgbm.train(PARAMETERS, data, TREES)
-    return [nested(tree["tree_structure"], names) for tree in model.dump_model()["tree_info"]]
+    labels = np.array([part.label for part in parts])
+    folds = np.array([fold_of(part.host) for part in parts])
+    data = lightgbm.Dataset(table, labels, weight=weights / weights.mean(), params=PARAMETERS)
+    for fold in range(FOLDS + 1):
+        model = lightgbm.train(PARAMETERS, data.subset(np.flatnonzero(folds != fold)), TREES)
+        found = model.dump_model()["tree_info"]
+        yield [nested(tree["tree_structure"], list(columns)) for tree in found]
 
 
 def nested(node, names):
@@ -154,44 +165,63 @@ def nested(node, names):
     return [names[node["split_feature"]], threshold, *sides]
 
 
-def score(sample, model):
-    reader, tree = read_tree(sample)
-    keep_main_content(tree, reader, model)
-    got, wanted = Counter(words(text_of([tree]))), Counter(words(sample.main_text))
-    overlap = (got & wanted).total()
-    return 2 * overlap / max(got.total() + wanted.total(), 1), overlap / max(wanted.total(), 1)
+def train(pages):
+    """A stored model without each fold, and last the one from all the pages."""
+    pages = [page for page in pages if page.is_usable()]
+    lexicons = lexicons_of(pages)
+    # The trees learn from word weights that have not seen the page's host, as on a new page.
+    parts = [part for p in pages for part in parts_of(p, lexicons[fold_of(p.sample.host)])]
+    return [
+        {"credit": CREDIT, **lexicon._asdict(), "trees": trees}
+        for lexicon, trees in zip(lexicons, trees_of(parts), strict=True)
+    ]
 
 
-def host_of(sample):
-    return urlsplit(sample.url).netloc
+def report(pages, models):
+    by_kind, samples, texts = defaultdict(list), [], []
+    for page in pages:
+        model = models[fold_of(page.sample.host)]
+        keep_main_content(page.tree, page.reader, declared_by(page), model)
+        text = page.take_text()
+        if page.sample.main_text:
+            got, wanted = Counter(words(text)), page.main_words
+            overlap = (got & wanted).total()
+            f1 = 2 * overlap / max(got.total() + wanted.total(), 1)
+            by_kind[page.sample.kind].append((f1, overlap / max(wanted.total(), 1)))
+        else:
+            samples.append(page.sample)
+            texts.append(text)
+    for kind, scores in sorted(by_kind.items()):
+        f1, recall = zip(*scores, strict=True)
+        gutted = f"{sum(share < 0.5 for share in recall)} of {len(f1)} gutted"
+        print(f"{kind}: F1 {mean(f1):.3f}, recall {mean(recall):.3f}, {gutted}")
+    figures = snippet_score(samples, texts).items()
+    print("multilingual:", ", ".join(f"{name} {value:.3f}" for name, value in figures))
 
 
 def fold_of(host):
-    return zlib.crc32(host.encode()) % FOLDS
+    return zlib.crc32(host.encode()) // 2 % FOLDS  # The lowest bit halves the multilingual pages.
 
 
-def without_fold(parts, fold):
-    return [part for part in parts if fold_of(part.host) != fold]
+def save(stored):
+    text = json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
+    lines = re.sub(r'(?<=,)(?="\w+":[\[{])', "\n", text)
+    MODEL_FILE.write_text(lines + "\n", encoding="utf-8")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="pages with their main text")
-    samples = read_corpus(parser.parse_args().corpus)
-    blank = {field: {} for field in Lexicon._fields}
-    parts = [part for sample in samples for part in parts_of(sample, blank)]
-    lexicons = [lexicon(without_fold(parts, fold)) for fold in range(FOLDS)]
-    # The trees learn from word weights that have not seen the page's host, as on a new page.
-    parts = [part for s in samples for part in parts_of(s, lexicons[fold_of(host_of(s))])]
-    models = [
-        content_model({**lexicons[fold], "trees": trees(without_fold(parts, fold))})
-        for fold in range(FOLDS)
+    parser.add_argument("corpus", type=Path)
+    corpus = parser.parse_args().corpus
+    samples = [
+        *read_corpus(corpus / "pages-tuning"),
+        *read_corpus(corpus / "pages-tuning-more"),
+        *multilingual(corpus, held_out=False),
     ]
-    f1, recall = zip(*(score(s, models[fold_of(host_of(s))]) for s in samples), strict=True)
-    gutted = sum(share < 0.5 for share in recall)
-    print(f"Held out: F1 {mean(f1):.3f}, recall {mean(recall):.3f}, {gutted} of {len(f1)} gutted")
-    stored = json.dumps({"credit": CREDIT, **lexicon(parts), "trees": trees(parts)})
-    MODEL_FILE.write_text(re.sub(r'(?<=,) (?="\w+": [\[{])|(?<=\],) (?=\[")', "\n", stored) + "\n")
+    pages = list(map(LabelledPage, samples))
+    *folds, whole = train(pages)
+    report(pages, list(map(content_model, folds)))
+    save(whole)
 
 
 if __name__ == "__main__":

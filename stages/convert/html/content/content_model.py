@@ -16,6 +16,11 @@ from webstages.stages.convert.html.content.survey import Lexicon
 
 MODEL_FILE = Path(__file__).with_name("content_model.json")
 
+# Most parts are plain cases, so after each round of trees a clear verdict ends the matter.
+_ROUND = 8
+_SURELY_NOT, _SURELY = -2.0, 2.4
+_RETURN = "return 1 / (1 + exp(-total))"
+
 
 class ContentModel(NamedTuple):
     lexicon: Lexicon
@@ -51,9 +56,13 @@ def _compiled(trees: Sequence[Any]) -> Callable[[Signals], float]:
             test = f"{variable(f'signals[{signal!r}] + 0.0')} <= {float(threshold)}"
         return f"({expression(low)} if {test} else {expression(high)})"
 
-    total = " + ".join(map(expression, trees))
-    lines = [f"{name} = {value}" for value, name in variables.items()]
+    lines = ["total = 0.0"]
+    for first in range(0, len(trees), _ROUND):
+        known = len(variables)
+        total = " + ".join(map(expression, trees[first : first + _ROUND]))
+        lines += [f"{name} = {value}" for value, name in list(variables.items())[known:]]
+        lines += [f"total += {total}", f"if not {_SURELY_NOT} < total < {_SURELY}: {_RETURN}"]
     scope: dict[str, Any] = {"__builtins__": {}, "exp": math.exp}
-    exec(f"def estimate(signals): {'; '.join(lines)}; return 1 / (1 + exp(-({total})))", scope)
+    exec("\n ".join(["def estimate(signals):", *lines, _RETURN]), scope)
     estimate: Callable[[Signals], float] = scope["estimate"]
     return estimate

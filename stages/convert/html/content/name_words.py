@@ -5,6 +5,7 @@ A word that starts with `<` is a tag or an ARIA role.
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 KINDS = {
     "navigation": """
@@ -36,7 +37,9 @@ KINDS = {
     "controls": """
         action actions button buttons btn controls control vote votes voting reactions tools
     """,
-    "metadata": "meta metadata tags tag categories date time stats byline info caption credit",
+    "metadata": "meta metadata tags tag categories date time stats byline info datum fecha",
+    "caption": "<figcaption caption credit credits legend",
+    "figure": "<figure figure image img photo picture media video bild foto",
     "person": "author username user poster commenter creator nickname member profile avatar bio",
     "signature": "signature sig",
     "comment": "comment comments commentlist disqus reply replies",
@@ -44,7 +47,7 @@ KINDS = {
     "post": "post posts message messages thread topic answer answers question discussion forum",
     "content": "content body text prose markdown rte richtext wysiwyg description entry story copy",
     "main": "<main main",
-    "article": "<article article",
+    "article": "<article article artikel articulo news blog",
     "manual": """
         doc docs documentation admonition note warning footnote footnotes highlight code example
         parameters api reference seealso
@@ -52,15 +55,50 @@ KINDS = {
     "section": """
         <section section faq faqs accordion tab tabs details spec specs features hero intro
     """,
-    "card": "card cards item items tile teaser grid list listing results collection",
+    "teaser": "teaser teasers excerpt",
+    "lead": "lead lede standfirst dek subtitle subheadline summary abstract chapo vorspann bajada",
+    "card": "card cards item items tile grid list listing results collection",
     "product": "product products price pdp",
     "carousel": "carousel slider slide slides swiper slick gallery",
     "mobile": "mobile sticky",
 }
+# These count inside a longer word too, as in `postmetadata` or `leserkommentare`.
+STEMS = {
+    "navigation": "navigat navbar menue",
+    "trail": "breadcrumb brotkrum paginat backlink nextpost prevpost",
+    "footer": "footer copyright disclaim disclos fusszeile rodape stopka",
+    "side": "sidebar widget seitenleiste marginal rightcol leftcol",
+    "consent": "cookie consent datenschutz",
+    "sharing": "share shariff social addthis addtoany teilen partage compart condivi",
+    "related": """
+        relat recomm recomend relacion correlat verwandt empfehl aehnlich similar popular mostread
+        readmore readnext meistgelesen weitere gerelateerd polecan powiazan yarpp
+    """,
+    "promotion": """
+        newsletter subscri advert adsense sponsor affiliate werbung anzeige publici reklam abonn
+        suscri spenden donat paywall nieuwsbrief
+    """,
+    "metadata": "metadata postmeta byline keyword taglist schlagw kategor etiquet timestamp",
+    "caption": "caption bildunter bildtext legende legenda didascalia epigrafe bijschrift",
+    "person": "author autor auteur",
+    "comment": "comment komment coment koment reacties disqus",
+    "review": "bewertung rezension recension opinie",
+    "teaser": "teaser",
+    "content": "content inhalt contenu contenido conteudo",
+}
 BITS = {kind: 1 << index for index, kind in enumerate(KINDS)}
-BIT_OF_WORD = {word: BITS[kind] for kind, words in KINDS.items() for word in words.split()}
+
+_BIT_OF_WORD = {word: BITS[kind] for kind, words in KINDS.items() for word in words.split()}
+_BIT_OF_STEM = {stem: BITS[kind] for kind, stems in STEMS.items() for stem in stems.split()}
+# Words that only look as if they held a stem.
+_BIT_OF_WORD |= dict.fromkeys(
+    "relative relation relations relationship commentary shared shareholder authority".split(), 0
+)
+_STEM = re.compile("|".join(_BIT_OF_STEM))
 _WORD = re.compile(r"<?[A-Z]?[a-z]{2,}")
 _MAX_NAME_CHARS = 240
+# Blogs put an article's subjects among its classes: `tag-cookies` marks no consent box.
+_SUBJECT = re.compile(r"(?<!\S)(?:tag|category)-\S++")
 
 
 def bits(kinds: Iterable[str]) -> int:
@@ -69,8 +107,17 @@ def bits(kinds: Iterable[str]) -> int:
 
 def name_words(names: str) -> set[str]:
     """`siteNav main-menu` gives `site`, `nav`, `main` and `menu`."""
+    if "category-" in names:
+        names = _SUBJECT.sub("", names)
     words = _WORD.findall(names, 0, _MAX_NAME_CHARS)
     return set(words if names.islower() else map(str.lower, words))
+
+
+@lru_cache(8192)
+def kinds_of(word: str) -> int:
+    if word in _BIT_OF_WORD:
+        return _BIT_OF_WORD[word]
+    return sum({_BIT_OF_STEM[stem] for stem in _STEM.findall(word)})
 
 
 CLUTTER = bits(
@@ -79,3 +126,4 @@ CLUTTER = bits(
         *("sharing", "related", "promotion", "form", "controls", "signature"),
     )
 )
+POST = bits(["post", "comment"])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from webstages.stages.convert.html.content.genre import Genre
 from webstages.stages.convert.html.content.survey import Survey, count_between
 from webstages.stages.convert.html.read.tree import Node, leaves
 
@@ -12,13 +13,19 @@ _AUTHOR_WORDS = ("author", "user", "poster", "commenter", "creator", "nickname")
 _PROFILE_LINK = re.compile(r"(?i)(?:^|/)(?:u|users?|members?|memberlist|profiles?)[/.?]|/@")
 
 
-def rescued(node: Node, survey: Survey, post: Node | None) -> list[Node]:
+def rescued(node: Node, survey: Survey, genre: Genre, post: Node | None) -> list[Node]:
     """The page's title, code, and the name of a post's author."""
     if count_between(survey.code, node.start, node.end):
         return [node]
-    if survey.title and node.start <= survey.title.start < node.end:
-        return [survey.title]
-    if post and node.end - node.start <= _BYLINE_CHARS:
+    if survey.title and node.start <= (genre.lead or survey.title).start:
+        heads = [
+            part
+            for part in (survey.title, genre.lead)
+            if part and node.start <= part.start < node.end
+        ]
+        if heads:
+            return heads
+    if post and not genre.is_article and node.end - node.start <= _BYLINE_CHARS:
         name = next(_authors(node), None)
         if name is None and node.start == post.start:  # Unnamed, but where a byline stands.
             name = next((leaf for leaf in leaves(node) if _is_short(leaf)), None)

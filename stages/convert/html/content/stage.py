@@ -5,11 +5,12 @@ from returns.result import Failure, Success
 
 from webstages.pipeline import Pipeline
 from webstages.policies import Steps
+from webstages.stages.convert.html.content.declared import declared
+from webstages.stages.convert.html.content.left_out import note_on
 from webstages.stages.convert.html.content.main_content import keep_main_content
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 
 _INDEX_CHARS = 1200
-_NOTED_CLUTTER_CHARS = 200
 
 
 def main_content(read: Pipeline[ParsedHtml, HtmlBlocks], parsed: ParsedHtml) -> Steps[HtmlBlocks]:
@@ -22,9 +23,6 @@ def main_content(read: Pipeline[ParsedHtml, HtmlBlocks], parsed: ParsedHtml) -> 
         # Then the links are what the page is for.
         if isinstance(whole, Failure) or whole.unwrap().counts.chars > _INDEX_CHARS:
             return whole
-    left_out = keep_main_content(blocks.tree, blocks.counts)
-    if left_out < _NOTED_CLUTTER_CHARS and blocks.counts.navigation <= 1:
-        return Success(blocks)
-    clutter = f", and {left_out:,} characters of text that looked like clutter" if left_out else ""
-    note = f"Main content only. Left out: menus{clutter}. whole_page keeps them."
-    return Success(evolve(blocks, notes=(*blocks.notes, note)))
+    says = declared(parsed.root, parsed.body.url, blocks.title)
+    note = note_on(keep_main_content(blocks.tree, blocks.counts, says), blocks.counts.navigation)
+    return Success(evolve(blocks, notes=(*blocks.notes, note)) if note else blocks)

@@ -1,0 +1,85 @@
+"""Pages read into trees, with the share of each part that is main content."""
+
+import re
+from collections import Counter
+from itertools import chain
+
+import trafilatura
+
+from benchmarks.corpus import squeezed
+from webstages.stages.convert.html.engines.fast import ENGINE
+from webstages.stages.convert.html.read.reader import read_page
+from webstages.stages.convert.html.read.tree import leaves, text_of
+
+
+def words(text):
+    return re.findall(r"\w+", text.lower())
+
+
+class LabelledPage:
+    def __init__(self, sample):
+        self.sample = sample
+        self.root = ENGINE.parse(sample.body, "utf-8" if sample.main_text else None)
+        self.title = next((title.text for title in self.root.iter_elements(("title",))), "")
+        self.reader, self.tree = read_page(ENGINE, self.root, skip_navigation=True)
+        self.texts = {leaf: squeezed(text_of([leaf])) for leaf in leaves(self.tree)}
+        self.words = {leaf: words(text) for leaf, text in self.texts.items()}
+        # A few strings label too little of a page, so another extractor's reading fills the gaps.
+        main_text = sample.main_text or trafilatura.extract(sample.body, include_comments=False)
+        self.main_words = Counter(words(main_text or ""))
+        self.hits = self._hits(main_text or "")
+        self.sure = set() if sample.main_text else self._correct_by_strings()
+        self.children = {node: node.children for node in _parts(self.tree)}
+
+    def _hits(self, main_text):
+        """For each leaf, how many of its words lie in a run of three in the main text."""
+        wanted = words(main_text)
+        triples = set(zip(wanted, wanted[1:], wanted[2:], strict=False))
+        lines = {tuple(words(line)) for line in main_text.splitlines()}
+        page = list(chain(*self.words.values()))
+        covered = [False] * len(page)
+        for at, triple in enumerate(zip(page, page[1:], page[2:], strict=False)):
+            if triple in triples:
+                covered[at : at + 3] = [True] * 3
+        hits, at = {}, 0
+        for leaf, own in self.words.items():
+            hits[leaf] = len(own) if tuple(own) in lines else sum(covered[at : at + len(own)])
+            at += len(own)
+        return hits
+
+    def _correct_by_strings(self):
+        """Returns the leaves that a person's label settles."""
+        sure = set()
+        for leaf, text in self.texts.items():
+            if any(string in text for string in self.sample.unwanted):
+                self.hits[leaf] = 0
+                sure.add(leaf)
+        for string in self.sample.wanted:
+            holders = [leaf for leaf, text in self.texts.items() if string in text]
+            if len(holders) == 1:
+                self.hits[holders[0]] = len(self.words[holders[0]])
+                sure.add(holders[0])
+        return sure
+
+    def is_usable(self):
+        """If the main text is not in the HTML, the labels are noise."""
+        return 2 * sum(self.hits.values()) > self.main_words.total() > 0
+
+    def label(self, node):
+        """Its number of words, and how many of them are main text."""
+        own = list(leaves(node))
+        return sum(len(self.words[leaf]) for leaf in own), sum(map(self.hits.get, own))
+
+    def take_text(self):
+        """The text of the pruned tree, which is then made whole again."""
+        text = " ".join(self.texts.get(leaf) or text_of([leaf]) for leaf in leaves(self.tree))
+        for node, children in self.children.items():
+            node.children = children
+        return text
+
+
+def _parts(node):
+    if not node.is_leaf:
+        yield node
+        for child in node.children:
+            yield from _parts(child)

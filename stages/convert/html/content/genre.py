@@ -1,0 +1,83 @@
+"""Whether a page is a thread, plainly an article, or neither. Each is read in its own way."""
+
+from bisect import bisect_left
+from itertools import pairwise
+
+from webstages.stages.convert.html.content.declared import Declared
+from webstages.stages.convert.html.content.families import SERIES_FROM, families_of
+from webstages.stages.convert.html.content.landmarks import path_to
+from webstages.stages.convert.html.content.name_words import CLUTTER, POST, bits
+from webstages.stages.convert.html.content.survey import Survey
+from webstages.stages.convert.html.read.tree import Node
+
+_ARTICLE_CHARS = 500
+_DECLARED_SHARE, _UNDECLARED_SHARE = 0.25, 0.4  # Of the page's prose.
+_UNDECLARED_SHARE_OF_TEXT = 0.2
+_COMMENT = bits(["comment"])
+_LEAD_REACH, _LEADS_ASKED = 400, 3
+_NOT_LEAD = CLUTTER & ~bits(["banner"]) | bits(["caption", "figure", "person", "comment"])
+
+
+class Genre:
+    __slots__ = ("declared", "is_article", "is_thread", "lead")
+
+    def __init__(self, page: Survey, declared: Declared) -> None:
+        self.declared = declared
+        item = _item_of_series(page)
+        self.is_thread = declared.is_thread or _has_posts(page, declared, item)
+        self.is_article = not self.is_thread and _is_article(page, declared, item)
+        self.lead = _lead(page) if self.is_article else None
+
+
+def _item_of_series(page: Survey) -> Node | None:
+    """One of the like boxes that the core is made of, if it is made of such."""
+    boxes = [child for child in page.core.children if not child.is_leaf and child.names]
+    for box, family in zip(boxes, families_of(boxes), strict=True):
+        if family.size > 1 and 3 * family.chars > 2 * (page.core.end - page.core.start):
+            is_series = family.size >= SERIES_FROM or page.named(box)[0] & POST
+            return box if is_series else None
+    return None
+
+
+def _has_posts(page: Survey, declared: Declared, item: Node | None) -> bool:
+    """Whether the page's chief prose is in a comment, or in one post of several."""
+    if declared.is_ware:
+        return False
+    marks = _COMMENT if declared.is_article else POST
+    if item and page.named(item)[0] & marks:
+        return True
+    for outer, node in pairwise(page.path_to_core):
+        kinds = page.named(node)[0] & marks
+        if kinds and not node.start <= page.title_at < node.end:
+            siblings = outer.children
+            if kinds & _COMMENT or families_of(siblings)[siblings.index(node)].size > 1:
+                return True
+    return False
+
+
+def _is_article(page: Survey, declared: Declared, item: Node | None) -> bool:
+    """Whether the page is plainly one piece of prose, which can be read more strictly."""
+    prose = page.prose_through_core - page.prose_at_core
+    if page.manual or prose < _ARTICLE_CHARS:
+        return False
+    if declared.is_article:
+        return prose >= _DECLARED_SHARE * page.total_prose
+    if declared.is_ware or item or prose < _UNDECLARED_SHARE_OF_TEXT * page.total:
+        return False
+    return page.core_prose >= _UNDECLARED_SHARE * page.total_prose
+
+
+def _lead(page: Survey) -> Node | None:
+    """The summary under an article's title: the first plain prose between that and the core."""
+    if not page.title:
+        return None
+    title_end = page.title.end
+    first = bisect_left(page.prose_starts, title_end)
+    for block in page.prose_blocks[first : first + _LEADS_ASKED]:
+        if block.start >= page.core.start or block.start > title_end + _LEAD_REACH:
+            break
+        own = (part for part in path_to(page.path_to_core[0], block) if part.start >= title_end)
+        is_plain = not any(page.named(part)[0] & _NOT_LEAD for part in own)
+        if is_plain and not block.links and not page.opening(block)[0]:
+            return block
+    return None

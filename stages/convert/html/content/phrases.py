@@ -1,0 +1,145 @@
+"""What sites write around their content, in many languages, by what it marks.
+
+The model learns each kind mostly from English and German pages, and applies it to all of these.
+Words are compared by their first seven letters, which covers most inflections.
+"""
+
+import re
+
+from webstages.stages.convert.html.read.tree import Node
+
+# Phrases of up to three words that a block starts with.
+OPENINGS = {
+    "related": """
+        related, read more, read also, read next, also read, see also, also see, more from, more on,
+        more in, more like, more stories, more news, more articles, more about, you may also,
+        you might, you may like, recommended, most read, most popular, most viewed, popular,
+        trending, latest, recent, up next, don t miss, similar, further reading, keep reading,
+        continue reading, top stories, watch, must read, other news, editor s, explore more,
+        mehr zum, mehr zu, mehr aus, mehr über, mehr von, mehr dazu, mehr lesen, lesen sie,
+        lies auch, lies hier, auch lesen, auch interessant, das könnte, das könnten, ähnliche,
+        verwandte, weitere, weiterlesen, zum weiterlesen, zum thema, passend, meistgelesen,
+        die meistgelesenen, neueste, letzte beiträge, aktuelle, beliebte, empfohlene, empfehlungen,
+        siehe auch, schon gelesen, weiterführende, interessante, lesetipp,
+        à lire, a lire, lire aussi, lire également, lire la suite, voir aussi, à voir, sur le même,
+        vous aimerez, articles liés, articles similaires, les plus lus, dans la même, en savoir,
+        pour aller plus, à découvrir, lee también, lea también, leer más, leer también, lee más,
+        te puede interesar, le puede interesar, también te, puedes ver, ver también, ver más,
+        más sobre, más noticias, más información, noticias relacionadas, lo más, relacionados,
+        sigue leyendo, seguir leyendo, mira también, leia também, leia mais, veja também,
+        veja mais, saiba mais, mais lidas, leggi anche, leggi tutto, potrebbe interessarti,
+        ti potrebbe, articoli correlati, vedi anche, lees ook, lees meer, meer over, gerelateerd,
+        bekijk ook, czytaj, przeczytaj, zobacz, polecamy, podobne, więcej, najnowsze, inne artykuły,
+        čtěte také, související, läs också, läs mer, læs også, les også, lue myös, olvassa el,
+        kapcsolódó, citește și, ilgili, benzer, baca juga, xem thêm, читайте, читать также,
+        смотрите также, по теме, похожие, διαβάστε, اقرأ أيضا, إقرأ أيضا, 相关阅读, 相关文章,
+        相关新闻, 相关推荐, 推荐阅读, 延伸閱讀, 相關新聞, 関連記事, あわせて読みたい,
+        관련기사, 관련 기사
+    """,
+    "filing": """
+        tags, tagged, filed under, posted, this entry was, published, updated, last updated,
+        last modified, category, categories, topics, keywords, by, written by, about the author,
+        author, reporting by, additional reporting, editing by, reading time, min read, views,
+        schlagworte, schlagwörter, stichworte, kategorie, themen, veröffentlicht, aktualisiert,
+        abgelegt, erstellt, geschrieben, verfasst, dieser beitrag, dieser eintrag, der beitrag,
+        dieser artikel, von, autor, autorin, über den autor, über die autorin, lesezeit, markiert,
+        stand, publié, mis à jour, mots clés, étiquettes, par, auteur, à propos de, publicado,
+        actualizado, atualizado, etiquetas, temas, por, escrito por, pubblicato, aggiornato,
+        argomenti, geplaatst, gepubliceerd, door, opublikowano, tagi, publicerad, теги, метки,
+        опубликовано, автор, 标签, 作者, 责任编辑, 编辑, タグ
+    """,
+    "credit": """
+        photo, photograph, image, picture, credit, source, illustration, screenshot, copyright,
+        foto, fotos, bild, bilder, bildquelle, beitragsbild, titelbild, symbolbild, quelle, grafik,
+        crédit, imagen, fuente, imagem, fonte, beeld, bron, fot, źródło, фото, источник, 来源, 写真
+    """,
+    "onward": """
+        back, previous, next, return to, go to, home, click here, load more, show more, view all,
+        see all, zurück, vorheriger, nächster, nach oben, zur übersicht, startseite, sie sind hier,
+        alle, hier geht, retour, précédent, suivant, accueil, volver, anterior, siguiente, inicio,
+        voltar, próximo, torna, precedente, successivo, terug, vorige, volgende, powrót, poprzedni,
+        następny, назад, главная, 上一篇, 下一篇, 返回, 前の記事, 次の記事
+    """,
+    "contact": """
+        contact, media contact, press contact, for more information, for further, write to, email,
+        kontakt, pressekontakt, ansprechpartner, tel, telefon, e mail, contacto, contato, contatti
+    """,
+}
+# Words anywhere near a block's start.
+WORDS = {
+    "appeal": """
+        newsletter subscribe subscription inbox signup donate donation patreon unsubscribe register
+        abonnieren abo anmelden registrieren einloggen spenden spende verpassen verpasse postfach
+        abonnez abonner inscrivez infolettre suscríbete suscribirse boletín regístrate assine
+        inscreva cadastre iscriviti abbonati nieuwsbrief abonneer subskrybuj prenumerata
+        nyhetsbrev nyhedsbrev подпишитесь подписывайтесь рассылка 订阅 購読 구독
+    """,
+    "sharing": """
+        share sharing tweet facebook twitter whatsapp pinterest linkedin instagram telegram follow
+        teilen drucken folge folgen partager suivez compartir síguenos siguenos compartilhe siga
+        condividi seguici delen volg udostępnij obserwuj sdílet dela paylaş
+        поделиться 分享 シェア 공유
+    """,
+    "comment": """
+        comment comments replies reply responses trackback pingback kommentar kommentieren
+        leserkommentare commentaire comentario comentário commenti commento reacties reageer
+        komentarz komentář kommentarer yorum yorumlar комментарии 评论 留言 コメント 댓글
+    """,
+    "legal": """
+        © copyright reserved cookies cookie privacy disclaimer disclosure affiliate commission getty
+        shutterstock unsplash pixabay imago dpa afp reuters istock impressum datenschutz vorbehalten
+        provision réservés confidentialité reservados privacidad privacidade riservata riservati
+        voorbehouden zastrzeżone prywatności защищены 版权所有 無断転載 무단
+    """,
+    "advert": """
+        advertisement advert ad ads sponsored anzeige werbung publicité publicidad publicidade
+        pubblicità advertentie reklama annons annonce реклама 广告 廣告 広告 광고
+    """,
+}
+CUES = {kind: 1 << index for index, kind in enumerate([*OPENINGS, *WORDS])}
+
+_OPENING_CHARS = 64
+_FIRST_PIECES = 5
+_STEM = re.compile(r"([^\W\d]{1,7}|[©$€£?|:»@])[^\W\d]*+|[0-9]++")
+_CUE_OF_OPENING = {
+    tuple(_STEM.findall(phrase)): CUES[kind]
+    for kind, phrases in OPENINGS.items()
+    for phrase in phrases.split(",")
+}
+_CUE_OF_WORD = {word: CUES[kind] for kind, words in WORDS.items() for word in _STEM.findall(words)}
+_CUE_WORDS = frozenset(_CUE_OF_WORD)
+_FIRST_WORDS = frozenset(phrase[0] for phrase in _CUE_OF_OPENING)
+
+
+def first_words(block: Node) -> list[str]:
+    """Such as `related`, `posts`. Any number is the empty word."""
+    return _STEM.findall(_opening(block)[:_OPENING_CHARS].lower())
+
+
+def cues_of(words: list[str]) -> int:
+    """The kinds of phrase among a block's first words, one bit each."""
+    cues = 0
+    for word in _CUE_WORDS.intersection(words):
+        cues |= _CUE_OF_WORD[word]
+    if words and words[0] in _FIRST_WORDS:
+        for length in (1, 2, 3):
+            cues |= _CUE_OF_OPENING.get(tuple(words[:length]), 0)
+    return cues
+
+
+def last_sign(block: Node) -> str:
+    item: Node | str = block
+    while not isinstance(item, str):
+        pieces = item.children
+        item = pieces[-2 if pieces[-1] == " " and len(pieces) > 1 else -1] if pieces else ""
+    return item.rstrip()[-1:]
+
+
+def _opening(node: Node) -> str:
+    text = ""
+    for item in node.children[:_FIRST_PIECES]:
+        text += item.lstrip() if type(item) is str else _opening(item)
+        if len(text) >= _OPENING_CHARS:
+            break
+        text += " "
+    return text
