@@ -11,8 +11,8 @@ from webstages.pipeline import checkpoint
 __all__ = ["own_rules", "sitemap_lines"]
 
 # Like other crawlers, this forgives a missing colon and the usual misspellings.
-_LINE = (
-    r"(?:(?P<agent>user[ -]?agent)|(?P<sitemap>site-?maps?)|(?P<host>host)|(?P<allow>allow)"
+_LINE = re.compile(
+    r"(?i)(?:(?P<agent>user[ -]?agent)|(?P<sitemap>site-?maps?)|(?P<host>host)|(?P<allow>allow)"
     r"|(?P<disallow>diss?all?ow|diasllow|disallaw)|crawl-delay|[\w-]++(?=\s*+:))"
     r"(?:\s*+:|\s|$)"
 )
@@ -47,10 +47,9 @@ def sitemap_lines(rules: str) -> list[str]:
 
 def _directives(text: str) -> Iterator[tuple[str, str]]:
     """Each as its name, which is empty for one that does not matter here, and its value."""
-    match = re.compile(_LINE, re.IGNORECASE).match
     for line in filter(None, text.splitlines()):
         checkpoint()
-        if found := match(line.partition("#")[0].strip()):
+        if found := _LINE.match(line.partition("#")[0].strip()):
             yield found.lastgroup or "", found.string[found.end() :].strip()
 
 

@@ -1,6 +1,7 @@
 """Finds every regular expression in the source, and the methods that it is used with."""
 
 import ast
+import builtins
 import re
 from collections import defaultdict
 from importlib import import_module
@@ -65,13 +66,6 @@ def _uses(own, trees):
     return uses
 
 
-class _Names(dict):
-    """What is only known at run time is text that has been escaped, so a word stands for it."""
-
-    def __missing__(self, name):
-        return __builtins__.get(name, "word")
-
-
 def _compiled(call, tree, names):
     flags = [keyword.value for keyword in call.keywords if keyword.arg == "flags"]
     flags += call.args[_FLAGS_AT.get(call.func.attr, 2) :][:1]
@@ -97,4 +91,7 @@ def _values(expression, tree, names):
 
 
 def _value(expression, names):
-    return eval(compile(ast.Expression(expression), "", "eval"), dict(names), _Names(names))
+    used = {node.id for node in ast.walk(expression) if isinstance(node, ast.Name)}
+    # What is only known at run time is text that has been escaped, so a word stands for it.
+    unknown = dict.fromkeys(used - set(dir(builtins)), "word")
+    return eval(compile(ast.Expression(expression), "", "eval"), unknown | names)

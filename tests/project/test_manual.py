@@ -3,13 +3,14 @@
 import json
 import re
 import shlex
+from functools import partial
 
 import pytest
 
 from tests.support.programs import run_python
 from tests.support.shared import ROOT
 from webstages import Settings, Web, cli
-from webstages.testing import FakeWeb
+from webstages.testing import FakeWeb, record
 
 MANUAL = {
     path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -25,7 +26,8 @@ def blocks(language):
 
 
 @pytest.fixture(autouse=True)
-def on_a_fake_web(fake_web, monkeypatch):
+def on_a_fake_web(fake_web, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     fake_web.page("https://docs.python.org/3/library/json.html", "<h1>json</h1><p>Use indent.")
     fake_web.page("https://example.com/", "<h1>Example</h1>").search_results(
         ["https://example.com/"]
@@ -33,6 +35,9 @@ def on_a_fake_web(fake_web, monkeypatch):
     monkeypatch.setenv("TAVILY_API_KEY", "manual-key")
     monkeypatch.setattr("webstages.Web", fake_web.web)
     monkeypatch.setattr("webstages.cli.commands.Web", fake_web.web)
+    monkeypatch.setattr(
+        "webstages.testing.record", partial(record, resolve=fake_web.resolve, get=fake_web.get)
+    )
 
 
 @pytest.mark.parametrize("code", blocks("python"))
@@ -52,8 +57,7 @@ def test_python(code):
         "".join(MANUAL.values()),
     ),
 )
-def test_commands(line, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def test_commands(line, tmp_path, capsys):
     (tmp_path / "saved.html").write_text("<h1>Saved</h1>")
     assert cli.main(shlex.split(line)) == 0
     assert capsys.readouterr().out.strip()
