@@ -6,6 +6,7 @@ from webstages.policies.problem import Code, Problem
 MAX_ELEMENTS = 600_000
 MAX_BLOCKS = 300_000  # Table cells, which cost less, are not counted.
 MAX_MARKS = 300_000
+MAX_LOOKS = 3_000_000  # At the neighbours and the insides of elements, to tell what they mean.
 MAX_OUTPUT_CHARS = 30_000_000
 
 

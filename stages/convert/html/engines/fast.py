@@ -1,10 +1,13 @@
 """The default engine: turbohtml's C parser."""
 
 import re
+from functools import lru_cache
 from itertools import islice
+from typing import Any
 
 import turbohtml
 
+from webstages.pipeline import checkpoint
 from webstages.policies.budget import MAX_ELEMENTS, OverLimit
 from webstages.stages.convert.html.engines.element import Element, Engine
 
@@ -42,6 +45,7 @@ def _parse(body: bytes, label: str | None) -> turbohtml.Element:
         positions=False,
         allow_declarative_shadow_roots=False,
     )
+    checkpoint()
     assert document.root is not None
     return document.root
 
@@ -65,4 +69,15 @@ def _with_modest_copies(root: turbohtml.Element) -> turbohtml.Element:
     return root
 
 
-ENGINE = Engine(parse, turbohtml.Element, turbohtml.Text, "fast")
+def _having(root: Any, attributes: frozenset[str]) -> list[Element]:
+    found: list[Element] = root.select(_any_of(attributes))
+    return found
+
+
+@lru_cache(maxsize=8)
+def _any_of(attributes: frozenset[str]) -> str:
+    escaped = (name.replace("@", "\\@").replace(":", "\\:") for name in sorted(attributes))
+    return ",".join(f"[{name}]" for name in escaped)
+
+
+ENGINE = Engine(parse, turbohtml.Element, turbohtml.Text, "fast", _having)

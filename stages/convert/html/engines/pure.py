@@ -82,4 +82,8 @@ def parse(body: bytes, label: str | None) -> Element:
     return from_etree(_BoundedParser(body).parse(label))
 
 
-ENGINE = Engine(parse, Tag, Text, "html5lib")
+def _having(root: Any, attributes: frozenset[str]) -> list[Element]:
+    return [tag for tag in root.iter_elements() if not attributes.isdisjoint(tag.attrs)]
+
+
+ENGINE = Engine(parse, Tag, Text, "html5lib", _having)

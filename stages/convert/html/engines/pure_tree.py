@@ -5,14 +5,16 @@ from typing import Any
 
 
 class Text:
-    __slots__ = ("data",)
+    __slots__ = ("data", "next_sibling", "previous_sibling")
 
     def __init__(self, data: str) -> None:
         self.data = data
+        self.next_sibling: Tag | Text | None = None
+        self.previous_sibling: Tag | Text | None = None
 
 
 class Tag:
-    __slots__ = ("attr", "attrs", "children", "parent", "tag")
+    __slots__ = ("attr", "attrs", "children", "next_sibling", "parent", "previous_sibling", "tag")
 
     def __init__(self, tag: str, attrs: dict[str, str], parent: "Tag | None") -> None:
         self.tag = tag
@@ -20,6 +22,14 @@ class Tag:
         self.attr = attrs.get
         self.parent = parent
         self.children: list[Tag | Text] = []
+        self.next_sibling: Tag | Text | None = None
+        self.previous_sibling: Tag | Text | None = None
+
+    def append(self, item: "Tag | Text") -> None:
+        if self.children:
+            item.previous_sibling = self.children[-1]
+            self.children[-1].next_sibling = item
+        self.children.append(item)
 
     @property
     def text(self) -> str:
@@ -49,6 +59,9 @@ class Tag:
             else:
                 pending.pop()
 
+    def __bool__(self) -> bool:
+        return True
+
     def __len__(self) -> int:
         return len(self.children)
 
@@ -61,9 +74,9 @@ class Tag:
         for source, copy in pending:
             for item in source.children:
                 if isinstance(item, Text):
-                    copy.children.append(Text(item.data))
+                    copy.append(Text(item.data))
                 else:
-                    copy.children.append(child := Tag(item.tag, dict(item.attrs), copy))
+                    copy.append(child := Tag(item.tag, dict(item.attrs), copy))
                     pending.append((item, child))
         return root
 
@@ -73,13 +86,13 @@ def from_etree(source_root: Any) -> Tag:
     pending = [(source_root, root)]
     for source, tag in pending:
         if source.text:
-            tag.children.append(Text(source.text))
+            tag.append(Text(source.text))
         for item in source:
             if isinstance(item.tag, str):
-                tag.children.append(child := _tag(item, tag))
+                tag.append(child := _tag(item, tag))
                 pending.append((item, child))
             if item.tail:
-                tag.children.append(Text(item.tail))
+                tag.append(Text(item.tail))
     return root
 
 

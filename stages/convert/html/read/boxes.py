@@ -3,7 +3,7 @@
 from typing import Any
 
 from webstages.stages.convert.html.read.rules import HEADINGS
-from webstages.stages.convert.html.read.tree import Node, leaves
+from webstages.stages.convert.html.read.tree import SIGN, Node, leaves
 
 
 def as_blocks(content: list[Any], start: int, end: int) -> list[Node]:
@@ -18,7 +18,9 @@ def as_blocks(content: list[Any], start: int, end: int) -> list[Node]:
             run.append(item)
         else:
             if run:
-                blocks.append(_run_block(run, start, item.start))
+                leads = start == item.start and (not blocks or _is_one_box(run))
+                if not (leads and _lead_with_signs(run, item)):
+                    blocks.append(_run_block(run, start, item.start))
                 run = []
             start = item.end
             if item.children or item.tag != "p":
@@ -26,6 +28,27 @@ def as_blocks(content: list[Any], start: int, end: int) -> list[Node]:
     if run:
         blocks.append(_run_block(run, start, end))
     return blocks
+
+
+def is_sign(item: Node | str) -> bool:
+    return type(item) is Node and item.value is SIGN
+
+
+def _is_one_box(run: list[Any]) -> bool:
+    signs = [item.children[0] for item in run if is_sign(item)]
+    return len(signs) == 1 and signs[0].strip()[0] in "[("
+
+
+def _lead_with_signs(run: list[Any], block: Node) -> bool:
+    """A tick or a box that stands before a block belongs to that block's first line."""
+    if not all(is_sign(item) or item == " " for item in run):
+        return False
+    while not block.is_leaf and block.children and block.tag in ("div", "p"):
+        block = block.children[0]
+    if not block.is_leaf or not block.children or block.tag == "pre":
+        return False
+    block.children[:0] = run
+    return True
 
 
 def _run_block(run: list[Any], start: int, end: int) -> Node:

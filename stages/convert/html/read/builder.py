@@ -1,28 +1,56 @@
 """The state of one reading: counts of what has been seen, and the makers of leaves."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any
 
 from webstages.policies.budget import MAX_BLOCKS, MAX_MARKS, OverLimit
 from webstages.stages.convert.html.engines.element import Element, Engine
-from webstages.stages.convert.html.read.code import language
-from webstages.stages.convert.html.read.rules import BLOCK_TAGS, HEADINGS, TABLE_PARTS
-from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.read.languages import Languages
+from webstages.stages.convert.html.read.lookout import Lookout
+from webstages.stages.convert.html.read.rules import (
+    BLOCK_TAGS,
+    CELL_ROLES,
+    CELL_TAGS,
+    HEADINGS,
+    TABLE_PARTS,
+)
+from webstages.stages.convert.html.read.tree import SIGN, Node
 
-_WRAPPERS_ASKED = 6
+_NEAR_BLOCKS = 3
 
 
-class Builder:
+class Builder(ABC):
     """Positions are counted in characters of visible text."""
 
-    def __init__(self, engine: Engine, skip_navigation: bool) -> None:
+    def __init__(self, engine: Engine, root: Element, skip_navigation: bool) -> None:
         self.engine = engine
+        self.root = root
         self.skip_navigation = skip_navigation
+        self.look = Lookout(engine, root)
         self.open: list[Element] = []
         """The blocks around the element that is being read."""
-        self.is_special_class: dict[str, bool] = {}
         self.markup: set[str] = set()
+        """The inline markup around it, and the names of rules that are at work on an ancestor."""
+        self.keeps_lines = False
         self.controlled: set[str] = set()
         """The ids that tabs and buttons say they open."""
+        self.labels: dict[Element, str] = {}
+        """For each panel, the label of its tab."""
+        self.moved: set[Element] = set()
+        """Elements that are read elsewhere than where they stand."""
+        self.shown: set[Element] = set()
+        """Hidden panels that a tab shows."""
+        self.examined: set[Element] = set()
+        """What has been tried as a row of tabs."""
+        self.opened: set[Element] = set()
+        self.accepted_answers: int | None = None
+        self.waiting: list[Element] = []
+        """Pop-ups, to be read after the block that opens them."""
+        self.hosts: list[dict[str, list[Any]]] = []
+        """For each shadow root around the element, what its slots show."""
+        self.numbers: dict[Element, str] = {}
+        self.token_classes: dict[str, bool] = {}
         self.anchors: dict[str, int] = {}
         self.controls: list[int] = []
         self.images: list[int] = []
@@ -35,9 +63,31 @@ class Builder:
         self.cells = 0
         self.marks = 0
         self.has_title = False
+        self._languages = Languages()
+
+    @abstractmethod
+    def read_into(self, nodes: Iterable[Any], out: list[Any], at_edge: bool = False) -> int:
+        """Read an element's children, or any other nodes."""
+
+    @abstractmethod
+    def call_for(self, rule: str, element: Element) -> None:
+        """Have a rule applied to an element that bears none of its marks."""
+
+    def move(self, element: Element) -> None:
+        self.moved.add(element)
+        self.call_for("moved", element)
 
     def is_in_heading(self) -> bool:
         return bool(self.open) and self.open[-1].tag in HEADINGS
+
+    def is_in_cell(self) -> bool:
+        return any(
+            block.tag in CELL_TAGS or self.look.value(block, "role") in CELL_ROLES
+            for block in self.open[-_NEAR_BLOCKS:]
+        )
+
+    def is_in_control(self) -> bool:
+        return "a" in self.markup or "button" in self.markup
 
     def count_mark(self) -> None:
         self.marks += 1
@@ -55,6 +105,26 @@ class Builder:
         self.check_blocks()  # Deep nesting makes two of these for each element.
         return Node(tag, [], None, True, self.chars, self.chars)
 
+    def words(self, text: str) -> str:
+        self.chars += len(text.strip())
+        return text
+
+    def paragraph(self, text: str, names: str = "", markup: str = "") -> Node:
+        start = self.chars
+        self.chars += len(text)
+        self.blocks += 1
+        content = Node(markup, [text]) if markup else text
+        return Node("p", [content], None, True, start, self.chars, 0, names)
+
+    def sign(self, text: str) -> Node:
+        self.count_mark()
+        return Node("verbatim", [f" {text} "], SIGN)
+
+    def picture(self, description: str, source: str | None = None) -> Node:
+        self.count_mark()
+        self.images.append(self.chars)
+        return Node("img", [], (description, source))
+
     def verbatim(self, text: str, element: Element) -> Node:
         """Text that is already Markdown, such as a formula."""
         start = self.chars
@@ -70,5 +140,5 @@ class Builder:
             start = self.chars
             self.chars += len(text)
             self.blocks += 1
-            name = language(element, reversed(self.open[-_WRAPPERS_ASKED:]))
+            name = self._languages.of(element, self.open)
             out.append(Node("pre", [text], name, True, start, self.chars))

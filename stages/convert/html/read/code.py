@@ -2,84 +2,194 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain, islice
+from typing import Any
 
-from webstages.stages.convert.html.engines.element import Element, Engine
+from webstages.pipeline import checkpoint
+from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.visibility import is_concealed
 
-_NOT_CODE = rules.SKIPPED_TAGS | rules.CONTROL_TAGS | {"button", "script", "template"}
+_NOT_CODE = (
+    rules.SKIPPED_TAGS
+    | rules.CONTROL_TAGS
+    | rules.MEDIA_TAGS
+    | {"button", "script", "svg", "template"}
+)
 _LINE_TAGS = frozenset(("div", "li", "p", "pre", "tr"))
-_NUMBERS = re.compile(r"[\d\s.:|]*")
+_NUMBERS = re.compile(r"[\d\s.:|]*+")
 _LINE_END = "\0"  # Parsers never let one through as text.
-_LANGUAGE = re.compile(r"[A-Za-z][\w+#.-]{0,29}")
+_GUTTER_CHARS = 200_000
 _LINES_SEARCHED = 12
+_TOKEN_CLASS_CHARS = 400
+_LINE_ATTRIBUTES = frozenset(("data-code-line", "data-line", "data-line-number"))
+_COLOUR = re.compile(r"(?:(?:color|--[\w-]++): ?(?:#|rgb|var)[^;]*+;? ?)++")
+_LINE_NAME = re.compile(
+    r"(?:^| )(?:[\w-]{0,30}(?:code-?|_|diff-|[zc][lm]-)[lL]ine|line-?[0-9]++|d-block)(?: |$)"
+)
+_BLOCK_STYLE = re.compile(r"display\s*+:\s*+(?:block|flex|grid|table-row|list-item)")
+_STACKING_STYLE = re.compile(r"display\s*+:\s*+grid|flex-direction\s*+:\s*+column")
+_CHANGE = re.compile(
+    r"(?i)(?<![a-z])(?:(add(?:ed|ition)?|ins(?:erted)?|plus)|remove|removed|del|deleted|deletion|minus)"
+    r"(?![a-z])"
+)
+_SCRIPTS = {"sup": "^", "sub": "_"}
+_TELLING_CLASSES = rules.HIDING_CLASSES | rules.GUTTER_CLASSES | rules.WIDGET_CLASSES
 
 
-def code_text(engine: Engine, element: Element, is_box: bool = False) -> str:
+def code_text(page: Builder, nodes: Iterable[Any], is_box: bool = False) -> str:
     """A box is code made of rows or divs. Between those, white space is only the HTML's layout."""
     parts: list[str] = []
-    _collect(engine, element, parts, is_box)
+    _collect(page, nodes, parts, is_box)
+    if len(parts) == 1:
+        return parts[0].removesuffix(_LINE_END)
     # A line element ends its line once, whether or not the source has a line feed there too.
     text = "".join(parts).removesuffix(_LINE_END)
     return text.replace(f"{_LINE_END}\n", "\n").replace(_LINE_END, "\n")
 
 
-def _collect(engine: Engine, element: Element, parts: list[str], is_box: bool) -> None:
-    for child in element:
-        if type(child) is engine.text_type:
+def _collect(
+    page: Builder, nodes: Iterable[Any], parts: list[str], is_box: bool, is_stack: bool = False
+) -> None:
+    _, element_type, text_type, _, _ = page.engine
+    tokens = page.token_classes
+    for child in nodes:
+        if type(child) is text_type:
             text = child.data
             if text and not (is_box and "\n" in text and text.isspace()):
                 parts.append(text)
-        elif type(child) is engine.element_type and (tag := child.tag) not in _NOT_CODE:
+        elif type(child) is element_type and (tag := child.tag) not in _NOT_CODE:
+            if not len(parts) & 1023:
+                checkpoint()
             names = child.attr("class") or ""
-            classes = names.split()
-            is_plain = len(child.attrs) == bool(names) and rules.SPECIAL_CLASSES.isdisjoint(classes)
-            if not is_plain and _is_not_code(child, classes):
-                continue
-            before = len(parts)
-            _collect(engine, child, parts, is_box)
-            is_line = not rules.CODE_LINE_CLASSES.isdisjoint(classes)
-            if tag == "br":
+            if (is_token := tokens.get(names)) is None:
+                is_token = tokens[names] = _is_token(names)
+            if is_token and tag == "span" and not is_stack and _has_only_colour(child, names):
+                _collect(page, child, parts, is_box)
+            elif tag == "br":
                 parts.append("\n")
-            elif len(parts) == before:
-                parts += _LINE_END * is_line
-            elif (is_line or tag in _LINE_TAGS) and not parts[-1].endswith(("\n", _LINE_END)):
-                parts.append(_LINE_END)
+            elif not _is_left_out(page, child, names):
+                start = len(parts)
+                _collect(page, child, parts, is_box, tag == "code" and _is_stack(child))
+                _finish(page, child, parts, start, is_stack)
 
 
-def _is_not_code(element: Element, classes: list[str]) -> bool:
-    return (
-        is_gutter(element, classes)
-        or not rules.WIDGET_CLASSES.isdisjoint(classes)
+def _is_token(names: str) -> bool:
+    """Whether the classes only give a colour."""
+    classes = names.split()
+    is_telling = not _TELLING_CLASSES.isdisjoint(classes) or _is_line(names, classes)
+    return not (is_telling or _CHANGE.search(names, 0, _TOKEN_CLASS_CHARS))
+
+
+def _is_line(names: str, classes: list[str]) -> bool:
+    return not rules.CODE_LINE_CLASSES.isdisjoint(classes) or bool(
+        _LINE_NAME.search(names, 0, _TOKEN_CLASS_CHARS)
+    )
+
+
+def _has_only_colour(element: Element, names: str) -> bool:
+    others = len(element.attrs) - bool(names)
+    return not others or (
+        others == 1 and _COLOUR.fullmatch(element.attr("style") or "") is not None
+    )
+
+
+def _is_left_out(page: Builder, element: Element, names: str) -> bool:
+    classes = names.split()
+    return bool(element.attrs) and (
+        not rules.WIDGET_CLASSES.isdisjoint(classes)
+        or is_gutter(page, element, classes)
         or is_concealed(element, classes)
     )
 
 
-def is_gutter(element: Element, classes: Iterable[str]) -> bool:
-    marked = not rules.GUTTER_CLASSES.isdisjoint(classes)
-    unselectable = "user-select:none" in (element.attr("style") or "").replace(" ", "")
-    return (marked or unselectable) and _NUMBERS.fullmatch(element.text) is not None
+def _is_stack(code: Element) -> bool:
+    """Whether a style makes each child a line."""
+    return _STACKING_STYLE.search(code.attr("style") or "") is not None
 
 
-def is_code_box(element: Element) -> bool:
-    lines = element.iter_elements(("div", "pre", "td"))
-    return any(
-        not rules.CODE_LINE_CLASSES.isdisjoint((line.attr("class") or "").split())
-        for line in islice(lines, _LINES_SEARCHED)
+def _finish(
+    page: Builder, element: Element, parts: list[str], start: int, is_stacked: bool
+) -> None:
+    tag, names = element.tag, element.attr("class") or ""
+    is_line = bool(element.attrs) and (
+        _is_line(names, names.split())
+        or _BLOCK_STYLE.search(element.attr("style") or "") is not None
+        or (tag != "code" and not _LINE_ATTRIBUTES.isdisjoint(element.attrs))
+    )
+    if len(parts) == start:
+        # An empty one is a blank line, unless it is an anchor or a number at the start of a line.
+        is_blank = not page.look.text_beside(element, 1).strip("\n") and tag != "a"
+        is_known = not rules.CODE_LINE_CLASSES.isdisjoint(names.split())
+        parts += _LINE_END * (is_known or (is_line and is_blank and _is_like_next(page, element)))
+        return
+    is_line = is_line or is_stacked or tag in _LINE_TAGS
+    _mark(page, element, parts, start, is_line)
+    if is_line and not parts[-1].endswith(("\n", _LINE_END)):
+        parts.append(_LINE_END)
+
+
+def _is_like_next(page: Builder, element: Element) -> bool:
+    return all(
+        (other.tag, set(other.attrs)) == (element.tag, set(element.attrs))
+        and other.attr("class") == element.attr("class")
+        for other in page.look.beside(element, 1)
     )
 
 
-def language(pre: Element, outer: Iterable[Element]) -> str:
-    """From the `code` inside, the block itself, or the nearest wrapper that names one."""
-    inner = [*islice(pre.iter_elements(("code",)), 1), pre]
-    for element in chain(inner, outer):
-        classes = element.attr("class") or ""
-        named = rules.LANGUAGE_CLASS.search(classes)
-        candidates = [*map(element.attr, rules.LANGUAGE_ATTRIBUTES), named and named[1]]
-        if element in inner or "highlight" in classes:
-            candidates += [name for name in classes.split() if name in rules.LANGUAGES]
-        for name in filter(None, candidates):
-            if _LANGUAGE.fullmatch(name):
-                return "" if name.lower() in rules.NO_LANGUAGE else name.lower()
-    return ""
+def _mark(page: Builder, element: Element, parts: list[str], start: int, is_line: bool) -> None:
+    """Write down what is raised, lowered, added or removed."""
+    tag = element.tag
+    if tag in _SCRIPTS:
+        page.look.spend(len(parts) - start + len(parts[start]) // 100)
+        text = "".join(parts[start:])
+        is_plain = text.isalnum() and not page.look.text_beside(element, 1)[:1].isalnum()
+        parts[start:] = [_SCRIPTS[tag] + (text if is_plain else f"({text})")]
+        return
+    names = f"{tag} {element.attr('data-diff') or ''} {element.attr('class') or ''}"
+    change = _CHANGE.search(names, 0, _TOKEN_CLASS_CHARS)
+    if change is None and tag != "s":
+        return
+    sign = "+" if change and change[1] else "-"
+    starts_line = not start or parts[start - 1].endswith(("\n", _LINE_END))
+    ends_line = is_line or parts[-1].endswith("\n") or page.look.text_beside(element, 1)[:1] == "\n"
+    if starts_line and ends_line:
+        if not parts[start].startswith(sign):
+            parts[start] = sign + parts[start]
+    elif tag in ("del", "s"):
+        parts[start] = f"[-{parts[start]}"
+        parts.append("-]")
+
+
+def is_gutter(page: Builder, element: Element, classes: Iterable[str]) -> bool:
+    marked = not rules.GUTTER_CLASSES.isdisjoint(classes)
+    unselectable = "user-select:none" in (element.attr("style") or "").replace(" ", "")
+    return (marked or unselectable) and has_only_numbers(page, element)
+
+
+def has_only_numbers(page: Builder, element: Element) -> bool:
+    start = page.look.text(element, 12)
+    if _NUMBERS.fullmatch(start.rstrip("…")) is None:
+        return False
+    if len(start) <= 12:
+        return True
+    text = page.look.text(element, _GUTTER_CHARS, _GUTTER_CHARS)
+    page.look.spend(len(text) // 10)
+    return _NUMBERS.fullmatch(text) is not None
+
+
+def is_code_box(page: Builder, element: Element) -> bool:
+    return any(
+        line.tag in ("div", "pre", "td")
+        and not rules.CODE_LINE_CLASSES.isdisjoint((line.attr("class") or "").split())
+        for line in _first_lines(page, element)
+    )
+
+
+def _first_lines(page: Builder, element: Element) -> Iterable[Element]:
+    """Breadth first, since a long gutter may stand before the code."""
+    found = page.look.children(element, _LINES_SEARCHED)
+    for line in found:
+        yield line
+        if len(found) < 5 * _LINES_SEARCHED:
+            found += page.look.children(line, 3)

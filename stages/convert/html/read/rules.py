@@ -12,9 +12,10 @@ HEADINGS = _set("h1 h2 h3 h4 h5 h6")
 
 # Never content. `mjx-math` is MathJax's drawing of a formula, which also stands as MathML.
 SKIPPED_TAGS = _set("""
-    area audio base canvas datalist embed frame frameset head iframe link map meta mjx-math
-    noembed noframes object param rp source style svg title track video wbr
+    area base canvas datalist head link map meta mjx-math noembed noframes param rp source style
+    title track wbr
 """)
+MEDIA_TAGS = _set("audio embed frame iframe lite-vimeo lite-youtube object video")
 CONTROL_TAGS = _set("input select textarea")
 
 # Source tag -> tag in the tree. Any tag in neither table is inline and adds no markup.
@@ -38,6 +39,8 @@ INLINE_TAGS = {
     **dict.fromkeys(("del", "s", "strike"), "del"),
     **{tag: tag for tag in ("a", "sub", "sup")},
 }
+CELL_TAGS = _set("td th")
+CELL_ROLES = _set("cell columnheader gridcell rowheader")
 TABLE_PARTS = _set("td th tr")
 SECTION_TAGS = _set("article blockquote li main section td")
 TITLED_TAGS = HEADINGS | {"dt"}
@@ -47,13 +50,17 @@ CODE_TAGS = _set("code kbd samp tt")
 PRE_TAGS = _set("listing plaintext pre xmp")
 SURROUNDED_TAGS = {"q": ("“", "”"), "rt": ("(", ")"), "label": (" ", " "), "button": ("", " ")}
 
-HIDING_CLASSES = _set("""
-    d-none hidden hide invisible is-hidden offscreen screen-reader-only screen-reader-text sr-only
-    u-hidden visually-hidden visuallyhidden
+# For screen readers only.
+SPOKEN_CLASSES = _set("""
+    a-offscreen a11y-hidden assistive-text cdk-visually-hidden element-invisible
+    govuk-visually-hidden is-sr-only offscreen screen-reader-only screen-reader-text screenreader
+    show-for-sr slds-assistive-text sr-only sr-text u-sr-only u-visually-hidden usa-sr-only
+    visually-hidden visuallyhidden VisuallyHidden
 """)
-# `hidden md:block` and `d-none d-md-flex` show on a wide screen.
-SHOWN_WHEN_WIDE = re.compile(
-    r":!?(?:block|flex|grid|inline|table|contents|visible|not-sr)|\bd-\w\w-[bfgit]"
+HIDING_CLASSES = SPOKEN_CLASSES | _set("d-none hidden hide invisible is-hidden u-hidden")
+# `hidden md:block` and `d-none d-md-flex` show on a wide screen, `hidden dark:block` in a theme.
+SHOWN_SOMETIMES = re.compile(
+    r"(?<!print):!?(?:block|flex|grid|inline|table|contents|visible|not-sr)|\bd-\w\w-[bfgit]"
 )
 # Styles and names are matched in lower case.
 HIDING_STYLE = re.compile(
@@ -68,16 +75,6 @@ FAINT_STYLE = re.compile(
     r"(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:\.0+)?[a-z%]*|color\s*:\s*transparent)\s*(?:;|!|$)"
 )
 ANIMATED_STYLE = re.compile(r"transform|transition|animation|will-change|background-clip")
-# Hidden for now, but one click away.
-REVEALED_NAMES = re.compile(
-    r"\btabs?[-_]{0,2}(?:pane|content|item|body)|tabpanel|tabbed|accordion|collaps|spoiler|faq"
-)
-REVEALING_PARENT = re.compile(r"accordion|faq|toggle|\btabs\b")
-# React streams late content into hidden containers with such ids, and a script moves it in.
-STREAMED_ID = re.compile(r"\w*S:[0-9a-f]+")
-
-# Where single-page applications put their content.
-MOUNT_POINTS = _set("___gatsby __next __nuxt app app-root main react-root root svelte")
 
 MATH_CLASSES = _set("arithmatex katex katex-display math mwe-math-element")
 # MathJax 2 draws beside the script element that holds the TeX.
@@ -86,7 +83,6 @@ MATH_DRAWING_CLASSES = _set("""
     MJXc-display
 """)
 MATH_IMAGE_CLASSES = _set("formulaDsp formulaInl latex math tex")
-STRUCK_CLASSES = _set("line-through strikethrough text-decoration-line-through")
 
 # Highlighters that write code as rows or divs, with no `pre` around it.
 CODE_BOX_CLASSES = _set("""
@@ -109,15 +105,6 @@ GUTTER_CLASSES = _set("""
 WIDGET_CLASSES = _set("""
     copy-button copybtn copybutton headerlink mw-editsection ttc twoslash-popup-container
 """)
-SPECIAL_CLASSES = (
-    HIDING_CLASSES
-    | MATH_CLASSES
-    | MATH_DRAWING_CLASSES
-    | STRUCK_CLASSES
-    | CODE_BOX_CLASSES
-    | GUTTER_CLASSES
-    | WIDGET_CLASSES
-)
 
 LANGUAGE_CLASS = re.compile(
     r"(?:^|\s)(?:language-|lang[-:]|highlight-source-|highlight-|brush:\s*|sourceCode\s+|src-|sh_)"
@@ -133,4 +120,12 @@ LANGUAGES = _set("""
 NO_LANGUAGE = _set("default none nohighlight plain plaintext text txt undefined wrapper")
 PERMALINK_SIGNS = frozenset("¶#§🔗⚓")
 PERMALINK_WORDS = re.compile(r"(?i)\W?|perma(?:nent )?link\b.*|(?:direct )?link to .*|anchor|link")
+# Parts of a site's machinery, which a click may open but which say nothing.
+MACHINERY = re.compile(
+    r"""(?x)menu|(?<![a-z])nav|dropdown|drawer|offcanvas|search|filter|sort|cart|basket|log-?in
+    |sign-?[iu]|account|cookie|consent|newsletter|subscri|share|social|locale|language|countr"""
+)
 SKIP_LINK = re.compile(r"(?i)(?:skip|jump) to (?:the )?(?:main|content|nav|search|footer|primary)")
+SOCIAL_HOSTS = re.compile(
+    r"facebook|twitter|//x\.com|instagram|linkedin|pinterest|tiktok|whatsapp|youtube|reddit|t\.me/"
+)

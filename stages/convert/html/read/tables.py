@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read.rules import HEADINGS
@@ -20,10 +21,18 @@ _NO_SPAN = (None, None)
 
 def finish_table(table: Node, element: Element) -> None:
     """A data table's `value` says whether its first row is a header. Any other becomes a div."""
+    if element.tag != "table" and not table.is_leaf:
+        table.children = _unboxed(table.children, ("tr",))
+        for row in table.children:
+            if row.tag == "tr" and not row.is_leaf:
+                row.children = _unboxed(row.children, _CELLS)
     rows = [row for row in table.children if type(row) is Node and row.tag == "tr"]
     rows = [row for row in rows if not row.is_leaf]
     has_head = any(getattr(child, "tag", "") == "thead" for child in element)
-    if _is_data(rows, has_head) and element.attr("role") not in ("presentation", "none"):
+    is_stated = element.attr("role") in ("grid", "table", "treegrid") and element.tag != "table"
+    if ((is_stated and _is_small(rows)) or _is_data(rows, has_head)) and element.attr(
+        "role"
+    ) not in ("presentation", "none"):
         first = rows[0].children
         table.value = has_head or all(_is_header(cell) for cell in first)
         return
@@ -31,7 +40,39 @@ def finish_table(table: Node, element: Element) -> None:
     table.names += " <layout"
 
 
+def spans_of(cell: Element) -> tuple[str | None, str | None]:
+    attr = cell.attr
+    return attr("colspan") or attr("aria-colspan"), attr("rowspan") or attr("aria-rowspan")
+
+
+def _unboxed(blocks: list[Node], wanted: tuple[str, ...]) -> list[Node]:
+    """A table that is made of roles may have boxes around its rows, or around cells."""
+    found: list[Node] = []
+    for block in blocks:
+        is_box = block.tag in ("div", "ul") and not block.is_leaf and "<layout" not in block.names
+        inner = _unboxed(block.children, wanted) if is_box else []
+        found += inner if any(part.tag in wanted for part in inner) else [block]
+    return found
+
+
+def _is_small(rows: list[Node]) -> bool:
+    return bool(rows) and all(_size(c) <= _PAGE_CELL_CHARS for row in rows for c in row.children)
+
+
+def _is_regular(rows: list[Node]) -> bool:
+    """Short cells in even rows are data, whatever they are marked up with."""
+    cells = [cell for row in rows for cell in row.children]
+    return (
+        len(rows) > 1
+        and len({len(row.children) for row in rows}) == 1
+        and all(_size(cell) <= _REPEATED_CHARS for cell in cells)
+        and all(cell.is_leaf or all(part.is_leaf for part in cell.children) for cell in cells)
+    )
+
+
 def _is_header(cell: Node) -> bool:
+    if not cell.is_leaf and len(cell.children) == 1:
+        return cell.tag == "th" or cell.children[0].tag in HEADINGS or _is_header(cell.children[0])
     content = [item for item in cell.children if type(item) is Node or item.strip()]
     return cell.tag == "th" or all(type(item) is Node and item.tag == "strong" for item in content)
 
@@ -48,7 +89,7 @@ def _is_data(rows: list[Node], has_head: bool) -> bool:
         return False
     if any(_size(cell) > _PAGE_CELL_CHARS for cell in cells):
         return False
-    return not any(_is_page(cell, 3) or _is_prose(cell) for cell in rich)
+    return not any(_is_page(cell, 3) or _is_prose(cell) for cell in rich) or _is_regular(rows)
 
 
 def _size(node: Node) -> int:
@@ -75,6 +116,7 @@ def grid(rows: list[Node], cell_text: Callable[[Node], str], budget: Budget) -> 
     from_above: dict[int, tuple[str, int]] = {}
     widest_plain = 0
     for row in rows:
+        checkpoint()
         if not from_above and all(cell.value in (None, _NO_SPAN) for cell in row.children):
             lines.append(list(map(cell_text, row.children)))
             widest_plain = max(widest_plain, len(row.children))

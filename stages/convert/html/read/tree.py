@@ -43,6 +43,9 @@ class Node:
         self.is_leaf = is_leaf
 
 
+SIGN = object()
+"""The `value` of a tick, a cross or a box, which has no size and needs text beside it."""
+
 Inline = Sequence[Node | str]
 
 

@@ -1,23 +1,20 @@
-"""Whether a visitor can see an element, or reach it with a click. Style sheets are not read."""
+"""Whether a visitor can see an element as the page loads. Style sheets are not read."""
 
 import re
 from collections.abc import Collection
+from itertools import islice
 
-from webstages.stages.convert.html.engines.element import Element, contains
+from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import rules
 
-# It starts at a colon, and so is far quicker than the exact patterns.
-_MAY_HIDE = re.compile(
-    r":(?:(?<=[yet\s]:)\s*(?:none|hidden|collapse|0)|\s*(?:rect|-[0-9]{3}|transp))"
-)
 _OWN_STYLE = frozenset([*rules.BLOCK_TAGS, "a", "span"])
-_WHOLE_PAGE_CHARS = 1000
+_CLIPPED = re.compile(r"clip(?:-path)?\s*+:|(?:left|text-indent)\s*+:\s*+-")
+_REMOVED = re.compile(r"display\s*+:\s*+none")
+_CHILDREN_ASKED = 200
 
 
-def is_plain_style(style: str) -> bool:
-    """True for most styles: those that neither hide, nor strike out, nor mark line numbers."""
-    style = style.lower()
-    return "line-through" not in style and _MAY_HIDE.search(style) is None
+def classes_of(element: Element) -> list[str]:
+    return (element.attr("class") or "").split()
 
 
 def is_concealed(element: Element, classes: Collection[str]) -> bool:
@@ -29,29 +26,29 @@ def is_concealed(element: Element, classes: Collection[str]) -> bool:
         return True
     # A class is only a guess at the style sheet, and hidden code is mostly part of a live example.
     if not rules.HIDING_CLASSES.isdisjoint(classes) and element.tag != "pre":
-        return not rules.SHOWN_WHEN_WIDE.search(" ".join(classes))
+        return not rules.SHOWN_SOMETIMES.search(" ".join(classes))
     return (
         bool(style and rules.FAINT_STYLE.search(style))
         and not rules.ANIMATED_STYLE.search(style)
         and element.attr("data-w-id") is None  # Webflow fades these in.
-        and not any(getattr(child, "tag", "") in _OWN_STYLE for child in element)
+        and not any(
+            getattr(child, "tag", "") in _OWN_STYLE for child in islice(element, _CHILDREN_ASKED)
+        )
     )
 
 
-def is_reachable(element: Element, parent: Element | None, controlled: Collection[str]) -> bool:
-    """Whether it is a panel of tabs or of an accordion, or was streamed in."""
-    name, role = element.attr("id") or "", element.attr("role")
-    if name in controlled or rules.STREAMED_ID.fullmatch(name):
+def is_removed(element: Element, classes: Collection[str]) -> bool:
+    """Of a concealed element: whether it takes up no place, and is silent too."""
+    if element.attr("hidden") is not None or _REMOVED.search((element.attr("style") or "").lower()):
         return True
-    if role == "tabpanel" or (role == "region" and element.attr("aria-labelledby")):
-        return True
-    if rules.REVEALED_NAMES.search(f"{name} {element.attr('class')}".lower()):
-        return True
-    if parent is None or element.tag not in ("dd", "div", "section"):
-        return False
-    return rules.REVEALING_PARENT.search((parent.attr("class") or "").lower()) is not None
+    return any(
+        name in rules.HIDING_CLASSES and name not in rules.SPOKEN_CLASSES and name != "invisible"
+        for name in classes
+    )
 
 
-def is_veiled_page(element: Element) -> bool:
-    """Some sites hide the whole page, title and all, until their script has started."""
-    return contains(element, "h1", "main") and len(element.text) > _WHOLE_PAGE_CHARS
+def is_spoken(element: Element, classes: Collection[str]) -> bool:
+    """Of a concealed element: whether it is there for screen readers."""
+    is_clipped = _CLIPPED.search((element.attr("style") or "").lower()) is not None
+    is_meant = is_clipped or not rules.SPOKEN_CLASSES.isdisjoint(classes)
+    return is_meant and not is_removed(element, classes)

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from itertools import accumulate
 
+from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
 from webstages.policies.text import printable, without_hidden_text
 from webstages.stages.convert.html.engines.element import Engine
@@ -101,6 +102,7 @@ class Writer:
             self._emit(text.replace("  \n  \n", "\n\n"), node)
 
     def _lines(self, content: Inline) -> list[str]:
+        checkpoint()
         text = self._write_inline(content, self._links)
         if LINE_BREAK not in text:
             line = _clean_line(text)
@@ -137,20 +139,34 @@ class Writer:
             self._last_indent = outer
 
     def _list(self, node: Node) -> None:
-        start = re.fullmatch(r"\s*([0-9]{1,8})\s*", node.value or "")
-        number = int(start[1]) if start else 1
-        if number != 1 or not self._indent:
+        items = [part for child in node.children for part in _items(child)]
+        first = next((item.value for item in items if item.tag == "li"), None)
+        if first not in (None, "1") or not self._indent:
             self._after_item = False
-        for item in node.children:
-            if item.tag in ("ul", "ol"):  # A list straight inside a list, as editors write them.
-                self._nested([item], "  ", "  ")
-            elif node.tag == "ol":
-                self._nested([item], f"{number}. ", " " * (len(str(number)) + 2))
-                number += 1
+        indent = "  "
+        for item in items:
+            if item.tag == "li" and item.value and node.tag == "ol":
+                indent = self._numbered(item)
+            elif item.tag in ("ul", "ol") or node.tag == "ol":  # It belongs to the item before.
+                self._nested([item], indent, indent)
             elif _starts_with_heading(item):
                 self._block(item)
             else:
                 self._nested([item], "- ", "  ")
+
+    def _numbered(self, item: Node) -> str:
+        """Returns its indentation. Markdown has no lettered lists, so a letter follows a bullet."""
+        marker = f"{item.value}. "
+        if item.value.isdigit():
+            self._nested([item], marker, " " * len(marker))
+            return " " * len(marker)
+        if item.is_leaf or (item.children and item.children[0].tag == "p"):
+            self._nested([item], f"- {marker}", "  ")
+        else:
+            self._nested(
+                [Node("p", [marker], None, True, item.start, item.start), item], "- ", "  "
+            )
+        return "  "
 
     def _definitions(self, node: Node) -> None:
         """Each term is a list item, with its definition indented under it."""
@@ -198,14 +214,29 @@ class Writer:
         if len(content) == 1 and type(content[0]) is str and _PLAIN_WORDS.fullmatch(content[0]):
             return content[0]
         lines: list[str] = []
-        for leaf in leaves(cell):
-            if leaf.tag != "pre":
-                lines += filter(None, self._lines(leaf.children))
-                continue
-            lines.append(code_span(" ".join(printable(leaf.children[0]).split())))
-            if "\n" in leaf.children[0].strip():
-                long_code.append(leaf)
+        self._cell_lines(cell, lines, long_code)
         return "<br>".join(lines).replace("|", "\\|")
+
+    def _cell_lines(self, node: Node, lines: list[str], long_code: list[Node]) -> None:
+        if node.tag == "pre":
+            lines.append(code_span(" ".join(printable(node.children[0]).split())))
+            if "\n" in node.children[0].strip():
+                long_code.append(node)
+        elif node.is_leaf:
+            lines += filter(None, self._lines(node.children))
+        elif node.tag == "tr":  # Of a table in the cell, each row is a line.
+            cells: list[list[str]] = [[] for _ in node.children]
+            for cell, own in zip(node.children, cells, strict=True):
+                self._cell_lines(cell, own, long_code)
+            if any(cells):
+                lines.append(" | ".join(["; ".join(own) for own in cells]))
+                self._budget.spend(len(lines[-1]))
+        else:
+            for child in node.children:
+                at = len(lines)
+                self._cell_lines(child, lines, long_code)
+                if child.tag == "li" and child.value and len(lines) > at:
+                    lines[at] = f"{child.value}. {lines[at]}"
 
 
 def _clean_line(text: str) -> str:
@@ -246,3 +277,13 @@ def _unlinked(heading: Node) -> Inline:
 
 def _starts_with_heading(node: Node) -> bool:
     return not node.is_leaf and next(leaves(node), node).tag in HEADINGS
+
+
+def _items(child: Node) -> list[Node]:
+    """A list's items may stand in a box."""
+    is_box = child.tag == "div" and not child.is_leaf
+    return (
+        child.children
+        if is_box and any(p.tag == "li" and p.value for p in child.children)
+        else [child]
+    )

@@ -1,0 +1,134 @@
+"""Links, emphasis, and what is struck, raised or lowered."""
+
+from typing import Any
+
+from webstages.stages.convert.html.engines.element import Element
+from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read.boxes import as_blocks, push_link_inside, push_markup_inside
+from webstages.stages.convert.html.read.builder import Builder
+from webstages.stages.convert.html.read.joints import edge
+from webstages.stages.convert.html.read.names import stand_in
+from webstages.stages.convert.html.read.rule import Visit
+from webstages.stages.convert.html.read.tree import Node, text_of
+
+_PERMALINK_CHARS = 80
+_SCRIPTS = ("sub", "sup")
+_MAX_SCRIPT_DEPTH = 4
+
+
+def read_marked(page: Builder, element: Element, markup: str, names: str, out: list[Any]) -> None:
+    page.count_mark()
+    href = element.attr("href") if markup == "a" else None
+    start, links, blocks, images = page.chars, page.link_chars, page.blocks, len(page.images)
+    content: list[Any] = []
+    held = _level(page, markup) if markup in _SCRIPTS else markup
+    page.markup.add(held)
+    page.read_into(element, content)
+    page.markup.discard(held)
+    if href is not None:
+        if page.chars == start and len(page.images) == images and page.blocks == blocks:
+            content += _icon_link_name(page, element, href)
+        page.link_chars = links + page.chars - start
+        if "#" in href and page.chars - start < _PERMALINK_CHARS and _is_permalink(page, content):
+            return
+    if markup == "a" and href is None:
+        page.anchors.setdefault(element.attr("name") or "", start)
+        out += content
+    elif page.blocks != blocks:
+        content = as_blocks(content, start, page.chars)
+        if href is not None:
+            push_link_inside(content, href)
+        elif markup == "del":
+            push_markup_inside(content, markup)
+        out += content
+    elif href is None and page.chars == start:
+        out += content
+    elif href is None and out and _continues(out[-1], markup, content):
+        out[-1].children += content
+    elif content:
+        links = page.link_chars - links
+        out.append(Node(markup, content, href, False, start, page.chars, links, names))
+
+
+def _level(page: Builder, script: str) -> str:
+    """An exponent may have an exponent, so only the deepest level bars another."""
+    levels = (f"{script}{depth}" for depth in range(_MAX_SCRIPT_DEPTH))
+    return next((level for level in levels if level not in page.markup), script)
+
+
+def _continues(last: Node | str, markup: str, content: list[Any]) -> bool:
+    """Editors split one bold word into several elements. Two struck prices are two."""
+    if type(last) is not Node or last.tag != markup:
+        return False
+    left, right = edge(last, -1), edge(content[0], 0) if content else ""
+    if markup not in _SCRIPTS and left[-1:].isdigit() and len(left) > 1 and len(right) > 1:
+        last.children += " " * (right[0].isdigit() or right[0] in "$€£")
+    return True
+
+
+def _icon_link_name(page: Builder, link: Element, href: str) -> list[str]:
+    if not href or href.startswith(("#", "javascript:")) or page.is_in_heading():
+        return []
+    is_in_cell = page.is_in_cell()
+    if page.skip_navigation and not is_in_cell and _is_machinery(page, link, href):
+        return []
+    name = stand_in(page.look, link, guesses=is_in_cell)
+    is_alone = is_in_cell and not page.look.beside(link, 1) and not page.look.beside(link, -1)
+    if not name and len(link) and (is_alone or link.attr("download") is not None):
+        name = "link"
+    return [" ", page.words(name), " "] if name else []
+
+
+def _is_machinery(page: Builder, link: Element, href: str) -> bool:
+    """Such as a button for sharing, or the picture of a card, whose heading has the same link."""
+    around = f"{link.attr('class')} {page.look.names(page.open[-1] if page.open else None)}"
+    return (
+        "#" in href
+        or link.attr("aria-hidden") == "true"
+        or link.attr("tabindex") == "-1"
+        or rules.MACHINERY.search(f"{href[:60]} {around[:600]}".lower()) is not None
+        or rules.SOCIAL_HOSTS.search(href, 0, 40) is not None
+        or all(part.tag not in ("i", "svg", "span") for part in page.look.children(link, 2))
+    )
+
+
+def _is_permalink(page: Builder, content: list[Any]) -> bool:
+    text = (
+        content[0] if len(content) == 1 and type(content[0]) is str else text_of(content)
+    ).strip()
+    if text in rules.PERMALINK_SIGNS or (page.skip_navigation and rules.SKIP_LINK.match(text)):
+        return True
+    return page.is_in_heading() and rules.PERMALINK_WORDS.fullmatch(text) is not None
+
+
+def mark_up(page: Builder, visit: Visit, markup: str) -> None:
+    """Have an element read as if it stood in a `del`, `sup` or `sub`."""
+    if markup in page.markup or rules.INLINE_TAGS.get(visit.tag) == markup:
+        return
+    out, joint, start, blocks = visit.out, len(visit.out), page.chars, page.blocks
+    page.count_mark()
+    page.markup.add(markup)
+
+    def wrap() -> None:
+        page.markup.discard(markup)
+        if page.chars == start or len(out) == joint:
+            return
+        if page.blocks == blocks:
+            content = out[joint:]
+            del out[joint:]
+            if out and _continues(out[-1], markup, content):
+                out[-1].children += content
+            else:
+                out.append(Node(markup, content, None, False, start, page.chars))
+        elif markup == "del":
+            out[joint:] = as_blocks(out[joint:], start, page.chars)
+            push_markup_inside(out[joint:], markup)
+
+    visit.then(wrap)
+
+
+def hold(page: Builder, visit: Visit, name: str) -> None:
+    """Keep a name in `page.markup` while the element is read."""
+    if name not in page.markup:
+        page.markup.add(name)
+        visit.then(lambda: page.markup.discard(name))

@@ -1,0 +1,114 @@
+"""Looking around an element. Rules do so only through this, which bounds what a page can cost."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from webstages.pipeline import checkpoint
+from webstages.policies.budget import MAX_LOOKS, OverLimit
+from webstages.stages.convert.html.engines.element import Element, Engine
+
+_MAX_VALUE_CHARS = 400
+_CHARS_A_LOOK = 500
+_NODES_FOR_TEXT = 60
+_NO_TEXT = frozenset(("script", "style", "svg", "template"))
+_IDS = frozenset(("id",))
+
+
+class Lookout:
+    def __init__(self, engine: Engine, root: Element) -> None:
+        self._engine = engine
+        self._root = root
+        self._left = MAX_LOOKS
+        self._values: dict[tuple[Element, str], str] = {}
+        self._ids: dict[str | None, Element] | None = None
+
+    def spend(self, looks: int) -> None:
+        self._left -= looks
+        if self._left < 0:
+            raise OverLimit(f"its markup takes more than the limit of {MAX_LOOKS:,} steps to read")
+
+    def value(self, element: Element, name: str) -> str:
+        """The start of an attribute, in lower case. Many children may ask for a parent's."""
+        value = self._values.get((element, name))
+        if value is None:
+            self.spend(2)
+            value = (element.attr(name) or "")[:_MAX_VALUE_CHARS].lower()
+            self._values[element, name] = value
+        return value
+
+    def names(self, element: Element | None) -> str:
+        return f"{self.value(element, 'class')} {self.value(element, 'id')}" if element else ""
+
+    def parent(self, element: Element) -> Element | None:
+        parent: Element = element.parent
+        return parent if type(parent) is self._engine.element_type else None
+
+    def by_id(self, name: str) -> Element | None:
+        if self._ids is None:
+            named = reversed(list(self._engine.having(self._root, _IDS)))
+            self._ids = {element.attr("id"): element for element in named}
+            checkpoint()
+        return self._ids.get(name)
+
+    def children(self, element: Element, most: int) -> list[Element]:
+        """The first child elements."""
+        found: list[Element] = []
+        seen, element_type = 0, self._engine.element_type
+        for child in element:
+            seen += 1
+            if type(child) is element_type:
+                found.append(child)
+            if len(found) == most or seen > 4 * most:
+                break
+        self.spend(seen + 1)
+        return found
+
+    def beside(self, element: Element, side: int, most: int = 1) -> list[Element]:
+        """The nearest sibling elements before (-1) or after (1), the nearest first."""
+        found: list[Element] = []
+        node: Any = element
+        for _ in range(4 * most):
+            node = node.next_sibling if side > 0 else node.previous_sibling
+            if node is None:
+                break
+            if type(node) is self._engine.element_type:
+                found.append(node)
+                if len(found) == most:
+                    break
+        self.spend(2 * len(found) + 1)
+        return found
+
+    def text_beside(self, element: Element, side: int) -> str:
+        """The bare text that touches an element, if any."""
+        node = element.next_sibling if side > 0 else element.previous_sibling
+        text: str = node.data if type(node) is self._engine.text_type else ""
+        return text
+
+    def within(self, element: Element, most: int) -> Iterator[Element]:
+        """The first descendants, in order."""
+        pending = self.children(element, most)[::-1]
+        while pending and most:
+            most -= 1
+            yield (found := pending.pop())
+            if len(found):
+                pending += self.children(found, most or 1)[::-1]
+
+    def text(self, element: Element, most: int = 200, nodes: int = _NODES_FOR_TEXT) -> str:
+        """Its text on one line. Of a longer one, the start, with more than `most` characters."""
+        parts, size, left = [], 0, nodes
+        _, element_type, text_type, _, _ = self._engine
+        pending = [iter(element)]
+        while pending and left > 0 and size <= most:
+            left -= 1
+            node = next(pending[-1], None)
+            if node is None:
+                pending.pop()
+            elif type(node) is text_type:
+                parts.append(text := node.data)
+                size += len(text.strip())
+                left -= len(text) // _CHARS_A_LOOK
+            elif type(node) is element_type and node.tag not in _NO_TEXT:
+                pending.append(iter(node))
+        self.spend(nodes - left)
+        text = " ".join("".join(parts).split(maxsplit=most + 1)[: most + 1])[: most + 1]
+        return text.ljust(most + 1, "…") if pending and (text or left <= 0) else text

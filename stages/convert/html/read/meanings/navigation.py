@@ -1,0 +1,65 @@
+"""Most of a page's elements are menus, so not reading them saves much of the time."""
+
+import re
+
+from webstages.stages.convert.html.engines.element import Element, contains
+from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read.builder import Builder
+from webstages.stages.convert.html.read.rule import Rule, Visit
+
+_OUTER_DEPTH = 4
+_MAX_SWALLOWED = 8  # Searching nested ones without end would take quadratic time.
+_ASIDE = re.compile(r"crumb|pagina|pager|toc|side|related|prev|next|share|social|menu|foot")
+_DESCRIPTION_CHARS = 30
+
+
+def _menu(page: Builder, visit: Visit) -> bool:
+    if visit.tag == "a" or not page.skip_navigation:
+        return False
+    if _is_index(page, visit):
+        visit.tag, visit.names = "div", "<index"
+        return False
+    return _skip(page, visit.element)
+
+
+def _skip(page: Builder, element: Element) -> bool:
+    if page.swallowed > _MAX_SWALLOWED:
+        return False
+    if contains(element, "main", "h1", "pre"):  # Such as one that was never closed.
+        page.swallowed += 1
+        return False
+    page.navigation += 1
+    return True
+
+
+def _is_index(page: Builder, visit: Visit) -> bool:
+    """The page's own list of pages: in its text, and under a heading or with descriptions."""
+    look, element = page.look, visit.element
+    if not page.has_title or not page.open or element.attr("role") not in (None, "navigation"):
+        return False
+    around = page.open[-_OUTER_DEPTH:]
+    tags = {block.tag for block in around} | {look.value(block, "role") for block in around}
+    if tags.isdisjoint(("article", "main")) or not tags.isdisjoint(("aside", "footer", "header")):
+        return False
+    if _ASIDE.search(f"{look.names(element)} {look.value(element, 'aria-label')}"):
+        return False
+    parts = list(look.within(element, 12))
+    link = next((part for part in parts if part.tag == "a"), None)
+    if link is None or (link.attr("href") or "#").startswith("#") or link.attr("rel"):
+        return False
+    for before in look.beside(element, -1):
+        if before.tag in rules.HEADINGS or (before.tag == "p" and look.text(before).endswith(":")):
+            return True
+    return any(part.tag == "p" and look.text(part)[_DESCRIPTION_CHARS:] for part in parts)
+
+
+def _page_edge(page: Builder, visit: Visit) -> bool:
+    """A header or footer with a menu is the site's own, unless a post or section holds it."""
+    if len(page.open) > _OUTER_DEPTH or any(e.tag in rules.SECTION_TAGS for e in page.open):
+        return False
+    element = visit.element
+    return page.skip_navigation and contains(element, "nav", "ul") and _skip(page, element)
+
+
+MENU = Rule("menu", _menu, tags=("nav",), roles=rules.NAVIGATION_ROLES)
+PAGE_EDGE = Rule("page edge", _page_edge, tags=("footer", "header"))

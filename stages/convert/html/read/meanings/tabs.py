@@ -1,0 +1,157 @@
+"""Each panel of a set of tabs is content, under its own label."""
+
+import re
+
+from webstages.stages.convert.html.engines.element import Element
+from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read.builder import Builder
+from webstages.stages.convert.html.read.lookout import Lookout
+from webstages.stages.convert.html.read.meanings.disclosures import targets_of
+from webstages.stages.convert.html.read.names import label_of
+from webstages.stages.convert.html.read.rule import Rule, Visit, hint
+from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
+
+_MAX_TABS = 40
+_LABEL_CHARS = 100
+_TAB_TAGS = ("a", "button", "label")
+_PANEL = re.compile(r"(?<![a-z])tab(?!le)|pane|code-?group|switcher")
+_STRIP = hint(
+    "tab pills",
+    r"""(?<![a-z])(?:nav-(?:tabs|pills)|tabs?(?![\w-])
+    |(?:[a-z]{0,12}-)?tab(?:s|bed)?[-_]{0,2}(?:list|label|nav|button|head|bar|link|menu|title|strip))""",
+)
+
+
+def _strip(page: Builder, visit: Visit) -> bool:
+    """Met at the row of labels, at a menu around it, or at its first label."""
+    look, element = page.look, visit.element
+    if visit.tag not in _TAB_TAGS and element.attr("role") != "tab":
+        return pair_tabs(page, _unwrapped(look, element)) and page.skip_navigation
+    strip = look.parent(element)
+    if strip and strip.tag == "li":
+        strip = look.parent(strip)
+    return strip is not None and pair_tabs(page, strip) and element in page.moved
+
+
+def pair_tabs(page: Builder, strip: Element) -> bool:
+    """Whether the element is a row of labels whose panels were found."""
+    if strip in page.examined:
+        return False
+    page.examined.add(strip)
+    look = page.look
+    items = [item for item in look.children(strip, 2 * _MAX_TABS) if item.tag != "input"]
+    if not 2 <= len(items) <= _MAX_TABS or not _may_be_tab(look, _tab_in(look, items[0])):
+        return False
+    tabs = [_tab_in(look, item) for item in items]
+    labels = [look.text(tab, _LABEL_CHARS) or label_of(look, tab) for tab in tabs]
+    tabs = [tab for tab, label in zip(tabs, labels, strict=True) if label]
+    labels = list(filter(None, labels))
+    if len(tabs) < 2 or any(len(label) > _LABEL_CHARS for label in labels):
+        return False
+    panels = _named_panels(look, strip, tabs) or _panels_after(look, strip, tabs)
+    for tab, label, panel in zip(tabs, labels, panels, strict=False):
+        if panel and panel not in page.labels and panel.attr("id") not in page.anchors:
+            page.labels[panel] = label
+            page.shown.add(panel)
+            page.call_for(PANEL.name, panel)
+            page.move(tab)
+    return any(tab in page.moved for tab in tabs)
+
+
+def _unwrapped(look: Lookout, element: Element) -> Element:
+    for _ in range(3):
+        children = look.children(element, 2)
+        if len(children) != 1:
+            break
+        element = children[0]
+    return element
+
+
+def _tab_in(look: Lookout, item: Element) -> Element:
+    inner = [] if item.tag in _TAB_TAGS or item.attr("role") == "tab" else look.children(item, 2)
+    return inner[0] if len(inner) == 1 and inner[0].tag in _TAB_TAGS else item
+
+
+def _may_be_tab(look: Lookout, tab: Element) -> bool:
+    leads_away = not (tab.attr("href") or "#").startswith(("#", "javascript:"))
+    return not leads_away and not _is_panel(look, tab, by_name=False)
+
+
+def _named_panels(look: Lookout, strip: Element, tabs: list[Element]) -> list[Element | None]:
+    panels = [next(filter(None, map(look.by_id, targets_of(look, tab))), None) for tab in tabs]
+    found = list(filter(None, panels))
+    # Links to the sections of a page are no tabs, and nor are the heads of an accordion.
+    is_marked = tabs[0].attr("role") == "tab" or any(_is_panel(look, panel) for panel in found)
+    is_apart = all(
+        look.parent(panel) != strip and panel.tag not in rules.HEADINGS for panel in found
+    )
+    return panels if found and is_marked and is_apart and len(set(found)) == len(found) else []
+
+
+def _panels_after(look: Lookout, strip: Element, tabs: list[Element]) -> list[Element | None]:
+    """As many panels as labels follow the row, perhaps in a box. Or only the chosen one does."""
+    row: Element | None = strip
+    for _ in range(3):
+        if row is None:
+            break
+        if after := look.beside(row, 1, len(tabs) + 2):
+            for boxes in (after, look.children(_unwrapped(look, after[0]), len(tabs) + 2)):
+                if panels := _panels_among(look, boxes, tabs):
+                    return panels
+            break
+        row = look.parent(row)
+    return []
+
+
+def _panels_among(look: Lookout, boxes: list[Element], tabs: list[Element]) -> list[Element | None]:
+    boxes = [box for box in boxes if box.tag not in ("input", "script", "style", "template")]
+    panels: list[Element | None] = [box for box in boxes if _is_panel(look, box, by_hiding=False)]
+    if len(panels) == len(tabs):
+        return panels
+    if len(panels) == 1 and boxes[0].attr("role") == "tabpanel":
+        chosen = [tab.attr("aria-selected") == "true" for tab in tabs]
+        return [panels[0] if is_chosen else None for is_chosen in chosen] if any(chosen) else []
+    boxes = boxes[: len(tabs)]
+    shown = [box for box in boxes if not is_concealed(box, classes_of(box))]
+    is_alike = len({box.tag for box in boxes}) == 1 and len(boxes) == len(tabs)
+    is_chosen = len(shown) == 1 or (
+        bool(boxes) and _is_active(look, boxes) == _is_active(look, tabs) >= 0
+    )
+    return list(boxes) if is_alike and is_chosen else []
+
+
+def _is_active(look: Lookout, elements: list[Element]) -> int:
+    """The place of the only one that is named as active, or -1."""
+    places = [at for at, one in enumerate(elements) if "active" in look.value(one, "class")]
+    return places[0] if len(places) == 1 else -1
+
+
+def _is_panel(look: Lookout, box: Element, by_name: bool = True, by_hiding: bool = True) -> bool:
+    if box.attr("role") == "tabpanel" or box.attr("x-show") or box.attr("v-show"):
+        return True
+    is_named = by_name and _PANEL.search(look.value(box, "class")) is not None
+    return is_named or (by_name and by_hiding and is_concealed(box, classes_of(box)))
+
+
+def _panel(page: Builder, visit: Visit) -> bool:
+    out, joint = visit.out, len(visit.out)
+    label = page.paragraph(page.labels[visit.element], "<label", "strong")
+    out.append(label)
+
+    def drop_if_alone() -> None:
+        if page.skip_navigation and page.chars == label.end and len(out) <= joint + 2:
+            label.children = []
+
+    visit.then(drop_if_alone)
+    return False
+
+
+PANEL = Rule("tab panel", _panel)
+STRIP = Rule(
+    "tab labels",
+    _strip,
+    tags=("button", "nav"),
+    roles=("navigation", "tab", "tablist"),
+    attributes=("@click", "data-bs-toggle", "data-tab", "data-toggle", "onclick"),
+    class_hint=_STRIP,
+)
