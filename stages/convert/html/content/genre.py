@@ -13,7 +13,8 @@ from webstages.stages.convert.html.read.tree import Node
 _ARTICLE_CHARS = 500
 _DECLARED_SHARE, _UNDECLARED_SHARE = 0.25, 0.4  # Of the page's prose.
 _UNDECLARED_SHARE_OF_TEXT = 0.2
-_COMMENT = bits(["comment"])
+_BRIEF_POST_CHARS = 1000
+_COMMENT, _THREAD = bits(["comment"]), bits(["thread"])
 _LEAD_REACH, _LEADS_ASKED = 400, 3
 _NOT_LEAD = CLUTTER & ~bits(["banner"]) | bits(["caption", "figure", "person", "comment"])
 
@@ -23,10 +24,27 @@ class Genre:
 
     def __init__(self, page: Survey, declared: Declared) -> None:
         self.declared = declared
-        item = _item_of_series(page)
-        self.is_thread = declared.is_thread or _has_posts(page, declared, item)
-        self.is_article = not self.is_thread and _is_article(page, declared, item)
+        item, comments = _item_of_series(page), _prose_in_comments(page)
+        self.is_thread = declared.is_thread or (
+            not declared.is_ware
+            and (_has_posts(page, declared, item) or _is_mostly_comments(page, declared, comments))
+        )
+        self.is_article = not self.is_thread and _is_article(page, declared, item, comments)
         self.lead = _lead(page) if self.is_article else None
+
+
+def _prose_in_comments(page: Survey) -> int:
+    prose = end = 0
+    for box in page.comment_boxes:
+        if box.start >= end and box.start >= page.core.end and box.start > page.title_at:
+            prose, end = prose + page.prose_in(box), box.end
+    return prose
+
+
+def _is_mostly_comments(page: Survey, declared: Declared, comments: int) -> bool:
+    """Such as a link with a few words, and the talk about it."""
+    is_brief = page.prose_in(page.core) < _BRIEF_POST_CHARS
+    return is_brief and not declared.is_article and comments > page.prose_in(page.core)
 
 
 def _item_of_series(page: Survey) -> Node | None:
@@ -41,13 +59,13 @@ def _item_of_series(page: Survey) -> Node | None:
 
 def _has_posts(page: Survey, declared: Declared, item: Node | None) -> bool:
     """Whether the page's chief prose is in a comment, or in one post of several."""
-    if declared.is_ware:
-        return False
     marks = _COMMENT if declared.is_article else POST
     if item and page.named(item)[0] & marks:
         return True
     for outer, node in pairwise(page.path_to_core):
         kinds = page.named(node)[0] & marks
+        if kinds & _THREAD:
+            return True
         if kinds and not node.start <= page.title_at < node.end:
             siblings = outer.children
             if kinds & _COMMENT or families_of(siblings)[siblings.index(node)].size > 1:
@@ -55,16 +73,16 @@ def _has_posts(page: Survey, declared: Declared, item: Node | None) -> bool:
     return False
 
 
-def _is_article(page: Survey, declared: Declared, item: Node | None) -> bool:
+def _is_article(page: Survey, declared: Declared, item: Node | None, comments: int) -> bool:
     """Whether the page is plainly one piece of prose, which can be read more strictly."""
     prose = page.prose_through_core - page.prose_at_core
     if page.manual or prose < _ARTICLE_CHARS:
         return False
     if declared.is_article:
-        return prose >= _DECLARED_SHARE * page.total_prose
-    if declared.is_ware or item or prose < _UNDECLARED_SHARE_OF_TEXT * page.total:
+        return prose >= _DECLARED_SHARE * (page.total_prose - comments)
+    if declared.is_ware or item or prose < _UNDECLARED_SHARE_OF_TEXT * (page.total - comments):
         return False
-    return page.core_prose >= _UNDECLARED_SHARE * page.total_prose
+    return page.core_prose >= _UNDECLARED_SHARE * (page.total_prose - comments)
 
 
 def _lead(page: Survey) -> Node | None:

@@ -7,7 +7,6 @@ worse than keeping clutter, so the bar is low, except on a page that is plainly 
 # A keyword makes `zip` several times slower to start, and most parts have few children.
 # ruff: noqa: B905
 
-
 from webstages.pipeline import checkpoint
 from webstages.stages.convert.html.content.content_model import ContentModel, shipped_model
 from webstages.stages.convert.html.content.declared import Declared

@@ -44,7 +44,8 @@ KINDS = {
     "signature": "signature sig",
     "comment": "comment comments commentlist disqus reply replies",
     "review": "review reviews rating ratings testimonial testimonials",
-    "post": "post posts message messages thread topic answer answers question discussion forum",
+    "post": "post posts message messages topic answer answers",
+    "thread": "thread question discussion forum",
     "content": "content body text prose markdown rte richtext wysiwyg description entry story copy",
     "main": "<main main",
     "article": "<article article artikel articulo news blog",
@@ -98,7 +99,8 @@ _STEM = re.compile("|".join(_BIT_OF_STEM))
 _WORD = re.compile(r"<?[A-Z]?[a-z]{2,}")
 _MAX_NAME_CHARS = 240
 # Blogs put an article's subjects among its classes: `tag-cookies` marks no consent box.
-_SUBJECT = re.compile(r"(?<!\S)(?:tag|category)-\S++")
+# Nor is a follow-up a button to follow someone.
+_SUBJECT = re.compile(r"(?<!\S)(?:tag-|category-|follow-up)\S*+")
 
 
 def bits(kinds: Iterable[str]) -> int:
@@ -107,7 +109,7 @@ def bits(kinds: Iterable[str]) -> int:
 
 def name_words(names: str) -> set[str]:
     """`siteNav main-menu` gives `site`, `nav`, `main` and `menu`."""
-    if "category-" in names:
+    if "category-" in names or "follow-up" in names:
         names = _SUBJECT.sub("", names)
     words = _WORD.findall(names, 0, _MAX_NAME_CHARS)
     return set(words if names.islower() else map(str.lower, words))
@@ -126,4 +128,4 @@ CLUTTER = bits(
         *("sharing", "related", "promotion", "form", "controls", "signature"),
     )
 )
-POST = bits(["post", "comment"])
+POST = bits(["post", "thread", "comment"])

@@ -5,7 +5,7 @@ The model learns from labels, which often leave out real content. These rules ke
 
 from webstages.stages.convert.html.content.genre import Genre
 from webstages.stages.convert.html.content.name_words import CLUTTER, POST, bits
-from webstages.stages.convert.html.content.survey import Parent, Survey
+from webstages.stages.convert.html.content.survey import Parent, Survey, count_between
 from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import Node
 
@@ -21,6 +21,8 @@ _BODY = bits(["content"])
 _HEADER = bits(["banner"])
 _REPLY = bits(["comment"])
 _ABOUT = bits(["metadata", "person"])
+_FORM, _SHARING = bits(["form"]), bits(["sharing"])
+_NOT_REPLY = CLUTTER & ~_FORM & ~_SHARING | _ABOUT
 _AWAY = bits(["side", "related", "footer", "overlay", "consent"])
 _NOT_PLAIN = CLUTTER | _ABOUT | bits(["caption", "figure", "teaser", "comment"])
 _SURELY_CLUTTER, _SURELY_FACTOR = bits(["consent", "overlay"]), 0.1
@@ -52,7 +54,10 @@ def is_of_article(page: Survey, genre: Genre, node: Node, kinds: int, parent: Pa
     """An article's title, lead and body stay, and so do the parts around its body."""
     if node is page.title or node is genre.lead or node in page.path_to_core:
         return True
-    return parent.node is page.core and _is_running_text(page, node, kinds)
+    if parent.node is not page.core:
+        return False
+    is_most_of_core = 2 * (node.end - node.start) > page.core.end - page.core.start
+    return (is_most_of_core and node.tag == "table") or _is_running_text(page, node, kinds)
 
 
 def _is_running_text(page: Survey, node: Node, kinds: int) -> bool:
@@ -84,12 +89,15 @@ def is_body_of_post(genre: Genre, node: Node, kinds: int, parent: Parent) -> boo
 
 def is_reply(page: Survey, node: Node, kinds: int, parent: Parent) -> bool:
     """In a thread the comments are content, which they are not under an article."""
-    if kinds & (CLUTTER | _ABOUT) or parent.branch_kinds & _AWAY or node.start < page.title_at:
+    if kinds & _NOT_REPLY or parent.branch_kinds & _AWAY or node.start < page.title_at:
         return False
     if node.links > _REPLY_LINK_SHARE * (node.end - node.start):
         return False
-    has_prose = page.prose_before(node.end) > page.prose_before(node.start)
-    return bool((kinds | parent.branch_kinds) & POST if has_prose else kinds & _REPLY)
+    if kinds & _FORM and count_between(page.controls, node.start, node.end + 1):
+        return False
+    if page.prose_in(node):
+        return bool((kinds | parent.branch_kinds) & POST)
+    return bool(kinds & _REPLY and not kinds & _SHARING)
 
 
 def heads_content(page: Survey, heading: Node, following: Node) -> bool:
@@ -97,7 +105,7 @@ def heads_content(page: Survey, heading: Node, following: Node) -> bool:
     if following.tag in HEADINGS or page.opening(heading)[0]:
         return False
     is_plain = not heading.links and not page.named(heading)[0] & CLUTTER
-    return is_plain or page.prose_before(following.end) > page.prose_before(following.start)
+    return is_plain or page.prose_in(following) > 0
 
 
 def labels_content(node: Node) -> bool:

@@ -1,49 +1,107 @@
 """What stays although the part around it was judged clutter."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 
 from webstages.stages.convert.html.content.genre import Genre
+from webstages.stages.convert.html.content.name_words import POST, bits
+from webstages.stages.convert.html.content.phrases import last_sign
 from webstages.stages.convert.html.content.survey import Survey, count_between
-from webstages.stages.convert.html.read.tree import Node, leaves
+from webstages.stages.convert.html.read.rules import HEADINGS
+from webstages.stages.convert.html.read.tree import Node, leaves, text_of
 
 _NAME_CHARS = 60
 _BYLINE_CHARS = 600
-_AUTHOR_WORDS = ("author", "user", "poster", "commenter", "creator", "nickname")
-_PROFILE_LINK = re.compile(r"(?i)(?:^|/)(?:u|users?|members?|memberlist|profiles?)[/.?]|/@")
+_REMARK_CHARS = 40
+_AUTHOR = re.compile(r"author|autor|auteur|user|poster|commenter|creator|nickname")
+_NOT_A_NAME = re.compile(r"time|date|count|rank|title|stat|reput|badge|signature")
+_PROFILE_LINK = re.compile(
+    r"(?i)(?:^|/)(?:u|users?|members?|memberlist|mitglieder|people|profile?s?)[/.?]|/[@~]"
+)
+_SENTENCE_ENDS = frozenset(".!?。！？…)")
+_AWAY = bits(["side", "related", "promotion", "overlay", "consent", "navigation"])
+_NOT_SAID = _AWAY | bits(["person", "metadata", "signature", "controls", "footer"])
+_SAID = bits(["content"])
 
 
-def rescued(node: Node, survey: Survey, genre: Genre, post: Node | None) -> list[Node]:
-    """The page's title, code, and the name of a post's author."""
-    if count_between(survey.code, node.start, node.end):
+def rescued(node: Node, page: Survey, genre: Genre, post: Node | None) -> list[Node]:
+    """Code, the page's title and lead, and in a post who said what."""
+    if count_between(page.code, node.start, node.end):
         return [node]
-    if survey.title and node.start <= (genre.lead or survey.title).start:
-        heads = [
-            part
-            for part in (survey.title, genre.lead)
-            if part and node.start <= part.start < node.end
-        ]
-        if heads:
-            return heads
-    if post and not genre.is_article and node.end - node.start <= _BYLINE_CHARS:
-        name = next(_authors(node), None)
-        if name is None and node.start == post.start:  # Unnamed, but where a byline stands.
-            name = next((leaf for leaf in leaves(node) if _is_short(leaf)), None)
-        if name is not None:
-            return [name if name.is_block else Node("p", [name], None, True, name.start, name.end)]
+    if page.title and node.start <= (genre.lead or page.title).start:
+        heads = filter(None, (page.title, genre.lead))
+        if inside := [head for head in heads if node.start <= head.start < node.end]:
+            return inside
+    if genre.is_article:
+        return []
+    if genre.is_thread and (post or page.named(node)[0] & POST) and not node.is_leaf:
+        remarks = list(_remarks(node, page))
+        if remarks and (names := _names(node)):
+            return _in_order(remarks, names)
+    if post and node.end - node.start <= _BYLINE_CHARS:
+        names = _names(node)
+        if not names and node.start == post.start:  # Unnamed, but where a byline stands.
+            names = [leaf for leaf in leaves(node) if _is_short(leaf)][:1]
+        return _in_order(list(_deeds(node)) if names else [], names[:2])
     return []
 
 
-def _authors(node: Node) -> Iterator[Node]:
-    is_profile = node.tag == "a" and _PROFILE_LINK.search(node.value)
-    is_named = node.names and any(map(node.names.lower().__contains__, _AUTHOR_WORDS))
-    if (is_profile or is_named) and node.is_leaf and _is_short(node):
+def _remarks(node: Node, page: Survey) -> Iterator[Node]:
+    """Blocks that read as something that a person wrote, and not as facts about that person."""
+    chars = node.end - node.start
+    if 2 * node.links >= chars or node.tag in HEADINGS:
+        return
+    kinds = page.named(node)[0]
+    if kinds & _NOT_SAID:
+        return
+    if not node.is_leaf:
+        for child in node.children:
+            yield from _remarks(child, page)
+    elif chars >= _REMARK_CHARS or kinds & _SAID or last_sign(node) in _SENTENCE_ENDS:
         yield node
+
+
+def _deeds(byline: Node) -> Iterator[Node]:
+    """Such as `edited May 3`, which tells an editor from the author."""
+    return (leaf for leaf in leaves(byline) if "action" in leaf.names and "time" in leaf.names)
+
+
+def _names(node: Node) -> list[Node]:
+    """Links to people's profiles, or else what is named as an author."""
+    links: list[Node] = []
+    named: list[Node] = []
+    _find_names(node, links, named)
+    names = links or named
+    texts = [text_of(name.children).strip() for name in names]
+    return [name for at, name in enumerate(names) if not at or texts[at] != texts[at - 1]]
+
+
+def _find_names(node: Node, links: list[Node], named: list[Node]) -> None:
+    if node.tag == "a" and _is_short(node) and _PROFILE_LINK.search(node.value):
+        links.append(node)
+        return
+    known = len(named)
     for child in node.children:
         if type(child) is Node:
-            yield from _authors(child)
-    if is_named:
-        yield from filter(_is_short, leaves(node))
+            _find_names(child, links, named)
+    if node.names and not links and len(named) == known:
+        names = node.names.lower()
+        if _AUTHOR.search(names) and not _NOT_A_NAME.search(names):
+            named += [leaf for leaf in leaves(node) if _is_short(leaf)][:1]
+
+
+def _in_order(blocks: list[Node], names: list[Node]) -> list[Node]:
+    """The blocks, and as blocks of their own the names that stand outside them."""
+    starts = [block.start for block in blocks]
+    for name in names:
+        at = bisect_right(starts, name.start)
+        if not at or blocks[at - 1].end <= name.start:
+            blocks.append(
+                name if name.is_block else Node("p", [name], None, True, name.start, name.end)
+            )
+    return sorted(blocks, key=attrgetter("start"))
 
 
 def _is_short(node: Node) -> bool:

@@ -78,6 +78,7 @@ class Survey:
         self.main: Node | None = None
         self.blocks: list[Node] = []
         self.prose_blocks: list[Node] = []
+        self.comment_boxes: list[Node] = []
         self._collect(root)
         self.starts = [block.start for block in self.blocks]
         self.links = [0, *accumulate([block.links for block in self.blocks])]
@@ -115,6 +116,8 @@ class Survey:
             else:
                 if "<main" in child.names:
                     self.main = self.main or child
+                if "omment" in child.names:
+                    self.comment_boxes.append(child)
                 nested += self._collect(child)
         if own or nested:
             self._cores.append((own + nested // 2, node))
@@ -122,6 +125,9 @@ class Survey:
 
     def prose_before(self, position: int) -> int:
         return self.prose[bisect_left(self.prose_starts, position)]
+
+    def prose_in(self, node: Node) -> int:
+        return self.prose_before(node.end) - self.prose_before(node.start)
 
     def named(self, node: Node) -> tuple[int, float]:
         """The kinds that its names mention, one bit each, and the weight of their words."""
