@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 
 from webstages.pipeline import checkpoint
-from webstages.policies.budget import Budget
+from webstages.policies.budget import Budget, OverLimit
+from webstages.policies.limits import MAX_URL_CHARS
 from webstages.stages.convert.formats.fields import checked_metadata, short_line
+from webstages.stages.convert.html.about.outlinks import within_limits
 from webstages.stages.convert.html.write.links import Links
 from webstages.stages.page import Document, Link
 
-__all__ = ["MAX_LINKS", "markdown_document", "markdown_links", "without_link_urls"]
+__all__ = ["markdown_document", "markdown_links", "without_link_urls"]
 
-MAX_LINKS = 10_000
-_MAX_LINK_CHARS = 2_000_000
+_MAX_MARKS = 50_000
 _HEAD_CHARS = 4000
 _FRONT_MATTER = re.compile(r"(?s)(---|\+\+\+) *+\r?\n(.*?)\n\1")
 _FIELD = re.compile(r"""(?m)^(\w{1,20}+) ?[:=] *+([^\s\[{|>].*+)""")
@@ -53,18 +54,19 @@ def markdown_document(markdown: str, url: str, link_urls: bool = True) -> Docume
 
 def markdown_links(markdown: str, url: str) -> tuple[Link, ...]:
     """Each other web address once, with its first words. Pictures and code hold none."""
-    resolver, chars = Links(url, None, Budget()), 0
-    words: dict[str, str] = {}
-    for mark in islice((mark for mark in _links(markdown) if not mark["image"]), MAX_LINKS):
+    return within_limits(_targets(markdown, Links(url, None, Budget())))
+
+
+def _targets(markdown: str, resolver: Links) -> Iterator[Link]:
+    for mark in islice(_links(markdown), _MAX_MARKS):
         bare = (mark["bare"] or "").rstrip(".,;:!?'*_")
         href = mark["target"] or mark["spaced"] or mark["defined"] or bare
-        target = None if href.startswith("#") else resolver.absolute(href)
-        chars += len(target or "")
-        if chars > _MAX_LINK_CHARS:
-            break
-        if target and target.startswith(("https://", "http://")) and not words.get(target):
-            words[target] = _plain(mark["text"] or mark["label"] or "")
-    return tuple(Link(target, text) for target, text in words.items())
+        try:
+            target = None if mark["image"] or href.startswith("#") else resolver.absolute(href)
+        except OverLimit:  # The text passes through, whatever its links would come to.
+            return
+        if target and target.startswith(("https://", "http://")):
+            yield Link(target, _plain(mark["text"] or mark["label"] or ""))
 
 
 def without_link_urls(markdown: str) -> str:
@@ -78,8 +80,10 @@ def without_link_urls(markdown: str) -> str:
 
 
 def _links(markdown: str) -> Iterator[re.Match[str]]:
+    # Most long texts have few links or none, and the pattern is slow to find that out.
+    last = max(map(markdown.rfind, ("](", "]:", "://")))
     fence = ""
-    for mark in re.finditer(_MARK, markdown):
+    for mark in re.compile(_MARK).finditer(markdown, 0, last + MAX_URL_CHARS if last >= 0 else 0):
         checkpoint()
         if mark["fence"] and mark["fence"].startswith(fence):
             fence = "" if fence else mark["fence"]

@@ -8,8 +8,6 @@ from webstages import convert
 from webstages.stages.convert.html.engines import load_engine
 
 CZECH = "Příliš žluťoučký kůň úpěl ďábelské ódy, a při tom žvýkal šťavnatou řeřichu."
-ITEM = "<item><title>Tide &amp; time</title><link>/1</link><description>{}</description></item>"
-RSS = "<?xml version='1.0'?><rss version='2.0'><channel><title>News</title>{}</channel></rss>"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -90,43 +88,3 @@ def test_bad_arguments():
         == convert(b"", converter="x").failure().code
         == "invalid_argument"
     )
-
-
-@pytest.mark.parametrize("content_type", ["application/rss+xml", "text/xml", "text/html", ""])
-def test_rss_is_a_list_of_entries(content_type, document):
-    page = document(
-        RSS.format(ITEM.format("<![CDATA[<p>High <b>at</b> six<i hidden>x</i>]]>")), content_type
-    )
-    assert page.markdown == "# News\n\n- [Tide & time](https://example.org/1)\n  High at six"
-    assert (page.title, page.notes) == ("News", ())
-
-
-def test_atom(markdown):
-    feed = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Log</title><entry><title>a &lt; b</title>
-    <link href="https://example.org/e"/><updated>2026-01-02T00:00:00Z</updated>
-    <author><name>Ann</name></author><content type="html">Fish &amp;amp; chips</content></entry></feed>"""
-    expected = (
-        "# Log\n\n- [a < b](https://example.org/e)\n  2026-01-02T00:00:00Z, Ann\n  Fish & chips"
-    )
-    assert markdown(feed, "application/atom+xml") == expected
-
-
-def test_a_feed_says_what_it_left_out(document):
-    assert "cut to 1,000" in document(RSS.format(ITEM.format("word " * 300)), "text/xml").notes[0]
-    assert (
-        "not well-formed" in document(RSS.format(ITEM.format("a") + "<item>"), "text/xml").notes[0]
-    )
-    assert "No entries" in document(RSS.format(""), "text/xml").notes[0]
-
-
-def test_a_long_feed_keeps_its_first_entries():
-    page = convert(RSS.format(ITEM.format("a") * 5000).encode(), content_type="text/xml").unwrap()
-    assert 1000 < page.markdown.count("Tide") < 5000
-    assert "Later entries are left out" in page.notes[0]
-
-
-def test_a_feed_cannot_unfold_entities_or_read_files(markdown):
-    head = "<!DOCTYPE rss [<!ENTITY a 'boom'><!ENTITY f SYSTEM 'file:///etc/hostname'>]>"
-    feed = RSS.format(ITEM.format("&a;&f;")).replace("<rss", f"{head}<rss")
-    assert "- [Tide" in markdown(feed, "application/rss+xml")
-    assert "boom" not in markdown(feed, "application/rss+xml")

@@ -163,6 +163,7 @@ def test_each_visible_slide_starts_with_a_heading():
     last = shape("secret", own='hidden="1"') + shape("Ebb")
     page = read(pptx(first, shape("secret"), last, hidden=[1]))
     assert page["markdown"] == "## Tides\n\n^2\n\n## Slide 3\n\nEbb"
+    assert page["anchors"] == {"slide=1": 0, "slide=3": page["markdown"].index("## Slide 3")}
     assert page["notes"] == ["Left out: hidden shapes (1), hidden slides (1)."]
 
 

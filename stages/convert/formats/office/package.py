@@ -43,6 +43,7 @@ class Package:
         self.parts: dict[str, bytes] = {}
         self.left_out: Counter[str] = Counter()
         self.links: list[str] = []
+        self.slides: list[int] = []
         self._names: dict[str, str] = {}
         with ZipFile(io.BytesIO(data)) as archive:
             self._unpack(archive)

@@ -42,6 +42,7 @@ def _prepare_slide(package: Package, name: str, number: int) -> bool:
             if (first := next(texts, None)) is not None:
                 first.text = f"Notes: {first.text}"
     mend_charts(package, name)
+    package.slides.append(number)
     for comments in package.related(name, "comments"):
         package.left_out["comments"] += len(package.read(comments))
     return True

@@ -80,6 +80,13 @@ def _read(data: bytes, kind: Any, url: str, link_urls: bool) -> dict[str, Any]:
     title, metadata = _about(package, main if kind == "epub" else "docprops/core.xml")
     links = [(link.url, link.text) for link in markdown_links(markdown + listed, url)]
     markdown, anchors = _anchored(markdown if link_urls else without_link_urls(markdown))
+    starts = (
+        [found.start() for found in re.finditer("(?m)^## ", markdown)] if package.slides else []
+    )
+    if len(starts) == len(package.slides):
+        anchors |= {
+            f"slide={number}": at for number, at in zip(package.slides, starts, strict=True)
+        }
     heading = re.match(r"#++ (.*+)", markdown) if kind != "xlsx" else None
     return {
         "markdown": markdown,

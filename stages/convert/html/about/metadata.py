@@ -1,13 +1,122 @@
-"""A page's author, dates, language and description, and its next part."""
+"""A page's author, dates, language and description.
 
+What it states for machines comes first, and then what it shows by its headline. A date elsewhere
+in the text may be that of anything, so it is never taken.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import chain, islice
+
+from webstages.policies.dates import parse_date
+from webstages.stages.convert.formats.fields import checked_metadata, language_tag
+from webstages.stages.convert.html.about.authors import stated_names
+from webstages.stages.convert.html.about.byline import Byline
+from webstages.stages.convert.html.about.paging import next_url
+from webstages.stages.convert.html.about.statements import Statements
 from webstages.stages.convert.html.values import HtmlBlocks
-from webstages.stages.convert.html.write.links import Links
 from webstages.stages.page import Metadata
+
+__all__ = ["next_url", "page_metadata"]
+
+_PUBLISHED = """
+    article:published_time og:article:published_time og:published_time article:published datepublished
+    citation_publication_date citation_date citation_online_date prism.publicationdate
+    dcterms.issued dc.date.issued dcterms.created dc.date.created parsely-pub-date sailthru.date
+    pubdate publishdate publish-date publish_date published-date published_date
+    article.published article_date_original published_time published_at publication_date
+    dc.date dcterms.date date
+""".split()
+_MODIFIED = """
+    article:modified_time og:updated_time datemodified dcterms.modified dc.date.modified
+""".split()
+_AUTHORS = """
+    citation_author author article:author dc.creator dcterms.creator parsely-author sailthru.author byl
+""".split()
+_LANGUAGES = ("content-language", "og:locale", "dc.language", "language")
+_STATED_DATE = re.compile(
+    rb"""datePublished(?:[\\"':= ]|&quot;|content|datetime){1,30}+(\d{4}-\d\d-\d\d)"""
+)
+_DATED_PATH = re.compile(r"/(?:19|20)\d\d/\d\d/\d\d/(?=[^?#])")
+_UNSET = ("1970-01-01", "1969-12-31", "1900-01-01")  # What a zero becomes.
 
 
 def page_metadata(blocks: HtmlBlocks) -> Metadata:
-    return Metadata()
+    """Each field is None unless the page says it."""
+    root, body = blocks.parsed.root, blocks.parsed.body
+    stated = Statements(root)
+    things = stated.works + stated.pages
+    languages = (root.attr("lang"), root.attr("xml:lang"), *stated.meta(*_LANGUAGES))
+    language = next(filter(None, map(language_tag, languages)), None)
+    # The day on which such a page was set up says nothing of what it lists today.
+    is_catalogue = not stated.works and stated.lists_things()
+    byline = Byline(root, blocks.title, language)
+    published = _first_date(
+        stated.values(stated.works, "datePublished", "dateCreated")
+        + stated.meta(*_PUBLISHED)
+        + stated.values([] if is_catalogue else stated.pages, "datePublished"),
+        language,
+    )
+    modified = _first_date(
+        stated.values(things, "dateModified") + stated.meta(*_MODIFIED), language
+    )
+    # Some systems state the time of the last change for both.
+    if not is_catalogue and (published is None or (modified and published >= modified)):
+        shown, changed = byline.dates()
+        published, modified = (
+            min(filter(None, (published, shown)), default=None),
+            modified or changed,
+        )
+        published = published or _lone_date(body.data)
+    descriptions = stated.meta("description", "og:description", "twitter:description")
+    return checked_metadata(
+        author=None if is_catalogue else _author(stated, byline),
+        published=_by_address(published, body.url),
+        modified=modified,
+        language=language,
+        description=next(iter(descriptions or stated.values(things, "description")), None),
+    )
 
 
-def next_url(blocks: HtmlBlocks, links: Links) -> str | None:
-    return None
+def _lone_date(source: bytes) -> str | None:
+    """From JSON-LD that is broken or that a script will insert, if it holds no other date."""
+    if (start := source.find(b"datePublished")) < 0:
+        return None
+    dates = {found[1].decode() for found in islice(_STATED_DATE.finditer(source, start), 20)}
+    is_alone = len(dates) == 1 and b"ratingValue" not in source
+    return _first_date(dates, None) if is_alone else None
+
+
+def _by_address(published: str | None, url: str) -> str | None:
+    """A dated address has the publisher's own day, where a time in UTC may have the next."""
+    found = _DATED_PATH.search(url)
+    day = parse_date(found[0]) if found else None
+    if (
+        published
+        and day
+        and day[:7] == published[:7]
+        and abs(int(day[8:]) - int(published[8:])) < 2
+    ):
+        return day
+    return published or day
+
+
+def _first_date(texts: Iterable[str], language: str | None) -> str | None:
+    dates = (parse_date(text, language) for text in texts)
+    return next((date for date in dates if date and date not in _UNSET), None)
+
+
+def _author(stated: Statements, byline: Byline) -> str | None:
+    """Many sites state themselves as the author of everything, and show the real one."""
+    sites = {name.lower() for name in stated.meta("og:site_name") + stated.organisations()}
+    lists = chain(
+        map(stated.authors, stated.works[:3]),
+        map(stated.meta, _AUTHORS),
+        map(stated.authors, stated.pages[:3]),
+    )
+    site = None
+    for name in filter(None, map(stated_names, filter(None, lists))):
+        if name.lower() not in sites:
+            return name
+        site = site or name
+    return byline.author() or site

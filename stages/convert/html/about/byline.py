@@ -1,0 +1,157 @@
+"""The author and the dates that a page shows around its headline."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice
+
+from webstages.pipeline import checkpoint
+from webstages.policies.dates import parse_date
+from webstages.stages.convert.html.about.authors import has_label, shown_name
+from webstages.stages.convert.html.about.nearby import (
+    BREAK,
+    TEXT_TAGS,
+    Named,
+    is_elsewhere,
+    names_of,
+    nearby,
+    short_text,
+)
+from webstages.stages.convert.html.engines.element import Element, contains
+
+__all__ = ["Byline"]
+
+_MAX_TRIES = 20
+_LINES = 40
+_MAX_STAMP_CHARS = 24
+_BOX_LEVELS = 4
+_MAX_CHILDREN, _MAX_RAW_CHARS = 16, 800
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_BY = re.compile(r"(?i)by|von|p[ao]r|door|aut|автор|作者")
+_AUTHOR = re.compile(r"aut(?:h?or|eur)(?!i[tsz])|byline|user[-_]?(?:name|details)|creator|writer")
+_PROFILE = re.compile(r"/(?:authors?|autor(?:en)?|auteur|contributors?)/[^/]|viewprofile")
+_OWN_NAME = re.compile(r"name|\bfn\b")
+_DATE = re.compile(r"dat[eu]|publish|posted|time|created|fecha|byline|meta|author")
+_CHANGED = re.compile(
+    r"(?i)updat|modif|edited|revis|reviewed|aktualis|geändert|actualiz|atualiz|aggiorn|mise? à jour"
+    r"|bijgewerkt|обновл|更新"
+)
+_ISSUED = re.compile(
+    r"(?i)publi[sécbk]|pubblic|posted|written|asked|veröffentlicht|erstellt|geplaatst|опубликов"
+    r"|发布|公開|投稿"
+)
+_OTHER = re.compile(
+    r"(?i)join|regist|member|since|expir|deadline|until|valid|start|current|today|last (?:post|repl)"
+)
+
+
+class Byline:
+    """Reads nothing until it is asked, since most pages state these things for machines."""
+
+    def __init__(self, root: Element, title: str, language: str | None) -> None:
+        self._root, self._title, self._language = root, title, language
+
+    def author(self) -> str | None:
+        """From an element that is named for it, or else from a line that starts with "By"."""
+        return self._signature[1] if self._signature else None
+
+    def dates(self) -> tuple[str | None, str | None]:
+        """When it was published, and when it was changed."""
+        changed = None
+        for element, names, text, date in self._dated():
+            if date == changed or is_elsewhere(element):
+                continue
+            label = _label(element, text)
+            if _CHANGED.search(label) or (_CHANGED.search(names) and not _ISSUED.search(names)):
+                changed = changed or date
+            elif _ISSUED.search(label) or not _OTHER.search(f"{label} {names}"):
+                return date, changed
+        return None, changed
+
+    def _signatures(self) -> Iterator[Element]:
+        for element, names in self._near:
+            is_named = names and _AUTHOR.search(names)
+            if is_named or (element.tag == "a" and _PROFILE.search(element.attr("href") or "")):
+                yield element
+
+    def _dated(self) -> Iterator[tuple[Element, str, str, str]]:
+        named = (n for n in self._near if n[0].tag == "time" or (n[1] and _DATE.search(n[1])))
+        declared = (n for n in self._near if n[1].startswith(("datepublished", "datecreated")))
+        for element, names in chain(islice(declared, 1), islice(named, _MAX_TRIES)):
+            text = short_text(element)
+            values = (*map(element.attr, ("datetime", "content", "title")), text)
+            date = next(filter(None, (parse_date(v, self._language) for v in values if v)), None)
+            if date and not contains(element, "time"):
+                yield element, names, text, date
+        for element, line in chain(self._lines, self._signed_lines()):
+            for text in re.split(r" [|·•⋅–—»-] ", line) if _YEAR.search(line) else ():
+                is_labelled = _ISSUED.search(text[:20]) or _CHANGED.search(text[:15])
+                is_stamp = is_labelled or has_label(text) or _is_bare(text)
+                if is_stamp and (date := parse_date(text, self._language)):
+                    yield element, "", text, date
+        for element in islice(self._root.iter_elements(("time",)), 3):
+            text, names = short_text(element), names_of(element)
+            date = parse_date(element.attr("datetime") or text, self._language)
+            if date and _ISSUED.search(f"{names} {_label(element, text)}"):
+                yield element, names, text, date
+
+    def _signed_lines(self) -> Iterator[tuple[Element, str]]:
+        """The short texts of the small box that holds the author, such as a post's head."""
+        if self._signature is None:
+            return
+        box = self._signature[0]
+        for _ in range(_BOX_LEVELS):
+            box = box if box.parent.tag in ("body", "html") else box.parent
+        yield from _likely_lines(islice(box.iter_elements(TEXT_TAGS), _LINES))
+
+    @cached_property
+    def _signature(self) -> tuple[Element, str] | None:
+        for element in islice(self._signatures(), _MAX_TRIES):
+            if (name := _name_in(element)) and not is_elsewhere(element):
+                return element, name
+        for element, text in self._lines:
+            if has_label(text) and (name := shown_name(text)) and not is_elsewhere(element):
+                return element, name
+        return None
+
+    @cached_property
+    def _lines(self) -> list[tuple[Element, str]]:
+        """The short texts right by the headline."""
+        return list(_likely_lines(element for element, _ in self._near[:_LINES]))
+
+    @cached_property
+    def _near(self) -> list[Named]:
+        return nearby(self._root, self._title)
+
+
+def _likely_lines(elements: Iterable[Element]) -> Iterator[tuple[Element, str]]:
+    """The engine gives an element's raw text ten times sooner than `short_text` its line."""
+    for element in elements:
+        checkpoint()
+        if len(element) < _MAX_CHILDREN and len(raw := element.text) < _MAX_RAW_CHARS:
+            raw = raw.strip()
+            if _YEAR.search(raw) or _BY.search(raw, 0, 30):
+                yield element, short_text(element, BREAK)
+
+
+def _name_in(element: Element) -> str | None:
+    """A name's own element is surer than the box around it, which holds dates and job titles."""
+    inner = islice(element.iter_elements(TEXT_TAGS), 30)
+    named = (part for part in inner if _OWN_NAME.search(names_of(part)))
+    texts = (
+        part.attr("content") or short_text(part, BREAK) for part in (*islice(named, 3), element)
+    )
+    return next(filter(None, map(shown_name, texts)), None)
+
+
+def _is_bare(text: str) -> bool:
+    """Whether it has no room for more than a date, a weekday and a time."""
+    return len(text) <= _MAX_STAMP_CHARS + (16 if re.search(r"\d:\d\d|day,? ", text) else 0)
+
+
+def _label(element: Element, text: str) -> str:
+    """The words that stand right before a date, such as "Updated"."""
+    around = short_text(element.parent)
+    before = around[: max(around.find(text), 0)] if text else ""
+    own = re.split(r"\d", text, maxsplit=1)[0]
+    return re.split(r"\d", before[-45:])[-1] + own

@@ -1,0 +1,106 @@
+"""What a page states of itself for machines: JSON-LD and `meta` elements."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from webstages.stages.convert.formats.loose_xml import unescaped
+from webstages.stages.convert.html.engines.element import Element
+
+__all__ = ["Statements"]
+
+Thing = dict[str, Any]
+
+_MAX_ELEMENTS = 1000
+_MAX_JSON_CHARS = 500_000
+_MAX_THINGS = 200
+_MAX_VALUE_CHARS = 2000
+_WORKS = (
+    *("Article", "Posting", "Question", "Recipe", "HowTo", "Report", "Review", "Dataset"),
+    *("CreativeWork", "Episode", "Thesis", "Chapter"),
+)
+
+
+class Statements:
+    """`works` are the articles and threads that the page says it is, and `pages` the page itself."""
+
+    def __init__(self, root: Element) -> None:
+        self._metas: dict[str, list[Element]] = {}
+        self._things: list[Thing] = []
+        room = _MAX_JSON_CHARS
+        for element in islice(root.iter_elements(("meta", "script")), _MAX_ELEMENTS):
+            attr = element.attr
+            if element.tag == "meta":
+                if name := attr("property") or attr("name") or attr("http-equiv") or _own(element):
+                    self._metas.setdefault(name.strip().lower(), []).append(element)
+            elif "ld+json" in (attr("type") or "").lower() and room > 0:
+                room -= len(text := element.text)
+                self._things += islice(_things(_parsed(text)), _MAX_THINGS) if room > 0 else ()
+        del self._things[_MAX_THINGS:]
+        kinds = [(thing, _texts(thing.get("@type"))) for thing in self._things]
+        self.works = [t for t, types in kinds if any(kind.endswith(_WORKS) for kind in types)]
+        self.pages = [t for t, types in kinds if any(kind.endswith("Page") for kind in types)]
+
+    def meta(self, *names: str) -> list[str]:
+        """The contents of the `meta` elements of the first name, then of the second, and so on."""
+        elements = (element for name in names for element in self._metas.get(name, ()))
+        contents = ((element.attr("content") or "")[:_MAX_VALUE_CHARS] for element in elements)
+        return list(filter(None, map(str.strip, contents)))
+
+    def values(self, things: list[Thing], *keys: str) -> list[str]:
+        """The texts under some keys."""
+        return [text for key in keys for thing in things for text in _texts(thing.get(key))]
+
+    def authors(self, thing: Thing) -> list[str]:
+        """Their names. One may be given by the id of a thing that stands elsewhere."""
+        names = []
+        for author in _listed(thing.get("author") or thing.get("creator"))[:20]:
+            if isinstance(author, dict):
+                key = author.get("@id")
+                same = (other for other in self._things if key and other.get("@id") == key)
+                author = author.get("name") or next(filter(None, (t.get("name") for t in same)), "")
+            names += _texts(author)
+        return names
+
+    def lists_things(self) -> bool:
+        """Whether the page says that it offers a product, or lists other pages."""
+        kinds = {*self.values(self._things, "@type"), *self.meta("og:type")}
+        return not kinds.isdisjoint(("Product", "product", "CollectionPage", "SearchResultsPage"))
+
+    def organisations(self) -> list[str]:
+        """The names of those that the page mentions, its publisher among them."""
+        roles = (work.get(role) for work in self.works[:3] for role in ("author", "publisher"))
+        things = [*self._things, *(thing for role in roles for thing in _things(role))]
+        return self.values([t for t in things if "Organization" in _texts(t.get("@type"))], "name")
+
+
+def _own(meta: Element) -> str | None:
+    """Microdata in the body may be about a comment or a product, and is read with the byline."""
+    return meta.attr("itemprop") if meta.parent.tag == "head" else None
+
+
+def _parsed(text: str) -> Any:
+    """Sites wrap it in comments or CDATA, and leave line ends in its strings."""
+    start = text.find("[" if text.lstrip().startswith("[") else "{")
+    try:
+        return json.JSONDecoder(strict=False).raw_decode(text, max(start, 0))[0]
+    except (ValueError, RecursionError):
+        return None
+
+
+def _things(value: Any, depth: int = 0) -> Iterator[Thing]:
+    """Those at the top and their main subjects, but not a list's items or a product's reviews."""
+    for thing in _listed(value)[:_MAX_THINGS]:
+        if isinstance(thing, dict) and depth < 3:
+            yield thing
+            yield from _things(thing.get("@graph") or thing.get("mainEntity"), depth + 1)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _texts(value: Any) -> list[str]:
+    items = (item.get("@value") if isinstance(item, dict) else item for item in _listed(value)[:20])
+    return [unescaped(item[:_MAX_VALUE_CHARS]) for item in items if isinstance(item, str) and item]

@@ -1,0 +1,118 @@
+import pytest
+
+from webstages import convert
+from webstages.stages.page import Link, Metadata
+
+ITEM = "<item><title>Tide &amp; time</title><link>/1</link><description>{}</description></item>"
+RSS = "<?xml version='1.0'?><rss version='2.0'><channel><title>News</title>{}</channel></rss>"
+
+
+@pytest.mark.parametrize("content_type", ["application/rss+xml", "text/xml", "text/html", ""])
+def test_rss_is_a_list_of_entries(content_type, document):
+    page = document(
+        RSS.format(ITEM.format("<![CDATA[<p>High <b>at</b> six<i hidden>x</i>]]>")), content_type
+    )
+    assert page.markdown == "# News\n\n- [Tide & time](https://example.org/1)\n  High at six"
+    assert (page.title, page.notes) == ("News", ())
+
+
+def test_atom(markdown):
+    feed = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Log</title><entry><title>a &lt; b</title>
+    <link href="https://example.org/e"/><updated>2026-01-02T00:00:00Z</updated>
+    <author><name>Ann</name></author><content type="html">Fish &amp;amp; chips</content></entry></feed>"""
+    expected = (
+        "# Log\n\n- [a < b](https://example.org/e)\n  2026-01-02T00:00:00Z, Ann\n  Fish & chips"
+    )
+    assert markdown(feed, "application/atom+xml") == expected
+
+
+def test_a_feed_says_what_it_left_out(document):
+    assert "cut to 1,000" in document(RSS.format(ITEM.format("word " * 300)), "text/xml").notes[0]
+    assert (
+        "not well-formed" in document(RSS.format(ITEM.format("a") + "<item>"), "text/xml").notes[0]
+    )
+    assert "No entries" in document(RSS.format(""), "text/xml").notes[0]
+
+
+def test_a_long_feed_keeps_its_first_entries():
+    page = convert(RSS.format(ITEM.format("a") * 5000).encode(), content_type="text/xml").unwrap()
+    assert 1000 < page.markdown.count("Tide") < 5000
+    assert "Later entries are left out" in page.notes[0]
+
+
+def test_a_feed_cannot_unfold_entities_or_read_files(markdown):
+    head = "<!DOCTYPE rss [<!ENTITY a 'boom'><!ENTITY f SYSTEM 'file:///etc/hostname'>]>"
+    feed = RSS.format(ITEM.format("&a;&f;")).replace("<rss", f"{head}<rss")
+    assert "- [Tide" in markdown(feed, "application/rss+xml")
+    assert "boom" not in markdown(feed, "application/rss+xml")
+
+
+def entry(fields):
+    return RSS.format(f"<item>{fields}</item>")
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ("<title>Vec<T> & co &nbsp;&eacute;</title>", "- Vec\\<T> & co é"),
+        ("<title><![CDATA[Vec<T> it&#8217;s]]></title>", "- Vec\\<T> it’s"),
+        (
+            "<TITLE>&lt;b>New&lt;/b></TITLE><guid>https://a.example/?a=1&copy=2</guid>",
+            "- [New](https://a.example/?a=1&copy=2)",
+        ),
+        ("<title>a</title><guid isPermaLink='false'>https://a.example/</guid>", "- a"),
+        ("<source><title>b</title></source><title>a</title><!-- <link>/x</link> -->", "- a"),
+        ("<description>one<br>two</description><title>a</title>", "- a\n  one two"),
+        (
+            "<dc:creator>Ann</dc:creator><dc:creator>Bo</dc:creator><title>a</title>",
+            "- a\n  Ann, Bo",
+        ),
+        (
+            "<enclosure url=/1.mp3><title>a</title>",
+            "- a\n  [Attachment](https://example.org/1.mp3)",
+        ),
+    ],
+)
+def test_entries_as_they_are_really_written(fields, expected, markdown):
+    assert markdown(entry(fields), "text/xml") == f"# News\n\n{expected}"
+
+
+def test_an_entry_that_is_left_open_ends_at_the_next(markdown):
+    assert (
+        markdown(RSS.format("<item><title>a<item><title>b</title></item>"), "")
+        == "# News\n\n- a\n\n- b"
+    )
+
+
+def test_rdf_with_a_prefix_of_its_own(markdown):
+    feed = "<rdf:RDF><r:channel><r:title>Log</r:title></r:channel><r:item><r:title>a</r:title></r:item></rdf:RDF>"
+    assert markdown(feed, "application/rdf+xml") == "# Log\n\n- a"
+
+
+def test_a_feed_s_own_fields(document):
+    feed = """<feed xml:lang="de" xml:base="/log/"><title>Log</title><subtitle>Tides</subtitle>
+    <updated>2026-01-02T00:00:00Z</updated><author><name>Ann</name></author>
+    <link rel="next" href="?page=2"/><entry><title>a</title><link href="1"/></entry></feed>"""
+    page = document(feed, "application/atom+xml", link_urls=False)
+    assert page.markdown == "# Log\n\nTides\n\n- a"
+    assert page.metadata == Metadata("Ann", None, "2026-01-02", "de", "Tides")
+    assert page.links == (Link("https://example.org/log/1", "a"),)
+    assert page.next_url == "https://example.org/log/?page=2"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        f"<author>{'a' * 30_000}</author>",
+        "".join(f"<category>{n}</category>" for n in range(19_000)),
+        f"<description>&#{'1' * 5000};</description>",
+        "<links>x</links><link>/x</link>",
+        "<description><width>1</width></description>",
+        "<psc:chapters><psc:chapter/></psc:chapters>",
+        "<title_detail>x</title_detail>",
+        "<a>" * 15_000 + "</b>" * 15_000,
+    ],
+    ids=lambda fields: fields[:14],
+)
+def test_odd_fields_cost_no_entry(fields, markdown):
+    assert "Tide" in markdown(entry(f"<title>Tide</title>{fields}"), "text/xml")
