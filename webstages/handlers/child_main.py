@@ -4,6 +4,7 @@ Every file pays for this start, so it imports almost nothing: `json` alone would
 A message, either way, is its length in eight bytes and then a marshalled value.
 """
 
+import gc
 import marshal
 import os
 import sys
@@ -25,6 +26,7 @@ def framed(value: object) -> bytes:
 
 def main() -> None:
     """Answer one task, and end the process."""
+    gc.set_threshold(200_000)  # The process is short-lived, and collecting costs a tenth.
     # What the function prints, from Python or from C, goes where its errors go.
     replies = open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)

@@ -122,4 +122,6 @@ def _part(block: Block | Table) -> Part:
     words = [line.words for line in block.lines]
     if block.kind == "item" and is_bullet(words[0][0].text):
         return "bullet", block.level, joined([words[0][1:], *words[1:]])
-    return block.kind, block.level, joined(words)
+    text = joined(words)
+    is_closed = block.kind == "heading" and text[-1] == "." and text[-4:-1].islower()
+    return block.kind, block.level, text[:-1] if is_closed else text

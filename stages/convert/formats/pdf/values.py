@@ -82,7 +82,7 @@ class Line:
         self.words, self.style, self.y, self.is_uniform = words, style, main.y, is_uniform
         self.left, self.right = min(first.left, before.left), max(first.right, before.right)
         self.gaps = gaps  # The words that come after a gap too wide for a space.
-        self.is_aside = False  # Whether it runs sideways or aslant.
+        self.is_aside = False  # Whether it stands outside the text: sideways, aslant or running.
 
     @property
     def text(self) -> str:

@@ -6,9 +6,11 @@ from itertools import repeat
 from webstages.stages.convert.formats.pdf.source.library import Handle, pdfium
 from webstages.stages.convert.formats.pdf.values import Box
 
+from webstages.stages.convert.formats.pdf.source.clipping import EVERYWHERE, Clips, overlap
+
 __all__ = ["Drawings"]
 
-_PATH, _FORM = 2, 5
+_TEXT, _PATH, _FORM = 1, 2, 5
 _LINE_TO = 0
 _MAX_CALLS = 20_000  # A page with more is a map or a chart.
 _MAX_DEPTH = 6
@@ -18,32 +20,43 @@ _Matrix = tuple[float, ...]
 
 
 class Drawings:
-    """`rules` are level or plumb lines, and `dots` may be bullets."""
+    """`rules` are level or plumb lines, `dots` may be bullets, and `unseen` is clipped text."""
 
     def __init__(self, page: Handle) -> None:
         self.rules: list[Box] = []
         self.dots: list[Box] = []
+        self.unseen: set[int | None] = set()
+        self._clips = Clips()
         self._left = _MAX_CALLS
         self._buffer = (c_float * 6)()
         self._numbers = memoryview(self._buffer).cast("B").cast("f")
         self._places = [byref(self._buffer, 4 * index) for index in range(4)]
         count = min(pdfium.FPDFPage_CountObjects(page), 5 * _MAX_CALLS)
-        self._add(list(map(pdfium.FPDFPage_GetObject, repeat(page), range(count))), ())
+        self._add(list(map(pdfium.FPDFPage_GetObject, repeat(page), range(count))), (), EVERYWHERE)
 
-    def _add(self, shapes: list[Handle], outer: tuple[_Matrix, ...]) -> None:
+    def _add(self, shapes: list[Handle], outer: tuple[_Matrix, ...], window: Box) -> None:
+        """`outer` and `window` are the matrices and the clip of the forms that hold the shapes."""
         for shape, kind in zip(shapes, map(pdfium.FPDFPageObj_GetType, shapes), strict=True):
-            if kind == _PATH and self._left > 0:
-                self._add_path(shape, outer)
-            elif kind == _FORM and len(outer) < _MAX_DEPTH and self._left > 0:
+            if (kind == _TEXT and not outer) or self._left <= 0:
+                continue
+            self._left -= 1
+            pdfium.FPDFPageObj_GetBounds(shape, *self._places)
+            box: Box | None = _moved([*self._numbers[:4]], outer)
+            shown = window
+            if box and (outer or kind == _FORM):
+                if (clip := self._clips.around(shape)) is not EVERYWHERE:
+                    shown = overlap(window, _moved([*clip], outer)) or window
+                box = overlap(box, shown)
+            if kind == _FORM and len(outer) < _MAX_DEPTH:
                 count = min(pdfium.FPDFFormObj_CountObjects(shape), self._left)
-                self._left -= count
                 inner = list(map(pdfium.FPDFFormObj_GetObject, repeat(shape), range(count)))
-                self._add(inner, (self._matrix(shape), *outer))
+                self._add(inner, (self._matrix(shape), *outer), shown)
+            elif box is None:
+                self.unseen.add(shape.value)
+            elif kind == _PATH:
+                self._add_path(shape, box, outer)
 
-    def _add_path(self, path: Handle, outer: tuple[_Matrix, ...]) -> None:
-        self._left -= 1
-        pdfium.FPDFPageObj_GetBounds(path, *self._places)
-        box = _moved([*self._numbers[:4]], outer)
+    def _add_path(self, path: Handle, box: Box, outer: tuple[_Matrix, ...]) -> None:
         short, long = sorted((box[2] - box[0], box[3] - box[1]))
         if long < _DOT:
             if short > max(1.5, 0.7 * long):
@@ -93,6 +106,7 @@ class Drawings:
 
 
 def _moved(corners: list[float], matrices: tuple[_Matrix, ...]) -> Box:
+    """The box between two corners, as it lies on the page."""
     x0, y0, x1, y1 = corners
     for a, b, c, d, e, f in matrices:
         x0, y0 = a * x0 + c * y0 + e, b * x0 + d * y0 + f

@@ -91,9 +91,10 @@ class Page:
         """One for each direction of reading, the main one first."""
         file, box = self._file, (c_float * 4)()
         pdfium.FPDF_GetPageBoundingBox(self._page, box)
-        words = PageWords(self._text, file.styles, file.ruler).read()
-        sheets = sheets_of(words, (box[0], box[1], box[2], box[3]))
         drawings = Drawings(self._page)
+        reader = PageWords(self._text, file.styles, file.ruler)
+        words = reader.read(drawings.unseen) or reader.read(set())
+        sheets = sheets_of(words, (box[0], box[1], box[2], box[3]))
         links = [
             (area, file.targets.setdefault(target, len(file.targets) + 1))
             for area, target in file.annotations.links(self._page)

@@ -6,9 +6,11 @@ from itertools import accumulate, compress, repeat
 from webstages.stages.convert.formats.pdf.source.characters import PDFIUM_HYPHEN, Ruler, page_text
 from webstages.stages.convert.formats.pdf.source.fonts import Styles
 from webstages.stages.convert.formats.pdf.source.library import Handle, pdfium
-from webstages.stages.convert.formats.pdf.text.letters import ACCENTS, cleaned, with_accents
+from webstages.stages.convert.formats.pdf.text.letters import cleaned, respelled
 from webstages.stages.convert.formats.pdf.text.turning import UPRIGHT, Turn, turn_of, turned
 from webstages.stages.convert.formats.pdf.values import LINE_END_HYPHEN, Style, Word
+
+from webstages.stages.convert.formats.pdf.source.accents import NOTHING, with_accents
 
 __all__ = ["PageWords"]
 
@@ -23,14 +25,14 @@ class PageWords:
         self._known: dict[tuple[object, ...], tuple[Style, Turn]] = {}
         self._found: dict[Turn, list[Word]] = {UPRIGHT: []}
 
-    def read(self) -> dict[Turn, list[Word]]:
+    def read(self, unseen: set[int | None]) -> dict[Turn, list[Word]]:
+        """`unseen` are text objects to leave out."""
         page, upright = self._page, self._found[UPRIGHT]
         text = cleaned(page_text(page, is_indexed=True)).replace(PDFIUM_HYPHEN, LINE_END_HYPHEN)
-        chunks = text.split(" ")
+        chunks = with_accents(text, page, self._ruler).split(" ")
         starts = list(compress(accumulate([len(c) + 1 for c in chunks], initial=0), chunks))
         chunks = list(filter(None, chunks))
         ends = [start + len(chunk) - 1 for start, chunk in zip(starts, chunks, strict=True)]
-        has_accents = any(map(text.__contains__, ACCENTS))
         measured = zip(
             chunks,
             starts,
@@ -43,18 +45,18 @@ class PageWords:
         current: int | None = -1
         for chunk, start, first, last, left, right in measured:
             if first != current:
+                if first in unseen:
+                    continue
                 current = first
                 style, turn, y = setting = self._setting(first, start)
                 # Wider letters than this may be spaced out into several columns.
                 widest = 0.8 * style.size if turn is UPRIGHT else 0
-            if (
-                first == last
-                and 0 <= right - left < widest * (len(chunk) + 0.3)
-                and not (has_accents and not ACCENTS.keys().isdisjoint(chunk))
-            ):
+            if first == last and 0 <= right - left < widest * (len(chunk) + 0.3):
                 upright.append(Word(chunk, left, right, y, style, start))
             else:
                 self._add_pieces(chunk, start, setting)
+        for word in [word for word in upright if not word.text.isascii()]:
+            word.text = respelled(word.text, word.style.font)
         return {turn: words for turn, words in self._found.items() if words}
 
     def _setting(self, text_object: int | None, index: int) -> tuple[Style, Turn, float]:
@@ -75,17 +77,14 @@ class PageWords:
         return style, turn, x * turn[1] - y * turn[0]
 
     def _add_pieces(self, chunk: str, start: int, setting: tuple[Style, Turn, float]) -> None:
-        """Split where the type, the baseline or a gap says so, and put accents on their letters."""
+        """Split where the type, the baseline or a gap says so."""
         numbers = self._ruler.boxes(self._page, range(start, start + len(chunk)))
         lefts, tops, rights, bottoms = numbers[0::4], numbers[1::4], numbers[2::4], numbers[3::4]
         style, turn, y = setting
-        letters = list(chunk)
-        if turn is UPRIGHT and not ACCENTS.keys().isdisjoint(chunk):
-            letters = with_accents(letters, lefts, rights)
         word: Word | None = None
         top, bottom = tops[0], bottoms[0]
-        for at, letter in enumerate(letters):
-            if not letter:
+        for at, letter in enumerate(chunk):
+            if letter == NOTHING:
                 continue
             left, right = lefts[at], rights[at]
             if tops[at] != top or bottoms[at] != bottom:

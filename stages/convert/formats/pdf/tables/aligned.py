@@ -8,6 +8,7 @@ from webstages.stages.convert.formats.pdf.tables.rows import (
     folded,
     header_rows,
     row_texts,
+    spaced_rows,
     stacked_numbers,
 )
 from webstages.stages.convert.formats.pdf.tables.rules import Rule
@@ -69,7 +70,7 @@ def _body_rows(strips: list[Strip], parting: list[float]) -> list[list[Strip]]:
     return [
         row
         for band in bands.values()
-        for row in ([band] if is_ruled and not has_stacked_rows(band) else folded(band))
+        for row in (spaced_rows(band) if is_ruled and not has_stacked_rows(band) else folded(band))
     ]
 
 

@@ -25,6 +25,10 @@ _MAX_TRIES = 40  # Of each kind, on one sheet.
 
 def find_tables(lines: list[Line], rules: list[Box]) -> tuple[list[Table], list[Line]]:
     """The lines come back in reading order."""
+    typed = {line for line in lines if _is_typed_rule(line)}
+    if len(typed) > 1:
+        lines = [line for line in lines if line not in typed]
+        rules = rules + [(line.left, line.y, line.right, line.y) for line in typed]
     level, plumb = merged_rules(rules)
     tables: list[Table] = []
     found = sorted(grids(level, plumb), key=lambda grid: -len(grid[0]) * len(grid[1]))
@@ -40,6 +44,12 @@ def find_tables(lines: list[Line], rules: list[Box]) -> tuple[list[Table], list[
     lines = in_reading_order(lines)
     lines = _take(gapped_regions(lines), lines, level, tables, is_ruled=False)
     return tables, lines + asides
+
+
+def _is_typed_rule(line: Line) -> bool:
+    if line.words[0].text[0] not in "._" or line.style.is_mono:
+        return False
+    return len(text := line.text) > 30 and not text.strip("._ ")
 
 
 def _take(

@@ -9,7 +9,7 @@ from webstages.stages.convert.formats.pdf.text.lines import joined
 from webstages.stages.convert.formats.pdf.text.markers import is_number
 from webstages.stages.convert.formats.pdf.values import LINE_END_HYPHEN
 
-__all__ = ["cell_text", "folded", "header_rows", "row_texts", "stacked_numbers"]
+__all__ = ["cell_text", "folded", "header_rows", "row_texts", "spaced_rows", "stacked_numbers"]
 
 _OPEN_ENDS = (LINE_END_HYPHEN, "-", "–", ",", "/", "±", "&", " and", " of", " or", " to", " the")
 
@@ -51,6 +51,17 @@ def folded(strips: list[Strip]) -> list[list[Strip]]:
             row.append(strip)
         else:
             rows.append([strip])
+    return rows
+
+
+def spaced_rows(strips: list[Strip]) -> list[list[Strip]]:
+    """A new row starts where, after a blank line, the first column and others start anew."""
+    rows = [strips[:1]]
+    for above, strip in pairwise(strips):
+        is_fresh = 0 in strip.cells and len(strip.cells) > 1 and any(0 in s.cells for s in rows[-1])
+        if is_fresh and strip.y - above.y > 1.8 * strip.size:
+            rows.append([])
+        rows[-1].append(strip)
     return rows
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from webstages.stages.convert.formats.pdf.tables.aligned import aligned_table, has_stacked_rows
 from webstages.stages.convert.formats.pdf.tables.columns import Strip, gutters_of
-from webstages.stages.convert.formats.pdf.tables.rows import cell_text, folded, row_texts
+from webstages.stages.convert.formats.pdf.tables.rows import cell_text, folded, row_texts, spaced_rows
 from webstages.stages.convert.formats.pdf.tables.rules import SLACK, Rule
 from webstages.stages.convert.formats.pdf.tables.runs import baselines, runs_of, text_of
 from webstages.stages.convert.formats.pdf.text.markers import is_caption, is_number
@@ -120,7 +120,7 @@ def _hides_columns(cells: _Cells) -> bool:
 
 
 def _band_rows(band: dict[int, list[Word]], count: int, is_first: bool) -> list[list[str]]:
-    """What lies between two rules is one row, unless it holds rows of numbers."""
+    """What lies between two rules is one row, unless numbers or blank lines show more."""
     lines = {column: baselines(words) for column, words in band.items()}
     if not is_first and sum([len(rows) > 1 for rows in lines.values()]) > 1:
         column_of = {word: column for column, words in band.items() for word in words}
@@ -134,4 +134,6 @@ def _band_rows(band: dict[int, list[Word]], count: int, is_first: bool) -> list[
             strips += [strip] if strip.cells else []
         if has_stacked_rows(strips):
             return [row_texts(row, count) for row in folded(strips)]
+        if len(rows := spaced_rows(strips)) > 1:
+            return [row_texts(row, count) for row in rows]
     return [[cell_text(lines.get(column, [])) for column in range(count)]]

@@ -7,21 +7,24 @@ from webstages.stages.convert.formats.pdf.text.markers import (
     numbering_depth,
     without_scripts,
 )
-from webstages.stages.convert.formats.pdf.values import Block, Line, Style, Table
+from webstages.stages.convert.formats.pdf.values import RAISED, Block, Style, Table
+
+from webstages.stages.convert.formats.pdf.text.run_in import split_run_in
 
 __all__ = ["mark_headings"]
 
 _MAX_LINES = 3
 _MAX_WORDS = 24
 _MAX_LEVEL = 6
+_OPENINGS = ("abstract", "summary", "introduction", "contents", "background", "overview")
 _Page = list[Block | Table]
 _Look = tuple[float, bool, bool, bool]
 
 
 def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[str, int]]]) -> None:
     """Set the kind and level of each heading. `marks` are each page's bookmarks, with depths."""
+    run_in = split_run_in(pages, body)
     for index, page in enumerate(pages):
-        page[:] = [part for block in page for part in _without_run_in(block, body)]
         _mark_bookmarked(page, marks.get(index, []))
     blocks = [block for page in pages for block in page]
     title = _title(pages[0], body) if pages else None
@@ -31,14 +34,19 @@ def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[s
         block = blocks[at]
         if isinstance(block, Table):
             leads_text = False
-        elif block.kind == "heading" or (block is not title and _may_head(block, body)):
+        elif block.kind == "heading" or block in run_in or (block is not title and _may_head(block, body)):
             after = blocks[at + 1] if at + 1 < len(blocks) else None
             is_echoed = isinstance(after, Block) and _look(after) == _look(block)
             leads_text = leads_text and not (is_echoed and _depth(after) <= _depth(block))
             by_look.setdefault(_look(block), []).append((block, leads_text))
         else:
             leads_text = _is_text(block, body)
-    headings = {look: found for look, seen in by_look.items() if (found := _chosen(seen, body))}
+    front = set(pages[0]) if title and len(pages) > 1 else set()
+    headings = {
+        look: found
+        for look, seen in by_look.items()
+        if (found := _chosen(seen, body)) and not _is_front_matter(found, front)
+    }
     _set_levels(headings, 1 if title is None else 2)
     if title:
         title.kind, title.level = "heading", 1
@@ -59,6 +67,17 @@ def _chosen(seen: list[tuple[Block, bool]], body: Style) -> list[Block]:
         or (is_strong and (is_named or is_usual) and (leads or is_large or _depth(block)))
         or (leads and (is_usual or _depth(block) > 1))
     ]
+
+
+def _is_front_matter(alike: list[Block], front: set[Block | Table]) -> bool:
+    """Authors, dates and the journal's name have looks that nothing after the first page has."""
+    return len(alike) < 3 and all(
+        block in front
+        and block.kind != "heading"
+        and not _depth(block)
+        and _key(block.text) not in _OPENINGS
+        for block in alike
+    )
 
 
 def _set_levels(headings: dict[_Look, list[Block]], highest: int) -> None:
@@ -110,17 +129,17 @@ def _may_head(block: Block, body: Style) -> bool:
             return False
     return (
         len(words) <= _MAX_WORDS
-        and sum(map(str.isalpha, text)) > max(1, 0.4 * len(text))
+        and sum(map(str.isalpha, text)) > max(1, 0.4 * (len(text) - 2 * depth - 2))
         and (is_larger or not text[0].islower())
         and (
             text[-1] not in ".,;:"
             or (depth > 0 and text[-1] != ",")
             or style.size > 1.25 * body.size
         )
-        and first.gaps in ([], [1], [2])
+        and (first.gaps in ([], [1], [2]) or (depth > 0 and len(block.lines) > 1))
         and not (is_caption(first) or is_bullet(words[0].text) or has_leader(text))
-        and "@" not in text
-        and "=" not in text
+        and not any(map(text.__contains__, ("@", " = ", "://", "www.")))
+        and (RAISED not in block.text or "," not in block.text)  # Authors, with their marks.
     )
 
 
@@ -132,7 +151,7 @@ def _title(page: _Page, body: Style) -> Block | None:
         if isinstance(block, Block)
         and block.lines[0].style.size > 1.15 * body.size
         and len(block.lines) < 7
-        and not (block.lines[0].is_aside or is_caption(block.lines[0]))
+        and not (block.lines[0].is_aside or is_caption(block.lines[0]) or block.kind == "code")
         and sum(map(str.isalpha, block.text)) > 3
     ]
     largest = max(blocks, key=_prominence, default=None)
@@ -145,19 +164,7 @@ def _prominence(block: Block) -> float:
     return block.lines[0].style.size * min(len(block.text), 40) ** 0.7  # type: ignore[no-any-return]
 
 
-def _without_run_in(block: Block | Table, body: Style) -> _Page:
-    """A numbered heading that shares its line with the text becomes a block of its own."""
-    if isinstance(block, Table) or _depth(block) < 2 or block.lines[0].words[1].style is body:
-        return [block]
-    style = block.lines[0].words[1].style
-    for row, line in enumerate(block.lines[:_MAX_LINES]):
-        for at, word in enumerate(line.words):
-            before = line.words[at - 1] if at else block.lines[row - 1].words[-1]
-            if (row or at > 1) and word.style is not style and before.text[-1] in ".:":
-                head = block.lines[:row] + ([Line(line.words[:at])] if at else [])
-                rest = [Line(line.words[at:]), *block.lines[row + 1 :]]
-                return [Block("text", head), Block("text", rest)]
-    return [block]
+
 
 
 def _mark_bookmarked(page: _Page, marks: list[tuple[str, int]]) -> None:

@@ -1,6 +1,6 @@
 """Characters as PDFs hold them, and as text should."""
 
-__all__ = ["ACCENTS", "UNKNOWN", "cleaned", "is_unspaced", "with_accents"]
+__all__ = ["ACCENTS", "UNKNOWN", "accented", "cleaned", "is_unspaced", "respelled"]
 
 UNKNOWN = "\ufffd"
 ACCENTS = dict(
@@ -14,6 +14,19 @@ _SPACES = "\r\n\t\xa0\u2002\u2003\u2004\u2005\u2007\u2008\u3000"
 # A glyph that its font does not name comes as a control character. It may be a minus sign, so it
 # must leave a trace.
 _CONTROLS = [chr(code) for code in (*range(32), *range(127, 160)) if chr(code) not in _SPACES]
+# The Symbol font often gives its own codes, moved up among the private characters.
+_SYMBOL = {
+    0xF000 + code: sign
+    for first, signs in (
+        (0x21, "!∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_"),
+        (0x61, "αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"),
+        (0xA2, "′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…"),
+    )
+    for code, sign in enumerate(signs, first)
+}
+# The maths fonts of a typesetting system that many journals use name their signs as letters.
+_MISNAMED_FONTS = ("AdvP4C4E", "AdvMacMthSy", "AdvMathSy", "TeX_CM_Maths_Symbols")
+_MISNAMED = str.maketrans("¼þðÞ½", "=+()[")
 
 
 def cleaned(text: str) -> str:
@@ -26,20 +39,19 @@ def cleaned(text: str) -> str:
     return text
 
 
-def with_accents(letters: list[str], lefts: list[float], rights: list[float]) -> list[str]:
-    """An accent that is drawn over a letter joins it, and leaves an empty place."""
+def respelled(text: str, font: str) -> str:
+    """The signs that a font draws, where it is known to call them something else."""
+    if font.startswith(_MISNAMED_FONTS):
+        return text.translate(_MISNAMED)
+    return text.translate(_SYMBOL) if font.startswith("Symbol") else text
+
+
+def accented(letter: str, accent: str) -> str | None:
+    """The one character for both, if there is one."""
     from unicodedata import normalize
 
-    joined = letters.copy()
-    for at, accent in enumerate(letters):
-        middle = (lefts[at] + rights[at]) / 2
-        for base in (at + 1, at - 1, *range(at - 2, max(at - 20, -1), -1)) * (accent in ACCENTS):
-            is_letter = 0 <= base < len(letters) and letters[base] not in ACCENTS
-            if is_letter and letters[base].isalpha() and lefts[base] < middle < rights[base]:
-                letter = joined[base].replace("ı", "i")
-                joined[base], joined[at] = normalize("NFC", letter + ACCENTS[accent]), ""
-                break
-    return joined
+    both = normalize("NFC", letter.replace("ı", "i") + ACCENTS[accent])
+    return both if len(both) == 1 else None
 
 
 def is_unspaced(letter: str) -> bool:

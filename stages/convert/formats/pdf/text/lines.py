@@ -75,6 +75,8 @@ def _merged(last: Word, word: Word) -> bool:
         # A mark that comes first, as in a footnote or an isotope.
         last.text = f"{RAISED}{last.text}{END}{'' if touches else ' '}"
         last.y, last.style, touches = word.y, word.style, True
+    elif not word.is_glued:  # PDFium puts a space after a script, whether or not one shows.
+        touches = last.text[-1] == END and gap < (0.3 if word.text[0] in ",.;:)" else 0.12) * size
     if touches:
         if len(word.text) > len(last.text):
             last.style = word.style if abs(rise) < 0.1 * size else last.style

@@ -8,6 +8,7 @@ from webstages.stages.convert.formats.pdf.text.markers import (
     is_bullet,
     is_caption,
     is_counter,
+    numbering_depth,
 )
 from webstages.stages.convert.formats.pdf.text.overlays import TICKED, UNTICKED
 from webstages.stages.convert.formats.pdf.values import LINE_END_HYPHEN, Block, Line, Style
@@ -51,7 +52,7 @@ def blocks_of(lines: list[Line], body: Style, pitches: dict[float, float]) -> li
         elif block:
             edge = _right_edge(lines, at - 1)
             pitch = pitches.get(line.style.size, 1.3 * line.style.size)
-            if _continues(block, line, edge, pitch) and not (
+            if (_continues(block, line, edge, pitch) or _continues_title(block, line, body)) and not (
                 (is_marked and _starts_item(block, line, edge))
                 or (is_code and not _is_full(block.lines[-1], line, edge))
             ):
@@ -129,6 +130,19 @@ def _continues(block: Block, line: Line, edge: float, pitch: float) -> bool:
     if len(block.lines) > 1 and abs(shift) > 0.6 * size and end in _SENTENCE_ENDS:
         return False
     return is_full
+
+
+def _continues_title(block: Block, line: Line, body: Style) -> bool:
+    """Large type is broken where its author likes."""
+    above, size = block.lines[-1], line.style.size
+    return (
+        size > 1.25 * body.size
+        and abs(above.style.size - size) < 0.2
+        and 0 < line.y - above.y < 1.45 * size
+        and line.left < above.right
+        and above.left < line.right
+        and not (line.is_aside or above.is_aside or numbering_depth(line.words[0].text))
+    )
 
 
 def _sets_apart(block: Block, line: Line, is_full: bool) -> bool:

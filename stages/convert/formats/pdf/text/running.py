@@ -54,11 +54,15 @@ def find_running(pages: list[list[Line]], body_size: float) -> tuple[set[Line], 
                 if line.style.size < 1.3 * body_size:
                     running.add(line)
                     printed[index] = str(index + offset)
+    numbered = running.copy()
     for key, seen in repeats.items():
         repeated = _repeated(seen, body_size)
         running.update(repeated)
         if repeated and sum(map(str.isalpha, key)) > 8:
-            running.discard(repeated[0])
+            first = repeated[0]
+            first.is_aside = True
+            if first not in numbered:
+                running.discard(first)
     return running, printed
 
 
