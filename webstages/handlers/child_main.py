@@ -1,16 +1,18 @@
 """The child's side of `InChild`: it limits itself, calls the function, and reports what happened.
 
-Every file pays for this start, so it imports almost nothing: `json` alone would add a third.
+Every file pays for this start, so it imports almost nothing: not `json`, and not even `os`.
 A message, either way, is its length in eight bytes and then a marshalled value.
 """
 
 import gc
 import marshal
-import os
 import sys
 import time
-from importlib import import_module
-from importlib.machinery import PathFinder
+
+if sys.platform == "win32":
+    from nt import _exit, dup, dup2
+else:
+    from posix import _exit, dup, dup2
 
 __all__ = ["HEADER_BYTES", "framed", "main"]
 
@@ -28,8 +30,8 @@ def main() -> None:
     """Answer one task, and end the process."""
     gc.set_threshold(200_000)  # The process is short-lived, and collecting costs a tenth.
     # What the function prints, from Python or from C, goes where its errors go.
-    replies = open(os.dup(1), "wb")  # noqa: SIM115
-    os.dup2(2, 1)
+    replies = open(dup(1), "wb")  # noqa: SIM115
+    dup2(2, 1)
     source = sys.stdin.buffer
     task = marshal.loads(source.read(int.from_bytes(source.read(HEADER_BYTES), "big")))
     data = source.read(task["size"])
@@ -41,14 +43,14 @@ def main() -> None:
         reply = b""  # The traceback holds the memory until this block ends.
     replies.write(reply or framed(("memory", None)))
     replies.flush()
-    os._exit(0)  # Nothing needs tidying, and the function's threads must not hold the process.
+    _exit(0)  # Nothing needs tidying, and the function's threads must not hold the process.
 
 
 def _call(name: str, data: bytes, seconds: float, options: dict[str, object]) -> bytes:
     module, _, function = name.partition(":")
     work = None
     try:
-        work = getattr(import_module(module), function)
+        work = getattr(__import__(module, fromlist=["__name__"]), function)
         return _result(work(data, lambda: seconds - time.process_time(), **options))
     except MemoryError:
         raise
@@ -90,17 +92,17 @@ def _find_packages(cache_tag: str | None, path: list[str], own_packages: dict[st
     if is_alike:
         sys.path[:] = path
     if is_alike and own_packages:
-        for name, folder in own_packages.items():
-            _open_lazily(name, folder)
+        for name, parent_folder in own_packages.items():
+            _open_lazily(name, parent_folder)
     elif sys.flags.no_site:
         import site
 
         site.main()
 
 
-def _open_lazily(name: str, folder: str) -> None:
+def _open_lazily(name: str, parent_folder: str) -> None:
     """Make a package's modules importable. Its `__init__` runs only once a name in it is wanted."""
-    spec = PathFinder.find_spec(name, [os.path.dirname(folder)])
+    spec = sys.meta_path[-1].find_spec(name, [parent_folder])  # Without `site`, the path finder.
     if spec is None or (loader := spec.loader) is None:
         raise ModuleNotFoundError(name)
     package = sys.modules[name] = type(sys)(name)
@@ -111,7 +113,11 @@ def _open_lazily(name: str, folder: str) -> None:
         return getattr(package, attribute)
 
     vars(package).update(
-        __spec__=spec, __path__=[folder], __file__=spec.origin, __package__=name, __getattr__=load
+        __spec__=spec,
+        __path__=spec.submodule_search_locations,
+        __file__=spec.origin,
+        __package__=name,
+        __getattr__=load,
     )
     if parent := name.rpartition(".")[0]:
         setattr(sys.modules[parent], name.rpartition(".")[2], package)

@@ -119,7 +119,7 @@ def _task(effect: InChild, shares_packages: bool) -> dict[str, object]:
         "memory_bytes": int(effect.memory_bytes),
         "cache_tag": sys.implementation.cache_tag if shares_packages else None,
         "path": path,
-        "own_packages": {package.__name__: package.__path__[0] for package in packages},
+        "own_packages": {p.__name__: os.path.dirname(p.__path__[0]) for p in packages},
     }
 
 

@@ -4,5 +4,5 @@
 plain values, and `write/`, back in the parent, makes Markdown of it.
 
 Every file pays for the child's imports. So the modules that it loads do without `re`, `typing`,
-`collections` and attrs, which together cost as much as reading five pages.
+`collections`, `ctypes` and attrs, which together cost as much as reading several pages.
 """

@@ -26,7 +26,9 @@ def with_accents(text: str, text_page: Handle, ruler: Ruler) -> str:
             boxes = ruler.boxes(text_page, near)
             under = [
                 index
-                for index, x0, y1, x1, y0 in zip(near, *(boxes[n::4] for n in range(4)), strict=True)
+                for index, x0, y1, x1, y0 in zip(
+                    near, *(boxes[n::4] for n in range(4)), strict=True
+                )
                 if x0 < x < x1 and y0 < y < y1 + 2 and text[index].isalpha() and index != at
             ]
             if under and (both := accented(letters[under[0]], text[at])):

@@ -1,7 +1,6 @@
 """What lies over a page: its links, and what was filled in or typed on it."""
 
-from ctypes import byref, c_float, c_int, create_string_buffer
-
+from webstages.stages.convert.formats.pdf.source.c_types import byref, c_float, c_int
 from webstages.stages.convert.formats.pdf.source.library import Handle, pdfium, read_string
 from webstages.stages.convert.formats.pdf.text.letters import cleaned
 from webstages.stages.convert.formats.pdf.text.overlays import TICKED, UNTICKED
@@ -22,10 +21,7 @@ class Annotations:
 
     def __init__(self, document: Handle) -> None:
         self._document = document
-        self._callbacks = create_string_buffer(
-            1024
-        )  # PDFium keeps it. All but the version is null.
-        c_int.from_buffer(self._callbacks).value = 1
+        self._callbacks = (c_int * 256)(1)  # Its version, and then nulls. PDFium keeps it.
         self._form = Handle()
         if pdfium.FPDF_GetFormType(document):
             self._form = pdfium.FPDFDOC_InitFormFillEnvironment(document, self._callbacks)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from ctypes import byref, c_float, create_string_buffer
+from codecs import utf_16_le_decode
 from itertools import repeat
 
-from webstages.stages.convert.formats.pdf.source.library import Handle, pdfium
+from webstages.stages.convert.formats.pdf.source.c_types import byref, c_float
+from webstages.stages.convert.formats.pdf.source.library import Handle, buffer_for, pdfium
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,9 +21,9 @@ _BATCH = 256
 def page_text(text_page: Handle, is_indexed: bool = False) -> str:
     """If `is_indexed`, each character is at the index by which PDFium knows it."""
     count = max(pdfium.FPDFText_CountChars(text_page), 0)
-    buffer = create_string_buffer(4 * count + 4)
+    buffer = buffer_for(4 * count + 4)
     written = pdfium.FPDFText_GetText(text_page, 0, count, buffer) if count else 0
-    text = buffer.raw[: 2 * max(written - 1, 0)].decode("utf-16-le", "surrogatepass")
+    text = utf_16_le_decode(memoryview(buffer)[: 2 * max(written - 1, 0)], "surrogatepass", True)[0]
     if not is_indexed or len(text) == written - 1 == count:
         return text
     codes = map(pdfium.FPDFText_GetUnicode, repeat(text_page), range(count))
@@ -46,9 +47,15 @@ class Ruler:
 
     def boxes(self, text_page: Handle, indexes: Sequence[int]) -> list[float]:
         """Left, top, right and bottom for each, in one flat list, with `y` growing upwards."""
+        return self.sides(text_page, indexes, 0, 1)
+
+    def sides(
+        self, text_page: Handle, indexes: Sequence[int], side: int, step: int = 4
+    ) -> list[float]:
+        """One of those four for each."""
         numbers: list[float] = []
         for start in range(0, len(indexes), _BATCH):
             batch = indexes[start : start + _BATCH]
             sum(map(pdfium.FPDFText_GetLooseCharBox, repeat(text_page), batch, self._places))
-            numbers += self._numbers[: 4 * len(batch)].tolist()
+            numbers += self._numbers[side : 4 * len(batch) : step].tolist()
         return numbers

@@ -1,7 +1,6 @@
 """A figure may be a whole page of another document, clipped to one picture. The rest is unseen."""
 
-from ctypes import byref, c_float
-
+from webstages.stages.convert.formats.pdf.source.c_types import byref, c_float
 from webstages.stages.convert.formats.pdf.source.library import Handle, pdfium
 from webstages.stages.convert.formats.pdf.values import Box
 

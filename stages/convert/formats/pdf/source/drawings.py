@@ -1,12 +1,17 @@
 """The straight lines and small shapes that a page draws, in the PDF's own space."""
 
-from ctypes import byref, c_float, c_int, c_uint
+from __future__ import annotations
+
 from itertools import repeat
 
+from webstages.stages.convert.formats.pdf.source.c_types import byref, c_float, c_int
+from webstages.stages.convert.formats.pdf.source.clipping import EVERYWHERE, Clips, overlap
 from webstages.stages.convert.formats.pdf.source.library import Handle, pdfium
 from webstages.stages.convert.formats.pdf.values import Box
 
-from webstages.stages.convert.formats.pdf.source.clipping import EVERYWHERE, Clips, overlap
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 __all__ = ["Drawings"]
 
@@ -30,6 +35,7 @@ class Drawings:
         self._left = _MAX_CALLS
         self._buffer = (c_float * 6)()
         self._numbers = memoryview(self._buffer).cast("B").cast("f")
+        self._bounds: Any = self._numbers[:4]
         self._places = [byref(self._buffer, 4 * index) for index in range(4)]
         count = min(pdfium.FPDFPage_CountObjects(page), 5 * _MAX_CALLS)
         self._add(list(map(pdfium.FPDFPage_GetObject, repeat(page), range(count))), (), EVERYWHERE)
@@ -41,7 +47,7 @@ class Drawings:
                 continue
             self._left -= 1
             pdfium.FPDFPageObj_GetBounds(shape, *self._places)
-            box: Box | None = _moved([*self._numbers[:4]], outer)
+            box: Box | None = _moved(self._bounds.tolist(), outer)
             shown = window
             if box and (outer or kind == _FORM):
                 if (clip := self._clips.around(shape)) is not EVERYWHERE:
@@ -57,7 +63,9 @@ class Drawings:
                 self._add_path(shape, box, outer)
 
     def _add_path(self, path: Handle, box: Box, outer: tuple[_Matrix, ...]) -> None:
-        short, long = sorted((box[2] - box[0], box[3] - box[1]))
+        short, long = box[3] - box[1], box[2] - box[0]
+        if short > long:
+            short, long = long, short
         if long < _DOT:
             if short > max(1.5, 0.7 * long):
                 self.dots.append(box)
@@ -80,7 +88,7 @@ class Drawings:
         x = y = 0.0
         for segment in map(pdfium.FPDFPath_GetPathSegment, repeat(path), range(count)):
             self._left -= 1
-            pdfium.FPDFPathSegment_GetPoint(segment, *self._places[:2])
+            pdfium.FPDFPathSegment_GetPoint(segment, self._places[0], self._places[1])
             kind = pdfium.FPDFPathSegment_GetType(segment)
             if kind == _LINE_TO:
                 box = _moved([x, y, *self._numbers[:2]], matrices)
@@ -96,7 +104,7 @@ class Drawings:
             self.rules += sides
 
     def _is_white(self, path: Handle) -> bool:
-        parts = [c_uint() for _ in range(4)]
+        parts = [c_int() for _ in range(4)]
         pdfium.FPDFPageObj_GetFillColor(path, *map(byref, parts))
         return all(part.value > 250 for part in parts[:3])
 

@@ -1,8 +1,7 @@
 """An open PDF: its pages as sheets or as plain text, its bookmarks, and what it says of itself."""
 
-from ctypes import c_float, c_size_t
-
 from webstages.stages.convert.formats.pdf.source.annotations import Annotations
+from webstages.stages.convert.formats.pdf.source.c_types import c_float, c_size_t
 from webstages.stages.convert.formats.pdf.source.characters import PDFIUM_HYPHEN, Ruler, page_text
 from webstages.stages.convert.formats.pdf.source.drawings import Drawings
 from webstages.stages.convert.formats.pdf.source.fonts import Styles
@@ -42,7 +41,7 @@ class File:
         about = {name: read_string(getter, self.handle, name.encode()) for name in _ABOUT}
         try:
             return about | {"Lang": read_string(pdfium.FPDFCatalog_GetLanguage, self.handle)}
-        except AttributeError:  # An older PDFium.
+        except (AttributeError, OSError):  # An older PDFium.
             return about
 
     def label(self, index: int) -> str:

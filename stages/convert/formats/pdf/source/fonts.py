@@ -1,7 +1,6 @@
 """Styles, from what PDFium knows of a font. Its name says more than its flags do."""
 
-from ctypes import byref, c_float, c_uint32
-
+from webstages.stages.convert.formats.pdf.source.c_types import byref, c_float
 from webstages.stages.convert.formats.pdf.source.library import Handle, pdfium, read_string
 from webstages.stages.convert.formats.pdf.values import Style
 
@@ -36,6 +35,7 @@ class Styles:
 
     def __init__(self) -> None:
         self._known: dict[tuple[str, float], Style] = {}
+        self._faces: dict[str, Style] = {}
 
     def of(self, address: int | None, size: float) -> Style:
         font = Handle(address)
@@ -44,17 +44,21 @@ class Styles:
         name = (name[7:] if name[6:7] == "+" else name).partition("+")[0]
         key = (name, max(round(size, 1), 0.1))
         if key not in self._known:
-            flags = max(pdfium.FPDFFont_GetFlags(font), 0)
-            self._known[key] = style_named(*key, flags, _is_even(font))
+            if (face := self._faces.get(name)) is None:
+                flags = max(pdfium.FPDFFont_GetFlags(font), 0)
+                face = self._faces[name] = style_named(name, 1, flags, _is_even(font))
+            self._known[key] = Style(*key, face.is_bold, face.is_italic, face.is_mono)
         return self._known[key]
 
 
 def _is_even(font: Handle) -> bool:
     widths, width = set(), c_float()
     for letter in b"iltmae":
-        pdfium.FPDFFont_GetGlyphWidth(font, c_uint32(letter), c_float(1), byref(width))
+        pdfium.FPDFFont_GetGlyphWidth(font, letter, c_float(1), byref(width))
         widths.add(round(width.value, 2))
+        if len(widths) > 1:
+            return False
     # Missing letters all get one default width, as in a font of symbols.
-    pdfium.FPDFFont_GetGlyphWidth(font, c_uint32(0x4E2D), c_float(1), byref(width))
+    pdfium.FPDFFont_GetGlyphWidth(font, 0x4E2D, c_float(1), byref(width))
     is_default = round(width.value, 2) in widths
-    return len(widths) == 1 and 0.45 < widths.pop() < 0.65 and not is_default
+    return 0.45 < widths.pop() < 0.65 and not is_default

@@ -6,16 +6,25 @@ declared arguments a call is also three times quicker, so pass every pointer as 
 
 from __future__ import annotations
 
-import ctypes
-from ctypes import c_double, c_float, c_int, c_ulong, c_void_p
-from importlib.machinery import PathFinder
+import sys
+from codecs import utf_16_le_decode
+
+from webstages.stages.convert.formats.pdf.source.c_types import (
+    c_char,
+    c_double,
+    c_int,
+    c_ulong,
+    c_void_p,
+    function_type,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from ctypes import Array
     from typing import Any
 
-__all__ = ["Handle", "pdfium", "read_string"]
+__all__ = ["Handle", "buffer_for", "pdfium", "read_string"]
 
 
 class Handle(c_void_p):
@@ -39,43 +48,59 @@ _RESULTS = {
 
 class _Library:
     def __init__(self) -> None:
-        self._bundled = _bundled()
+        self._address_of = _bundled() or _declared
+        self._types = {kind: function_type(kind) for kind in {c_int, *_RESULTS.values()}}
 
     def __getattr__(self, name: str) -> Any:
-        result = _RESULTS.get(name, c_int)
-        function: Any
-        if self._bundled:
-            function = self._bundled[name]
-            function.restype = result
-        else:  # A distribution's pypdfium2 knows where that system keeps the library.
-            import pypdfium2.raw
-
-            address = ctypes.cast(getattr(pypdfium2.raw, name), c_void_p).value
-            function = ctypes.CFUNCTYPE(result)(address or 0)
+        function = self._types[_RESULTS.get(name, c_int)](self._address_of(name))
         setattr(self, name, function)
         return function
 
 
-def _bundled() -> ctypes.CDLL | None:
-    spec = PathFinder.find_spec("pypdfium2_raw")
-    for folder in (spec and spec.submodule_search_locations) or ():
-        for name in ("libpdfium.so", "libpdfium.dylib", "pdfium.dll"):
-            try:
-                return ctypes.PyDLL(f"{folder}/{name}")
-            except OSError:
-                continue
+def _bundled() -> Callable[[str], int] | None:
+    """The library in pypdfium2's wheel, opened without importing anything."""
+    import _ctypes
+
+    system: Any = _ctypes
+    name = "libpdfium.dylib" if sys.platform == "darwin" else "libpdfium.so"
+    for folder in filter(None, sys.path) if hasattr(system, "dlsym") else ():
+        try:
+            library = system.dlopen(f"{folder}/pypdfium2_raw/{name}")
+        except OSError:
+            continue
+        return lambda function: system.dlsym(library, function)
     return None
+
+
+def _declared(function: str) -> int:
+    """On Windows, and where a distribution keeps the library elsewhere, pypdfium2 finds it."""
+    import ctypes
+
+    import pypdfium2.raw
+
+    return ctypes.cast(getattr(pypdfium2.raw, function), ctypes.c_void_p).value or 0
 
 
 pdfium = _Library()
 _MAX_STRING_BYTES = 100_000
 
 
-def read_string(getter: Callable[..., int], *arguments: object, codec: str = "utf-16-le") -> str:
-    """The text from a function whose last two arguments are a buffer and its size."""
+def buffer_for(size: int) -> Array[c_char]:
+    """At least so many bytes. ctypes makes a class for each length, so few lengths are used."""
+    return (c_char * max(256, 1 << size.bit_length()))()
+
+
+def read_string(getter: Callable[..., int], *arguments: object, codec: str = "") -> str:
+    """The text from a function whose last two arguments are a buffer and its size.
+
+    It is in UTF-16, unless `codec` is given.
+    """
     size = getter(*arguments, None, c_ulong(0))
     if not 0 < size <= _MAX_STRING_BYTES:
         return ""
-    buffer = ctypes.create_string_buffer(size)
+    buffer = buffer_for(size)
     getter(*arguments, buffer, c_ulong(size))
-    return buffer.raw.decode(codec, "replace").rstrip("\0")
+    text = buffer.raw[:size]
+    return (
+        text.decode(codec, "replace") if codec else utf_16_le_decode(text, "replace")[0]
+    ).rstrip("\0")

@@ -1,16 +1,16 @@
 """A page's words. Only a word's two ends are measured, unless it may hold more than one thing."""
 
-from ctypes import c_float
 from itertools import accumulate, compress, repeat
+from operator import sub
 
+from webstages.stages.convert.formats.pdf.source.accents import NOTHING, with_accents
+from webstages.stages.convert.formats.pdf.source.c_types import byref, c_float, c_void_p
 from webstages.stages.convert.formats.pdf.source.characters import PDFIUM_HYPHEN, Ruler, page_text
 from webstages.stages.convert.formats.pdf.source.fonts import Styles
 from webstages.stages.convert.formats.pdf.source.library import Handle, pdfium
-from webstages.stages.convert.formats.pdf.text.letters import cleaned, respelled
+from webstages.stages.convert.formats.pdf.text.letters import cleaned, is_misspelt, respelled
 from webstages.stages.convert.formats.pdf.text.turning import UPRIGHT, Turn, turn_of, turned
 from webstages.stages.convert.formats.pdf.values import LINE_END_HYPHEN, Style, Word
-
-from webstages.stages.convert.formats.pdf.source.accents import NOTHING, with_accents
 
 __all__ = ["PageWords"]
 
@@ -19,31 +19,25 @@ class PageWords:
     """`read` gives the words in drawing order, for each direction, turned upright."""
 
     def __init__(self, text_page: Handle, styles: Styles, ruler: Ruler) -> None:
-        self._page, self._styles, self._ruler = text_page, styles, ruler
-        self._matrix = (c_float * 6)()
-        self._numbers = memoryview(self._matrix).cast("B").cast("f")
+        self._page: Handle = c_void_p.from_param(text_page.value)  # type: ignore[assignment]
+        self._styles, self._ruler = styles, ruler
+        matrix = (c_float * 6)()
+        self._matrix, self._numbers = byref(matrix), memoryview(matrix).cast("B").cast("f")
         self._known: dict[tuple[object, ...], tuple[Style, Turn]] = {}
         self._found: dict[Turn, list[Word]] = {UPRIGHT: []}
 
     def read(self, unseen: set[int | None]) -> dict[Turn, list[Word]]:
         """`unseen` are text objects to leave out."""
         page, upright = self._page, self._found[UPRIGHT]
-        text = cleaned(page_text(page, is_indexed=True)).replace(PDFIUM_HYPHEN, LINE_END_HYPHEN)
-        chunks = with_accents(text, page, self._ruler).split(" ")
-        starts = list(compress(accumulate([len(c) + 1 for c in chunks], initial=0), chunks))
-        chunks = list(filter(None, chunks))
-        ends = [start + len(chunk) - 1 for start, chunk in zip(starts, chunks, strict=True)]
-        measured = zip(
-            chunks,
-            starts,
-            map(pdfium.FPDFText_GetTextObject, repeat(page), starts),
-            map(pdfium.FPDFText_GetTextObject, repeat(page), ends),
-            self._ruler.boxes(page, starts)[0::4],
-            self._ruler.boxes(page, ends)[2::4],
-            strict=True,
-        )
+        text = cleaned(page_text(page, is_indexed=True))
+        text = with_accents(text, page, self._ruler)
+        chunks, starts, ends = _chunks(text)
+        objects = list(map(pdfium.FPDFText_GetTextObject, repeat(page), starts))
+        lefts, rights = self._ruler.sides(page, starts, 0), self._ruler.sides(page, ends, 2)
         current: int | None = -1
-        for chunk, start, first, last, left, right in measured:
+        for chunk, start, first, following, left, right in zip(
+            chunks, starts, objects, [*objects[1:], -1], lefts, rights, strict=False
+        ):
             if first != current:
                 if first in unseen:
                     continue
@@ -51,19 +45,23 @@ class PageWords:
                 style, turn, y = setting = self._setting(first, start)
                 # Wider letters than this may be spaced out into several columns.
                 widest = 0.8 * style.size if turn is UPRIGHT else 0
-            if first == last and 0 <= right - left < widest * (len(chunk) + 0.3):
+            if 0.0 <= right - left < widest * (len(chunk) + 0.3) and (
+                first == following
+                or first == pdfium.FPDFText_GetTextObject(page, start + len(chunk) - 1)
+            ):
                 upright.append(Word(chunk, left, right, y, style, start))
             else:
                 self._add_pieces(chunk, start, setting)
-        for word in [word for word in upright if not word.text.isascii()]:
-            word.text = respelled(word.text, word.style.font)
+        if any(is_misspelt(style.font) for style, _ in self._known.values()):
+            for word in [word for word in upright if not word.text.isascii()]:
+                word.text = respelled(word.text, word.style.font)
         return {turn: words for turn, words in self._found.items() if words}
 
     def _setting(self, text_object: int | None, index: int) -> tuple[Style, Turn, float]:
         """The style, direction and baseline of the text object that holds a character."""
         pdfium.FPDFText_GetMatrix(self._page, index, self._matrix)
-        a, b, c, d, x, y = self._numbers
-        font = pdfium.FPDFTextObj_GetFont(Handle(text_object))
+        a, b, c, d, x, y = self._numbers.tolist()
+        font = pdfium.FPDFTextObj_GetFont(c_void_p.from_param(text_object))
         nominal = pdfium.FPDFText_GetFontSize(self._page, index)
         key = (font, nominal, a, b, c, d)
         if (known := self._known.get(key)) is None:
@@ -81,6 +79,11 @@ class PageWords:
         numbers = self._ruler.boxes(self._page, range(start, start + len(chunk)))
         lefts, tops, rights, bottoms = numbers[0::4], numbers[1::4], numbers[2::4], numbers[3::4]
         style, turn, y = setting
+        is_level = tops.count(tops[0]) == bottoms.count(bottoms[0]) == len(chunk)
+        if is_level and turn is UPRIGHT and lefts == sorted(lefts):
+            if max(map(sub, lefts[1:], rights), default=0) < 0.5 * style.size:
+                self._found[turn].append(Word(chunk, lefts[0], rights[-1], y, style, start))
+                return
         word: Word | None = None
         top, bottom = tops[0], bottoms[0]
         for at, letter in enumerate(chunk):
@@ -108,3 +111,20 @@ class PageWords:
             word = Word(letter, left, right, y, style, start + at)
             word.is_glued = is_glued
             self._found.setdefault(turn, []).append(word)
+
+
+def _chunks(text: str) -> tuple[list[str], list[int], list[int]]:
+    """What lies between spaces and line ends, with the index of its first and last character."""
+    chunks: list[str] = []
+    steps = [0]
+    for part in text.replace(PDFIUM_HYPHEN, LINE_END_HYPHEN + "\n").split("\n"):
+        chunks += (split := part.split(" "))
+        steps += [len(chunk) + 1 for chunk in split]
+        steps[-1] -= 1  # No space follows the hyphen.
+    starts = list(compress(accumulate(steps), chunks))
+    chunks = list(filter(None, chunks))
+    return (
+        chunks,
+        starts,
+        [start + len(chunk) - 1 for start, chunk in zip(starts, chunks, strict=True)],
+    )

@@ -5,7 +5,12 @@ from itertools import pairwise
 
 from webstages.stages.convert.formats.pdf.tables.aligned import aligned_table, has_stacked_rows
 from webstages.stages.convert.formats.pdf.tables.columns import Strip, gutters_of
-from webstages.stages.convert.formats.pdf.tables.rows import cell_text, folded, row_texts, spaced_rows
+from webstages.stages.convert.formats.pdf.tables.rows import (
+    cell_text,
+    folded,
+    row_texts,
+    spaced_rows,
+)
 from webstages.stages.convert.formats.pdf.tables.rules import SLACK, Rule
 from webstages.stages.convert.formats.pdf.tables.runs import baselines, runs_of, text_of
 from webstages.stages.convert.formats.pdf.text.markers import is_caption, is_number

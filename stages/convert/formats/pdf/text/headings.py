@@ -7,9 +7,8 @@ from webstages.stages.convert.formats.pdf.text.markers import (
     numbering_depth,
     without_scripts,
 )
-from webstages.stages.convert.formats.pdf.values import RAISED, Block, Style, Table
-
 from webstages.stages.convert.formats.pdf.text.run_in import split_run_in
+from webstages.stages.convert.formats.pdf.values import RAISED, Block, Style, Table
 
 __all__ = ["mark_headings"]
 
@@ -34,7 +33,11 @@ def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[s
         block = blocks[at]
         if isinstance(block, Table):
             leads_text = False
-        elif block.kind == "heading" or block in run_in or (block is not title and _may_head(block, body)):
+        elif (
+            block.kind == "heading"
+            or block in run_in
+            or (block is not title and _may_head(block, body))
+        ):
             after = blocks[at + 1] if at + 1 < len(blocks) else None
             is_echoed = isinstance(after, Block) and _look(after) == _look(block)
             leads_text = leads_text and not (is_echoed and _depth(after) <= _depth(block))
@@ -162,9 +165,6 @@ def _title(page: _Page, body: Style) -> Block | None:
 
 def _prominence(block: Block) -> float:
     return block.lines[0].style.size * min(len(block.text), 40) ** 0.7  # type: ignore[no-any-return]
-
-
-
 
 
 def _mark_bookmarked(page: _Page, marks: list[tuple[str, int]]) -> None:

@@ -1,6 +1,6 @@
 """Characters as PDFs hold them, and as text should."""
 
-__all__ = ["ACCENTS", "UNKNOWN", "accented", "cleaned", "is_unspaced", "respelled"]
+__all__ = ["ACCENTS", "UNKNOWN", "accented", "cleaned", "is_misspelt", "is_unspaced", "respelled"]
 
 UNKNOWN = "\ufffd"
 ACCENTS = dict(
@@ -39,8 +39,13 @@ def cleaned(text: str) -> str:
     return text
 
 
+def is_misspelt(font: str) -> bool:
+    """Whether the font is known to call its signs something else."""
+    return font.startswith((*_MISNAMED_FONTS, "Symbol"))
+
+
 def respelled(text: str, font: str) -> str:
-    """The signs that a font draws, where it is known to call them something else."""
+    """The signs that the font really draws."""
     if font.startswith(_MISNAMED_FONTS):
         return text.translate(_MISNAMED)
     return text.translate(_SYMBOL) if font.startswith("Symbol") else text

@@ -52,7 +52,9 @@ def blocks_of(lines: list[Line], body: Style, pitches: dict[float, float]) -> li
         elif block:
             edge = _right_edge(lines, at - 1)
             pitch = pitches.get(line.style.size, 1.3 * line.style.size)
-            if (_continues(block, line, edge, pitch) or _continues_title(block, line, body)) and not (
+            if (
+                _continues(block, line, edge, pitch) or _continues_title(block, line, body)
+            ) and not (
                 (is_marked and _starts_item(block, line, edge))
                 or (is_code and not _is_full(block.lines[-1], line, edge))
             ):

@@ -16,7 +16,9 @@ def split_run_in(pages: list[list[Block | Table]], body: Style) -> set[Block]:
     for page in pages:
         for block in page:
             if isinstance(block, Block) and block.kind == "text" and (end := _end(block, body)):
-                found.setdefault(block.lines[0].words[_depth(block) > 0].style, []).append((block, *end))
+                found.setdefault(block.lines[0].words[_depth(block) > 0].style, []).append(
+                    (block, *end)
+                )
     rests: dict[Block | Table, Block] = {}
     for alike in found.values():
         for block, row, at in alike:

@@ -24,6 +24,8 @@ def turn_of(x: float, y: float) -> Turn:
 def turned(box: Box, turn: Turn) -> Box:
     """From the PDF's own space, where `y` grows upwards, to upright. The same turn leads back."""
     x0, y0, x1, y1 = box
+    if turn is UPRIGHT and x0 <= x1:
+        return (x0, -y1, x1, -y0) if y0 <= y1 else (x0, -y0, x1, -y1)
     cos, sin = turn
     xs = (x0 * cos, x1 * cos), (y0 * sin, y1 * sin)
     ys = (x0 * sin, x1 * sin), (-y0 * cos, -y1 * cos)
