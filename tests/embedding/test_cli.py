@@ -207,6 +207,13 @@ def test_a_table_that_is_costly_to_draw_is_printed_as_it_is(capsys, monkeypatch)
     assert capsys.readouterr().out == table
 
 
+def test_a_narrow_terminal_cuts_no_number_short(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "40")
+    show("|a" * 4 + "|\n" + "|-" * 4 + "|\n" + "|777777777777777" * 4 + "|", is_markdown=True)
+    assert capsys.readouterr().out.count("7") == 60
+
+
 def test_a_walk_shows_how_many_pages_it_has_read(run, site, monkeypatch):
     said = []
     monkeypatch.setattr("webstages.cli.commands.working", lambda _: nullcontext(said.append))

@@ -4,15 +4,16 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from webstages.policies import printable
 
 __all__ = ["show", "show_json", "tell", "working"]
 
 # Rendering more would take longer than anyone waits, so such a text is printed as it is.
-_MAX_RENDERED_CHARS = 120_000
-_MAX_RENDERED_PARTS = 3000
-_SIGNS_A_PART = 8
+_MAX_RENDERED_CHARS = 300_000
+_MAX_RENDERED_PARTS = 10_000
+_SIGNS_A_PART = 5
 _MAX_DEPTH = 8
 
 
@@ -64,9 +65,21 @@ def _is_quick_to_render(markdown: str) -> bool:
 
 def _render(markdown: str) -> None:
     from rich.console import Console
-    from rich.markdown import Markdown
+    from rich.markdown import Markdown, TableElement
 
-    rendered = Markdown(markdown, hyperlinks=False)
+    class WholeCells(TableElement):
+        """In a narrow column, rich would cut a number short."""
+
+        def __rich_console__(self, *arguments: Any) -> Iterator[Any]:
+            for table in super().__rich_console__(*arguments):
+                for column in getattr(table, "columns", ()):
+                    column.overflow = "fold"
+                yield table
+
+    class Faithful(Markdown):
+        elements = Markdown.elements | {"table_open": WholeCells}
+
+    rendered = Faithful(markdown, hyperlinks=False)
     for token in rendered.parsed:
         token.info = ""  # A page would choose the highlighter, and some take hours on a few lines.
         for part in (token, *(token.children or ())):
