@@ -1,11 +1,12 @@
-"""Every link of a page, and the files that it names."""
+"""Every link of a page."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from webstages.pipeline import checkpoint
 from webstages.policies.text import printable
+from webstages.stages.convert.html.about.resources import page_resources
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.values import ParsedHtml
 from webstages.stages.convert.html.write.links import Links
@@ -19,29 +20,23 @@ _MAX_TEXT_CHARS = 200
 _MAX_READ_CHARS = 20_000_000
 _NOT_A_PAGE = ("mailto:", "tel:", "ftp:")
 _HIDING = re.compile(r"(?i)display ?: ?none|visibility ?: ?hidden")
-_MENUS = ("nav", "header", "footer")
+_LINK_TAGS = ("a", "area")
+_MAY_HIDE = "[hidden], [style*=none i], [style*=hidden i], template"
+_MAX_HIDDEN_BOXES = 300
+_MENU_DEPTH = 8
+_MENUS = ("nav", "header", "footer", "li")
+_NAMING = ("role", "id", "class", "hidden")
 _OPENING = re.compile(r"menu|nav|drop|tab|toc|sidebar|panel|accordion|collaps|until-found")
-
-_MAX_RESOURCES = 50
-_MAX_NAMING_ELEMENTS = 500
-_RELATIONS = frozenset(("contents", "index", "search", "sitemap", "up"))
-_API_VIEWERS = {"redoc": "spec-url", "rapi-doc": "spec-url", "elements-api": "apidescriptionurl"}
-_SCRIPT_CHARS = 20_000
-_STRING = r"""\s{0,20}+["'`]([^"'`\s]{1,2000}+)["'`]"""
-_SWAGGER_URL = re.compile(rf"""\burl["']?\s?:{_STRING}""")
-_REDOC_URL = re.compile(rf"Redoc\.init\({_STRING}")
-_DOCSIFY_BASE = re.compile(rf"""basePath["']?\s?:{_STRING}""")
-_DOCSIFY_HOME = re.compile(rf"""homepage["']?\s?:{_STRING}""")
 
 
 def page_links(parsed: ParsedHtml, links: Links) -> tuple[Link, ...]:
     """Each other page that it leads to, once, under the first name that it has."""
     names: dict[str, str] = {}
-    unseen: dict[Element, str] = {}
+    unseen = _unseen_links(parsed.root)
     read = 0
-    for element in parsed.root.iter_elements(("a", "area")):
+    for element in parsed.root.iter_elements(_LINK_TAGS):
         href = element.attr("href")
-        if not href or href[0] == "#" or names.get(href) or _is_unseen(element, unseen):
+        if not href or href[0] == "#" or names.get(href) or (unseen and element in unseen):
             continue
         checkpoint()
         # Links can nest, and each then holds all the text of those inside it.
@@ -77,33 +72,38 @@ def is_full(links: Sequence[Link]) -> bool:
     return len(links) >= MAX_LINKS or chars >= MAX_LINK_CHARS
 
 
-def _is_unseen(link: Element, known: dict[Element, str]) -> bool:
-    """Whether it, or what holds it, is hidden for good. A folded menu opens at a click."""
-    new, box = [], link.parent
-    while (state := known.get(box)) is None and hasattr(box, "tag"):
-        new.append(box)
-        box = box.parent
-    if state is None and getattr(box, "parent", None) is not None:
-        state = "hidden"  # One engine holds a template's content in a fragment.
-    for box in reversed(new):
-        if not state and (tag := box.tag) in _MENUS:
-            state = "menu"
-        elif not state and tag != "body" and (tag == "template" or _is_hidden(box)):
-            state = "menu" if _opens(box) or _opens(box.parent) else "hidden"
-        known[box] = state or ""
-    return state == "hidden" or _is_hidden(link)
+def _unseen_links(root: Element) -> set[Element]:
+    """Those that are hidden for good. A folded menu opens at a click."""
+    # The fast engine can pick the suspects itself, in a fraction of the time.
+    select = getattr(root, "select", None)
+    suspects = select(_MAY_HIDE) if select else root.iter_elements(None)  # type: ignore[arg-type]
+    unseen: set[Element] = set()
+    for box in islice(filter(_is_hidden, suspects), _MAX_HIDDEN_BOXES):
+        checkpoint()
+        first = box if box.tag in _LINK_TAGS else next(box.iter_elements(_LINK_TAGS), None)
+        if first is not None and first not in unseen and not _opens(box):
+            unseen.update((first, *box.iter_elements(_LINK_TAGS)))
+    return unseen
 
 
 def _is_hidden(element: Element) -> bool:
-    style = element.attr("style")
-    return element.attr("hidden") is not None or bool(style and _HIDING.search(style))
+    if element.attr("hidden") is not None or element.tag == "template":
+        return True
+    return _HIDING.search(element.attr("style") or "") is not None
 
 
 def _opens(box: Element) -> bool:
-    if getattr(box, "tag", "html") in ("html", "body"):
+    """Whether it is part of a menu or a set of panels, or is the whole page, awaiting a script."""
+    if box.tag in ("template", *_LINK_TAGS):
         return False
-    names = ((box.attr(name) or "")[:200] for name in ("role", "id", "class", "hidden"))
-    return box.tag == "li" or _OPENING.search(" ".join(names).lower()) is not None
+    near = [box]
+    while len(near) < _MENU_DEPTH and hasattr(near[-1].parent, "tag"):
+        near.append(near[-1].parent)
+    if box.tag in ("html", "body") or any(element.tag in _MENUS for element in near):
+        return True
+    named = (element for element in near[:2] if element.tag != "body")
+    names = " ".join((element.attr(name) or "")[:200] for element in named for name in _NAMING)
+    return _OPENING.search(names.lower()) is not None
 
 
 def _label(element: Element) -> str:
@@ -111,51 +111,3 @@ def _label(element: Element) -> str:
     pictures = islice(element.iter_elements(("img", "svg")), 3)
     inner = (picture.attr("alt") or picture.attr("aria-label") for picture in pictures)
     return own or next(filter(None, inner), None) or element.attr("title") or ""
-
-
-def page_resources(parsed: ParsedHtml, links: Links) -> tuple[Link, ...]:
-    """Its scripts, its manual's maps, and the files that it is drawn from, each with its role."""
-    found: dict[str, list[Link]] = {}
-    elements = parsed.root.iter_elements(("link", "script", *_API_VIEWERS))
-    for element in islice(elements, _MAX_NAMING_ELEMENTS):
-        for role, href in _named_by(element):
-            alike = found.setdefault(role, [])
-            url = links.absolute(href) if href and len(alike) < _MAX_RESOURCES else None
-            if url and not url.startswith(_NOT_A_PAGE):
-                alike.append(Link(url, role))
-    return tuple(link for alike in found.values() for link in alike)
-
-
-def _named_by(element: Element) -> Iterator[tuple[str, str | None]]:
-    if element.tag == "link":
-        relations, href = (element.attr("rel") or "")[:200].lower().split(), element.attr("href")
-        yield from ((relation, href) for relation in relations if relation in _RELATIONS)
-        if "alternate" in relations and "markdown" in (element.attr("type") or "").lower():
-            yield "markdown", href
-        elif "service-desc" in relations:
-            yield "openapi", href
-    elif element.tag != "script":
-        yield "openapi", element.attr(_API_VIEWERS[element.tag])
-    elif source := element.attr("src"):
-        yield "script", source
-        if "swagger-initializer" in source:
-            yield "openapi-settings", source
-    elif element.attr("id") == "api-reference":
-        yield "openapi", element.attr("data-url")
-    elif len(code := element.text) < _SCRIPT_CHARS:
-        yield from _named_in_code(code)
-
-
-def _named_in_code(code: str) -> Iterator[tuple[str, str | None]]:
-    if "SwaggerUI" in code:
-        yield "openapi", _first(_SWAGGER_URL, code)
-    elif "Redoc.init" in code:
-        yield "openapi", _first(_REDOC_URL, code)
-    elif "$docsify" in code:
-        base, home = _first(_DOCSIFY_BASE, code) or ".", _first(_DOCSIFY_HOME, code) or "README.md"
-        yield "docsify", home if "://" in home else f"{base.rstrip('/')}/{home.lstrip('/')}"
-
-
-def _first(pattern: re.Pattern[str], code: str) -> str | None:
-    found = pattern.search(code)
-    return found[1] if found else None
