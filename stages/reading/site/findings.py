@@ -17,8 +17,8 @@ __all__ = ["Shelf"]
 
 MAX_CHARS = 4_000_000
 _MAX_PASSAGES = 30_000
-_PASSAGE_CHARS = 450
-_TRAIL_CHARS, _TRAIL = 80, 2
+_PASSAGE_CHARS = 600
+_TRAIL_CHARS = 70
 _SEPARATOR = "\n\n"
 
 
@@ -82,7 +82,7 @@ class Shelf:
         for span, path, frame in found[:most]:
             checkpoint()
             names = list(map(name, path))
-            trail = " > ".join(clamp(one, _TRAIL_CHARS) for one in names[-_TRAIL:])
+            trail = clamp(names[-1], _TRAIL_CHARS) if names else ""
             self._pieces[url, span.start] = _Piece(url, span, trail, frame)
             text = markdown[slice(*span)]
             heading = " > ".join(names[-3:])

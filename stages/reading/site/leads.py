@@ -4,10 +4,12 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from heapq import nlargest
 
 from attrs import Factory, define
 
 from webstages.pipeline import checkpoint
+from webstages.stages.reading.ranking import fold
 from webstages.stages.reading.site.mentions import Mention
 from webstages.stages.reading.site.question import Question
 from webstages.stages.reading.site.scope import Scope, page_key
@@ -18,14 +20,16 @@ MAX_LEADS = 60_000
 _MAX_CLUES = 40
 _CONTEXT = 0.6
 _UNION, _INDEX, _KNOWN, _PARENT, _LEN = 0.5, 1.0, 0.15, 0.15, 0.03
-_HUB, _DOCS, _DECAY = 0.9, 0.7, 0.7
+_HUB, _DOCS, _DECAY = 2.0, 1.2, 0.7
+_SPENT, _PROSE, _NORM, _SIZE, _FLOOR, _OWN = 0.85, 0.5, 0.3, 0.1, 0.01, 0.0
 _CONTENTS = re.compile(
-    r"\W{0,3}(?:(?:complete |full |master |main )?(?:table of )?contents|site ?map|toc"
-    r"|(?:\w{1,20} ){0,3}index|all (?:pages|documents|topics|articles)|a ?- ?z)\W{0,3}",
+    r"\W{0,3}(?:(?:complete |full |master |main )?(?:table of )?contents|site ?map|toc|a ?- ?z"
+    r"|(?:(?:\w{1,20} )?(?:general|keyword|master|site|subject|title|topic|alphabetical) )?index"
+    r"|all (?:pages|documents|topics|articles))\W{0,3}",
     re.IGNORECASE,
 )
 _MANUAL = re.compile(
-    r"\W{0,3}(?:docs|documentation|manual|(?:\w{1,12} )?(?:reference|guide|commands)|help|faqs?"
+    r"\W{0,3}(?:docs|documentation|manual|(?:\w{1,12} ){0,2}(?:reference|guide|commands)|help|faqs?"
     r"|frequently asked questions)\W{0,3}",
     re.IGNORECASE,
 )
@@ -39,6 +43,7 @@ class _Lead:
     in_url: dict[int, float]
     clues: set[_Clue] = Factory(set)
     sources: int = 0
+    mentions: int = 0
     inherited: float = 0.0
     indexed: float = 0.0
     hub: float = 0.0
@@ -56,10 +61,14 @@ class Leads:
         self._terms_of: dict[str, set[int]] = {}
         self.has_index = False
         self._hubs_taken = 0
+        self._unspent = [1.0] * len(question.weights)
+        self._words = 0
+        self._in_prose: Counter[int] = Counter()
 
     def add(self, mentions: Iterable[Mention], source: str = "") -> None:
         """Take in all that one page or map says."""
         promise = self._taken.get(page_key(source), 0.0)
+        is_top = not source or (page_key(source) in self._leads and self._leads[page_key(source)].hub > 0)
         counted: set[str] = set()
         for url, label, context in mentions:
             lead = self._lead(url)
@@ -69,7 +78,8 @@ class Leads:
                 counted.add(url)
                 lead.sources += 1
                 lead.inherited = max(lead.inherited, promise)
-            if len(label) < 60:
+            lead.mentions += 1
+            if is_top and len(label) < 60:
                 hub = _HUB if _CONTENTS.fullmatch(label) else _DOCS * bool(_MANUAL.fullmatch(label))
                 lead.hub = max(lead.hub, hub)
             self._note(lead, label, context)
@@ -104,28 +114,52 @@ class Leads:
 
     def take(self, count: int) -> list[str]:
         """The most promising pages. Equals come in the order in which they were found."""
+        rarity = self._rarity()
+        chosen: list[str] = []
+        unread = {key: lead for key, lead in self._leads.items() if key not in self._taken}
+        best = max((_word_score(lead, rarity) for lead in unread.values()), default=0.0)
+        scale = max(best, _NORM * sum(rarity), 1e-9)
+
+        def fit(key: str) -> float:
+            worth = [one * left for one, left in zip(rarity, self._unspent, strict=True)]
+            return _word_score(unread[key], worth) / scale + _INDEX * unread[key].indexed
+
+        def score(key: str) -> float:
+            return self._score(unread[key], fit(key))
+
+        shortlist = nlargest(100, unread, key=score)
+        while shortlist and len(chosen) < count:
+            key = max(shortlist, key=score)
+            shortlist.remove(key)
+            lead = unread[key]
+            chosen.append(lead.url)
+            self._taken[key] = fit(key)
+            self._hubs_taken += lead.hub > 0
+            clue = max(lead.clues, key=lambda clue: sum(rarity[t] * s for t, s in clue), default=())
+            for term, strength in clue:
+                self._unspent[term] *= _SPENT ** (strength / len(clue))
+        top = max(self._unspent, default=1)
+        self._unspent = [left / top for left in self._unspent]
+        return chosen
+
+    def add_prose(self, markdown: str) -> None:
+        matches = self._question.matches(fold(markdown[:100_000]))
+        self._words += len(matches)
+        self._in_prose.update(t for match in filter(None, matches) for t, s in match if s == 1)
+
+    def _rarity(self) -> list[float]:
         total = len(self._leads)
-        rarity = [
-            weight * math.log(1 + total / (1 + self._pages_with[term]))
+        return [
+            weight
+            * math.log(1 + total / (1 + self._pages_with[term])) ** (1 - _PROSE)
+            * math.log(1 + (self._words + 1000) / 50 / (2 + self._in_prose[term])) ** _PROSE
             for term, weight in enumerate(self._question.weights)
         ]
-        words = {key: _word_score(lead, rarity) for key, lead in self._leads.items()}
-        best = max(max(words.values(), default=0.0), 1e-9)
-        fits = {
-            key: words[key] / best + _INDEX * lead.indexed
-            for key, lead in self._leads.items()
-            if key not in self._taken
-        }
-        scores = {key: self._score(self._leads[key], fit) for key, fit in fits.items()}
-        chosen = sorted(scores, key=scores.__getitem__, reverse=True)[:count]
-        self._taken |= {key: fits[key] for key in chosen}
-        self._hubs_taken += sum(self._leads[key].hub > 0 for key in chosen)
-        return [self._leads[key].url for key in chosen]
 
     def _score(self, lead: _Lead, fit: float) -> float:
         hub = 0.0 if self.has_index else lead.hub * _DECAY**self._hubs_taken
-        known = _KNOWN * math.log(1 + lead.sources)
-        return lead.liking * (fit * (1 + known) + hub + _PARENT * lead.inherited + 0.01)
+        known = _KNOWN * math.log(1 + lead.sources) + _SIZE * math.log(1 + lead.mentions)
+        return lead.liking * ((fit + _FLOOR) * (1 + known) + hub + _PARENT * lead.inherited)
 
     def _lead(self, url: str) -> _Lead | None:
         key = page_key(url)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
@@ -52,24 +52,35 @@ def _mentions(page: Page, scope: Scope) -> Iterator[Mention]:
 
 
 def _links_in(markdown: str) -> Iterator[tuple[str, str, str]]:
-    """A link's context is its line and, in a nested list, the item that it stands under."""
+    """A link's context is its line, the item or heading above it, and its description below."""
     above: list[tuple[int, str]] = []
-    in_code = False
-    for line in markdown.split("\n", _MAX_LINES)[:_MAX_LINES]:
+    for line, following in pairwise([*_prose_lines(markdown), ""]):
         checkpoint()
-        text = line.lstrip()
-        if text.startswith(("```", "~~~")):
-            in_code = not in_code
-        if in_code or not text:
-            continue
-        indent = len(line) - len(text) + 2 * text.startswith(("- ", "* "))
-        while above and above[-1][0] >= indent:
+        text, depth = line.lstrip(), _depth(line)
+        while above and above[-1][0] >= depth:
             above.pop()
         parent = above[-1][1] if above else ""
         parts = _LINK.split(text, MAX_MENTIONS)  # Text, label, target, text...
-        above.append((indent, " ".join(parts[:2])[:80]))
+        above.append((depth, " ".join(part[:80] for part in parts[:2])))
+        if len(parts) == 4 and len(parts[3]) < 5 and "](" not in following and _depth(following) >= depth:
+            parts[3] = following.lstrip()
         for at in range(1, len(parts), 3):
             checkpoint()
             before, after = parts[at - 1][-_AROUND_CHARS:], parts[at + 2][:_AROUND_CHARS]
-            lead = parts[0][:60] if at > 1 and len(parts[0]) < 60 else ""
+            lead = parts[0] if at > 1 and len(parts[0]) < 60 else ""
             yield parts[at + 1], parts[at], f"{parent} {lead} {before} {after}"
+
+
+def _prose_lines(markdown: str) -> Iterator[str]:
+    in_code = False
+    for line in markdown.split("\n", _MAX_LINES)[:_MAX_LINES]:
+        text = line.lstrip()
+        if text.startswith(("```", "~~~")):
+            in_code = not in_code
+        elif text and not in_code:
+            yield line
+
+
+def _depth(line: str) -> int:
+    text = line.lstrip()
+    return -1 if text.startswith("#") else len(line) - len(text) + 2 * text.startswith(("- ", "* "))

@@ -17,20 +17,27 @@ Match = tuple[tuple[int, float], ...]
 MAX_TERMS = 32
 _LONGEST_WORD = 40
 _CHUNK = 100_000
-_SYNONYM, _PREFIX, _PART = 0.45, 0.5, 0.35
+_SYNONYM, _PART = 0.5, 0.6
 _UNSPACED = re.compile(
     r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)"
 )
 # Words that frame a question. Unlike filler, they can be a subject, so they count a little.
 _FRAMING = frozenset(
     """
-    able after already also although always am another anything aren because before being both but
+    able after all already also although always am another anything aren because before being both but
     cannot couldn didn doesn doing don done each either else even ever every going gets getting
     given gives got had happen happens having haven he her him his instead isn just let like ll m
     make makes many may might mine more much must need needs no not once one ones only other our
     out over own put re really same see seem seems several she so some someone something sometimes
     still such t take than then thing things through too try trying up use used uses using ve very
     via want wants wasn way ways whenever whether while without won work works yet
+    """.split()
+)
+# Filler in a prompt for one page's gist, but subjects in a question to a manual.
+_NO_SUBJECT = FILLER.difference(
+    """
+    content contents document extract fetch info key main page point points read return short show
+    text url web all
     """.split()
 )
 
@@ -40,13 +47,13 @@ class Question:
 
     def __init__(self, prompt: str) -> None:
         said = _words(prompt)
-        words = [word for word in said if word not in FILLER] or said
+        words = [word for word in said if word not in _NO_SUBJECT] or said
         self._stem = _stemmer()
         first_of = {self._stem(word): word for word in reversed(words[: 8 * MAX_TERMS])}
         ordered = sorted(first_of, key=lambda stem: words.index(first_of[stem]))
         self.stems = ordered[:MAX_TERMS]
         self.words = [first_of[stem] for stem in self.stems]
-        self.weights = [0.3 if word in _FRAMING else 1.0 for word in self.words]
+        self.weights = [0.5 if word in _FRAMING else 1.0 for word in self.words]
         self.related = [self._synonyms(stem) for stem in self.stems]
         """For each term, the stems of its synonyms."""
         self._starts = tuple(
@@ -60,15 +67,15 @@ class Question:
         self._any_part = re.compile("|".join(re.escape(part) for _, part in self._parts) or "(?!)")
         self._match = cache(self._match_word)
 
-    def matches(self, text: str) -> list[Match]:
-        """One for each word of the text, in order. Most are empty."""
+    def matches(self, folded: bytes) -> list[Match]:
+        """One for each word of a folded text, in order. Most are empty."""
         checkpoint()
-        return list(map(self._match, fold(text).split()))
+        return list(map(self._match, folded.split()))
 
     def strengths(self, text: str) -> dict[int, float]:
         """The strongest match of each term that the text holds."""
         found: dict[int, float] = {}
-        for match in filter(None, self.matches(text)):
+        for match in filter(None, self.matches(fold(text))):
             for term, strength in match:
                 found[term] = max(strength, found.get(term, 0.0))
         return found
@@ -91,8 +98,7 @@ class Question:
         if self._any_part.search(word):
             for term, part in self._parts:  # As in `KeepAliveTimeout`, or `createindex.html`.
                 if part in word:
-                    is_whole = _UNSPACED.match(part)
-                    found[term] = 1.0 if is_whole else _PREFIX if word.startswith(part) else _PART
+                    found[term] = 1.0 if _UNSPACED.match(part) else _PART
         if word.startswith(self._starts):
             stem = self._stem(word)
             for term, own in enumerate(self.stems):

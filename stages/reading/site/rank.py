@@ -1,6 +1,7 @@
 """The default `site.rank`: the passages of all pages, in one order."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
 from itertools import pairwise
@@ -8,68 +9,75 @@ from itertools import pairwise
 from attrs import evolve
 from returns.result import Success
 
+from webstages.pipeline import checkpoint
 from webstages.policies import Outcome
-from webstages.stages.reading.blocks import without_link_targets
+from webstages.stages.reading.ranking import fold
 from webstages.stages.reading.site.question import Question
-from webstages.stages.reading.site.scope import is_aside
 from webstages.stages.reading.site.scoring import text_scores
 from webstages.stages.reading.site.values import Candidate, Candidates
 
 __all__ = ["rank_passages"]
 
 MAX_RANKED = 500
-_NEXT, _BEFORE, _SECTION, _PAGE, _LINKS, _ASIDE, _REPEAT = 0.15, 0.1, 0.15, 0.2, 0.8, 0.7, 0.97
+_CODE, _LINKS = 0.25, 0.5
+_NEIGHBOUR, _SECTION, _PAGE, _OPENING = 0.1, 0.4, 0.5, 1.1
+_FEEDBACK, _FEEDBACK_PASSAGES, _FEEDBACK_WORDS = 0.3, 10, 15
 
 
 def rank_passages(candidates: Candidates) -> Outcome[Candidates]:
-    """By the prompt's words in each passage, in its headings, and in the passages around it."""
-    found, question = candidates.passages, Question(candidates.prompt)
-    own = text_scores(
-        question,
-        [passage.text for passage in found],
-        [passage.heading for passage in found],
-        [f"{passage.title} {passage.url.rpartition('/')[2][-100:]}" for passage in found],
-    )
-    own = [score and score * _prose(passage) for passage, score in zip(found, own, strict=True)]
-    scores = _with_surroundings(found, own)
-    aside = {url: is_aside(url, question) for url in {passage.url for passage in found}}
-    scores = [
-        score * (_ASIDE if aside[one.url] else 1) for one, score in zip(found, scores, strict=True)
-    ]
+    """By the prompt's words in each passage, in its headings and in the passages around it."""
+    found, texts = candidates.passages, list[bytes]()
+    for passage in found:
+        checkpoint()
+        texts.append(fold(passage.text))
+    headings = [(one.heading, f"{one.title} {one.url.rpartition('/')[2][-100:]}") for one in found]
+    own = text_scores(Question(candidates.prompt), texts, headings)
+    own = [score and score * _prose(one.text, text) for one, text, score in zip(found, texts, own, strict=True)]
+    scores = _with_feedback(texts, _with_surroundings(found, own))
     best = nlargest(MAX_RANKED, range(len(found)), key=scores.__getitem__)
-    # Each further passage of one page adds less than the first of another.
-    shown: dict[str, float] = defaultdict(lambda: 1.0)
-    ranked = []
-    for at in best:
-        if scores[at] > 0:
-            ranked.append(evolve(found[at], score=scores[at] * shown[found[at].url]))
-            shown[found[at].url] *= _REPEAT
-    return Success(evolve(candidates, passages=sorted(ranked, key=lambda one: -one.score)))
+    ranked = [evolve(found[at], score=scores[at]) for at in best if scores[at] > 0]
+    return Success(evolve(candidates, passages=tuple(ranked)))
 
 
-def _prose(passage: Candidate) -> float:
-    """A list of links names every subject and explains none."""
-    if "](" not in passage.text:
-        return 1.0
-    words = len(without_link_targets(passage.text).split())
-    return 1 - _LINKS * min(1.0, 4 * passage.text.count("](") / max(words, 1))
+def _prose(text: str, folded: bytes) -> float:
+    """Code repeats its words, and a list of links names every subject and explains none."""
+    code = sum(map(len, text.split("```")[1::2])) / max(len(text), 1)
+    links = min(1.0, 4 * text.count("](") / folded.count(b" "))
+    return (1 - _CODE * code) * (1 - _LINKS * links)
 
 
 def _with_surroundings(found: Sequence[Candidate], own: list[float]) -> list[float]:
     """The sentence that answers often stands beside the one that names the subject."""
     sections: dict[tuple[str, str], float] = defaultdict(float)
-    pages: dict[str, list[float]] = defaultdict(list)
-    for passage, score in zip(found, own, strict=True):
-        key = passage.url, passage.heading
-        sections[key] = max(sections[key], score)
-        pages[passage.url].append(score)
-    of_page = {url: sum(nlargest(3, scores)) / 3 for url, scores in pages.items()}
+    pages: dict[str, float] = defaultdict(float)
+    places = [(passage.url, passage.heading) for passage in found]
+    for place, score in zip(places, own, strict=True):
+        sections[place] = max(sections[place], score)
+        pages[place[0]] = max(pages[place[0]], score)
     scores = list(own)
-    for at, (one, following) in enumerate(pairwise(found)):
-        if one.url == following.url and following.heading.startswith(one.heading):
-            scores[at] += _BEFORE * own[at + 1]
-            scores[at + 1] += _NEXT * own[at]
-    return [
-        score and score + _SECTION * sections[one.url, one.heading] + _PAGE * of_page[one.url]
-        for one, score in zip(found, scores, strict=True)
-    ]
+    for at, (place, following) in enumerate(pairwise(places)):
+        if place == following:
+            scores[at] += _NEIGHBOUR * own[at + 1]
+            scores[at + 1] += _NEIGHBOUR * own[at]
+    for at, place in enumerate(places):
+        if scores[at]:
+            scores[at] += _SECTION * sections[place] + _PAGE * pages[place[0]]
+            scores[at] *= 1 if at and places[at - 1] == place else _OPENING
+    return scores
+
+
+def _with_feedback(texts: list[bytes], scores: list[float]) -> list[float]:
+    """Rare words that the best passages share are the site's own for the subject."""
+    best = nlargest(_FEEDBACK_PASSAGES, range(len(texts)), key=scores.__getitem__)
+    counts = Counter(word for at in best if scores[at] for word in set(texts[at].split()))
+    shared = {word for word, count in counts.items() if count > 1}
+    held: list[set[bytes]] = []
+    for text in texts:
+        checkpoint()
+        held.append(shared.intersection(text.split()))
+    holding = Counter(word for words in held for word in words)
+    worth = {word: counts[word] * math.log(len(texts) / holding[word]) ** 2 for word in sorted(shared)}
+    telling = set(nlargest(_FEEDBACK_WORDS, worth, key=worth.__getitem__))
+    gains = [math.fsum(worth[word] for word in words & telling) for words in held]
+    scale = _FEEDBACK * max(scores, default=0) / (max(gains, default=0) or 1)
+    return [score and score + scale * gain for score, gain in zip(scores, gains, strict=True)]

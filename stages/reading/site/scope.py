@@ -9,7 +9,7 @@ from webstages.policies.redirect import same_site
 from webstages.policies.url import browser_href
 from webstages.stages.reading.site.question import Question
 
-__all__ = ["Scope", "is_aside", "page_key"]
+__all__ = ["Scope", "page_key"]
 
 _NO_PAGE = re.compile(
     r"\.(?:7z|apk|avif|bin|bz2|css|deb|dmg|eot|epub|exe|gif|gz|ico|inv|iso|jar|jpe?g|js|map|mov"
@@ -22,7 +22,7 @@ _ASIDE = re.compile(
     r"|_sources|_modules|_downloads|search|genindex|login|signin|signup|print|tags?)(?![a-z])"
 )
 _INDEX_FILE = re.compile(r"(?<=/)index\.(?:html?|md)$")
-_OUTSIDE, _ASIDE_WEIGHT, _QUERY = 0.5, 0.4, 0.7
+_OUTSIDE, _ASIDE_WEIGHT, _QUERY = 0.35, 0.4, 0.7
 
 
 class Scope:
@@ -58,12 +58,12 @@ class Scope:
     def liking(self, url: str) -> float:
         """A factor of at most 1."""
         liking = 1.0 if url.startswith(self.folder) else _OUTSIDE
-        if is_aside(self.words(url), self._question):
+        if _is_aside(self.words(url), self._question):
             liking *= _ASIDE_WEIGHT
         return liking * _QUERY if "?" in url else liking
 
 
-def is_aside(path: str, question: Question) -> bool:
+def _is_aside(path: str, question: Question) -> bool:
     """Whether it is a change log or the like, and the prompt asks for no such thing."""
     aside = _ASIDE.search(path.lower())
     return aside is not None and 1.0 not in question.strengths(aside[0]).values()

@@ -1,70 +1,70 @@
-"""BM25 for a question, with headings and words that stand together."""
+"""BM25 for a question, with headings and with words that stand together."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 from webstages.stages.reading.site.question import Question
 
 __all__ = ["text_scores"]
 
-_K1, _B = 0.9, 0.5
-_HEADING, _TITLE, _PAIR, _NEAR, _WINDOW = 0.7, 0.4, 0.4, 0.1, 5
+_K1, _B = 0.6, 0.5
+_HEADING = 0.45
+_PHRASE = 0.45
+
+
+class _Counts(NamedTuple):
+    words: int
+    terms: dict[int, float]
+    phrases: dict[int, float]
+    """The terms that follow the term before them, as they do in the prompt."""
 
 
 def text_scores(
-    question: Question, texts: Sequence[str], headings: Sequence[str], titles: Sequence[str] = ()
+    question: Question, texts: Sequence[bytes], headings: Sequence[Sequence[str]]
 ) -> list[float]:
-    """A score for each text, under its heading and its page's title. 0 means no match."""
-    counted = [_counted(question, text) for text in texts]
-    average = max(sum(length for length, _, _ in counted) / max(len(texts), 1), 1)
-    holding: Counter[int] = Counter()
-    for _, counts, _ in counted:
-        for term, count in counts.items():
-            holding[term] += min(count, 1)  # type: ignore[assignment]
+    """A score for each folded text, under its headings. 0 means that nothing matches."""
+    counted = [_count(question, text) for text in texts]
+    average = max(sum(counts.words for counts in counted) / max(len(texts), 1), 1)
+    holding = [0.0] * len(question.weights)
+    for counts in counted:
+        for term, count in counts.terms.items():
+            holding[term] += min(count, 1)
     rarity = [
-        weight * math.log(1 + (len(texts) - holding[term] + 0.5) / (holding[term] + 0.5))
-        for term, weight in enumerate(question.weights)
+        weight * math.log(1 + (len(texts) - held + 0.5) / (held + 0.5))
+        for weight, held in zip(question.weights, holding, strict=True)
     ]
     strengths = cache(question.strengths)
     scores = []
-    for at, (length, counts, pairs) in enumerate(counted):
-        damping = _K1 * (1 - _B + _B * length / average)
-        gains = {
-            term: (count * (_K1 + 1) / (count + damping)) * min(count, 1) ** 0.5
-            for term, count in counts.items()
-        }
-        for text, weight in ((headings[at], _HEADING), (titles[at] if titles else "", _TITLE)):
-            for term, strength in strengths(text).items():
-                gain = gains.get(term, 0.0)
-                gains[term] = gain + weight * strength / (1 + gain)
-        score = sum(rarity[term] * gain for term, gain in gains.items())
-        score += sum(gain * min(rarity[one], rarity[two]) for (one, two), gain in pairs.items())
-        scores.append(score)
+    for (words, terms, phrases), above in zip(counted, headings, strict=True):
+        damping = 1 - _B + _B * words / average
+        terms = {term: count / damping for term, count in terms.items()}
+        for heading in above:
+            for term, strength in strengths(heading).items():
+                terms[term] = terms.get(term, 0.0) + _HEADING * strength
+        scores.append(
+            sum(rarity[term] * count * (_K1 + 1) / (count + _K1) for term, count in terms.items())
+            + sum(_PHRASE * gain * min(rarity[term - 1 : term + 1]) for term, gain in phrases.items())
+        )
     return scores
 
 
-def _counted(
-    question: Question, text: str
-) -> tuple[int, dict[int, float], dict[tuple[int, int], float]]:
-    """The number of words, how often each term occurs, and which terms occur side by side."""
+def _count(question: Question, text: bytes) -> _Counts:
     matches = question.matches(text)
-    counts: dict[int, float] = {}
-    best: dict[int, float] = {}
-    pairs: dict[tuple[int, int], float] = {}
-    last, last_at, last_strength = -1, -_WINDOW - 1, 0.0
+    exact: dict[int, float] = {}
+    loose: dict[int, float] = {}
+    phrases: dict[int, float] = {}
+    last, last_at, last_strength = -2, 0, 0.0
     for at, match in enumerate(matches):
         for term, strength in match:
-            counts[term] = counts.get(term, 0.0) + strength
-            best[term] = max(strength, best.get(term, 0.0))
-            if term != last and at - last_at <= _WINDOW:
-                gain = _PAIR if term == last + 1 and at - last_at <= 2 else _NEAR
-                pair = (min(term, last), max(term, last))
-                pairs[pair] = max(gain * strength * last_strength, pairs.get(pair, 0.0))
+            if strength == 1:
+                exact[term] = exact.get(term, 0.0) + 1
+            else:  # However often a synonym occurs, it is not the word itself.
+                loose[term] = max(strength, loose.get(term, 0.0))
+            if term == last + 1 and at - last_at <= 2:
+                phrases[term] = max(strength * last_strength, phrases.get(term, 0.0))
             last, last_at, last_strength = term, at, strength
-    # However often a synonym occurs, it is not the word itself.
-    counts = {
-        term: n if best[term] == 1 else min(n, 1.5 * best[term]) for term, n in counts.items()
-    }
-    return len(matches), counts, pairs
+    for term, strength in loose.items():
+        exact[term] = exact.get(term, 0.0) + strength
+    return _Counts(len(matches), exact, phrases)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.stages.page import Page
+from webstages.stages.reading.ranking import fold
 from webstages.stages.reading.site.mentions import MAX_MENTIONS, Mention
 from webstages.stages.reading.site.question import Question
 from webstages.stages.reading.site.scope import Scope
@@ -63,9 +64,9 @@ def read_mkdocs(text: str, url: str, start: Page, question: Question, scope: Sco
         root = url.removesuffix("search/search_index.json")
         if page := scope.page(_of(str, entry, "location"), root):
             mentions.append(Mention(page, _TAG.sub(" ", _of(str, entry, "title")[:200])))
-            texts.append(_TAG.sub(" ", _of(str, entry, "text")[:100_000]))
+            texts.append(fold(_TAG.sub(" ", _of(str, entry, "text")[:100_000])))
     scores: dict[str, float] = {}
-    titles = [mention.label for mention in mentions]
+    titles = [(mention.label,) for mention in mentions]
     for mention, score in zip(mentions, text_scores(question, texts, titles), strict=True):
         scores[mention.url] = max(score, scores.get(mention.url, 0.0))
     return Listing(mentions, scores)

@@ -81,6 +81,7 @@ class Walk:
         self._leads = Leads(self._question, self._scope)
         self._maps = possible_maps(page, self._scope, sitemaps)
         self._leads.close(str(page.url))
+        self._leads.add_prose(page.document.markdown)
         self._leads.add(page_mentions(page, self._scope))
         self.unread = self._leads.unread
 
@@ -159,6 +160,7 @@ class Walk:
             known = leads.unread
             if isinstance(got, Page):
                 leads.close(str(got.url))
+                leads.add_prose(got.document.markdown)
                 leads.add(page_mentions(got, self._scope), one.url)
             elif one.read:
                 text = decode_text(unpacked(got.reply.body), "utf-8")
