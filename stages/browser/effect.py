@@ -41,6 +41,8 @@ class Refusal:
     """The browser is told that the request failed. `reason` is one word, and not the site's."""
 
     reason: str
+    size: int = 0
+    """The bytes that were downloaded for it all the same."""
 
 
 @frozen

@@ -18,6 +18,7 @@ NOT_RENDERED = (
     "Rendering in a browser gave little or no text, so this is the page without its scripts. "
     "If content is missing, try another source, or the site's API."
 )
+SHRUNK = "It shows under half of the text in its HTML: style sheets or scripts hide the rest."
 _INCIDENTS = {
     Incident.UNSETTLED: "The page was still loading when it was read, so parts may be missing.",
     Incident.STOPPED: "A script did not end and was stopped, so parts may be missing.",

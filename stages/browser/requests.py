@@ -7,8 +7,8 @@ from attrs import evolve
 from returns.result import Failure, Success
 
 from webstages.pipeline import Program
-from webstages.policies import Url, normalize_url
-from webstages.policies.limits import MB
+from webstages.policies import Code, Url, normalize_url
+from webstages.policies.limits import MAX_RESPONSE_BYTES, MAX_URL_CHARS, MB
 from webstages.stages.browser.effect import Departure, PageRequest, Refusal, Usage
 from webstages.stages.convert.body import body_of
 from webstages.stages.effects import LoadRaw, Reply, Response
@@ -45,13 +45,15 @@ def decide(
         return Refusal(NEEDLESS)
     if request.method == "OPTIONS" and "access-control-request-method" in request.headers:
         return _preflight(request)
-    if request.method not in ("GET", "HEAD"):
+    if request.method not in ("GET", "HEAD"):  # A HEAD is sent as a GET.
         return Refusal(NOT_GET)
     if request.is_top:
         return _visit(page, request, usage)
     # Its text could not be read, and its scripts would share this page's `allow_networks`.
     if request.kind == "document" and not _is_same_origin(page.url, request.url):
         return Refusal(NEEDLESS)
+    if len(request.url) > MAX_URL_CHARS:
+        return Refusal(Code.INVALID_URL)
     if usage.requests >= MAX_REQUESTS or usage.size >= MAX_BYTES:
         return Refusal(OVER_LIMIT)
     return None
@@ -62,9 +64,9 @@ def load(is_public: bool, request: PageRequest) -> Program[Reply | Refusal]:
     url, headers = request.url.partition("#")[0], _listed(request.headers, _SENT_HEADERS)
     outcome = yield from LoadRaw(url, headers, public_only=is_public, anonymous=True)
     if isinstance(outcome, Failure):
-        return Refusal(str(outcome.failure().code))
-    reply = _for_browser(outcome.unwrap().reply)
-    return evolve(reply, body=b"") if request.method == "HEAD" else reply
+        code = outcome.failure().code
+        return Refusal(str(code), MAX_RESPONSE_BYTES if code == Code.TOO_LARGE else 0)
+    return _for_browser(outcome.unwrap().reply)
 
 
 def _visit(page: Response, request: PageRequest, usage: Usage) -> Reply | Refusal | Departure:

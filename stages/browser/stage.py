@@ -7,9 +7,9 @@ from attrs import evolve
 from returns.result import Failure, Success
 
 from webstages.pipeline import Compute, Pipeline, wrapper
-from webstages.policies import Steps
-from webstages.stages.browser.effect import Departure, Render, Rendering
-from webstages.stages.browser.notes import NOT_RENDERED, RENDERED, shortfalls
+from webstages.policies import Code, Problem, Steps
+from webstages.stages.browser.effect import Departure, Incident, Render, Rendering
+from webstages.stages.browser.notes import NOT_RENDERED, RENDERED, SHRUNK, shortfalls
 from webstages.stages.browser.requests import decide, load
 from webstages.stages.convert.body import Body, body_of
 from webstages.stages.convert.html.about.emptiness import SCRIPT_NOTES
@@ -85,12 +85,19 @@ def _better_page(
     if isinstance(outcome, Failure):
         return outcome
     document, notes = outcome.unwrap().document, tuple(shortfalls(rendering))
-    chars = _text_chars(document)
+    chars, plain_chars = _text_chars(document), _text_chars(plain.document)
+    if not chars and not plain_chars and Incident.UNSETTLED in rendering.incidents:
+        message = "The page was still loading, and empty, at the timeout. Try again later."
+        return Failure(Problem(Code.TIMEOUT, message, True, str(response.url)))
     # An app that cannot load its data may put an error message in place of a whole page.
-    has_collapsed = bool(notes) and chars < min(_SHORT_CHARS, _text_chars(plain.document) / 4)
+    has_collapsed = bool(notes) and chars < min(_SHORT_CHARS, plain_chars / 4)
     if not chars or has_collapsed:
-        document = _noted(plain.document, NOT_RENDERED, *notes)
+        # As a shell, it does not stand in the cache for the URL's other routes.
+        is_shell = plain.document.is_shell or plain_chars < _SHORT_CHARS
+        document = _noted(evolve(plain.document, is_shell=is_shell), NOT_RENDERED, *notes)
     else:
+        if plain_chars > max(2 * chars, _SHORT_CHARS):
+            notes = (SHRUNK, *notes)
         document = _noted(evolve(document, is_rendered=True, is_shell=False), RENDERED, *notes)
     return Success(evolve(plain, url=response.url, document=document))
 

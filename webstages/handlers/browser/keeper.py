@@ -15,8 +15,9 @@ import tempfile
 import time
 from collections import defaultdict
 
-PROCESS_BYTES = 2**30
 ALL_BYTES = 2 * 2**30
+# Threads' stacks count towards this, used or not, and there are more of them with more cores.
+PROCESS_BYTES = min(2**30 + (os.cpu_count() or 1) * 16 * 2**20, ALL_BYTES)
 _POLL_SECONDS = 0.02
 _POLLS_A_WEIGHING = 25
 _LONGEST_END_SECONDS = 5

@@ -24,6 +24,7 @@ from webstages.stages.convert.html.read import rules
 MAX_BROWSERS = 4
 MAX_TREE_CHARS = 8_000_000
 _POLL_SECONDS = 0.1
+_READINGS = 3  # A stop that finds no script running hits the next one.
 # The end of the call's time is kept for reading the tree, and then as much for converting it.
 _KEPT_SHARE, _MOST_KEPT_SECONDS = 0.15, 3.0
 _slots = PerProcess(lambda: threading.BoundedSemaphore(MAX_BROWSERS))
@@ -67,9 +68,12 @@ def _visit(
         try:
             tab.go(effect.url, until)
             _settle(tab, traffic, Settling(effect.empty_chars), until)
+            html = _tree(tab, until)
         except Late:
-            tab.incidents.add(Incident.UNSETTLED)
-        html = _tree(tab, until + kept, kept)
+            tab.incidents.add(Incident.STOPPED if tab.is_stuck else Incident.UNSETTLED)
+            tab.stop_scripts()
+            with suppress(Late):
+                html = _tree(tab, until + kept)
     except Departed as departed:
         return departed.departure
     except BrowserGone:
@@ -92,21 +96,13 @@ def _settle(tab: Tab, traffic: Traffic, settling: Settling, until: float) -> Non
     raise Late
 
 
-def _tree(tab: Tab, until: float, kept: float) -> str:
+def _tree(tab: Tab, until: float) -> str:
     """Empty if the page does not let itself be read."""
     options = {"maxChars": MAX_TREE_CHARS, "hidingClasses": sorted(rules.HIDING_CLASSES)}
-    try:
-        tab.run("glance.js", None, min(until, time.monotonic() + kept / 3))
-    except Late:
-        tab.incidents.add(Incident.STOPPED)
-        tab.incidents.discard(Incident.UNSETTLED)
-        tab.stop_scripts()
-    with suppress(Late):
-        for _ in range(3):  # If the page's script had just ended, the stop hits this one.
-            if tree := tab.run("serialise.js", options, until):
-                tab.incidents.update(map(Incident, tree["incidents"]))
-                return str(tree["html"])
-    tab.incidents.add(Incident.STOPPED)
+    for _ in range(_READINGS):
+        if tree := tab.run("serialise.js", options, until):
+            tab.incidents.update(map(Incident, tree["incidents"]))
+            return str(tree["html"])
     return ""
 
 

@@ -4,10 +4,16 @@
 function serialise({ maxChars, hidingClasses }) {
   const MAX_DEPTH = 400;
   const MAX_ATTRIBUTE_CHARS = 20000;
+  const FAR = 900;
+  const SAME_PLACE = new DOMMatrix();
+  const CLEAR = "rgba(0, 0, 0, 0)";
   const words = (text) => new Set(text.split(" "));
   const DROPPED = words("base defs noembed noframes noscript path style template");
   const VOID = words("area br col embed hr img input link meta param source track wbr");
-  const RENAMED = { frame: "div", frameset: "div", iframe: "div", plaintext: "pre", xmp: "pre" };
+  const table = (pairs) => new Map(Object.entries(pairs));
+  const RENAMED = table({ frame: "div", frameset: "div", iframe: "div", plaintext: "pre", xmp: "pre" });
+  // With these, the reader would take a hidden view for a page that waits to be unveiled.
+  const DEMOTED = table({ h1: "h2", main: "div" });
   const ENDS_PARAGRAPH = words(
     "address article aside blockquote center dd details dialog div dl dt fieldset figcaption " +
       "figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav ol p pre section " +
@@ -28,10 +34,10 @@ function serialise({ maxChars, hidingClasses }) {
   const [tagOf, attributesOf, shadowOf] = ["localName", "attributes", "shadowRoot"].map((name) =>
     getter(Element, name),
   );
-  const [attribute, boxOf, find, findAll] = [
+  const [attribute, boxOf, checkVisibility, findAll] = [
     "getAttribute",
     "getBoundingClientRect",
-    "querySelector",
+    "checkVisibility",
     "querySelectorAll",
   ].map(method);
 
@@ -70,33 +76,59 @@ function serialise({ maxChars, hidingClasses }) {
     return `${text}${inline && ` style="${escaped(inline)}"`}${isHidden ? " hidden" : ""}>`;
   }
 
+  const inside = (element) => [...findAll(element, "*")].map((inner) => getComputedStyle(inner));
+
   function isHidden(element, style, around) {
     // Formulas are drawn for the eye, and their MathML is hidden beside the drawing.
-    if (element.firstElementChild?.localName === "math") return false;
+    const first = element.firstElementChild;
+    const isFormula = first?.localName === "math" && first.textContent === element.textContent;
+    if (isFormula || around.isMath) return false;
     if (style.display === "none") return true;
     if (style.contentVisibility === "hidden") return attribute(element, "hidden") !== "until-found";
     if (style.visibility !== "visible" && around.isVisible) {
-      const shows = (inner) => getComputedStyle(inner).visibility === "visible";
-      if (![...findAll(element, "*")].some(shows)) return true;
+      if (!inside(element).some((inner) => inner.visibility === "visible")) return true;
     }
+    // What is about to fade in has a transition, an animation or a place to slide from.
     const isAnimated = style.animationName !== "none" || parseFloat(style.transitionDuration) > 0;
     if (style.opacity === "0" && !isAnimated && style.transform === "none") return true;
-    if (style.clipPath === "inset(50%)" || style.clipPath === "inset(100%)") return true;
-    const isPlaced = style.position === "absolute" || style.position === "fixed";
-    if (isPlaced && /^rect\([01]px, [01]px, [01]px/.test(style.clip)) return true;
-    if (around.isHidden || style.display === "contents" || style.display === "inline") return false;
-    if (parseFloat(style.textIndent) < -900) return true;
-    const clips = style.overflowX !== "visible" && style.overflowY !== "visible";
-    if ((!clips && !isPlaced) || !element.checkVisibility?.call?.(element)) return false;
-    const box = boxOf(element);
-    if (clips && !around.isOutermost && (box.width <= 1 || box.height <= 1)) return true;
-    const view = element.ownerDocument.defaultView ?? window;
-    return isPlaced && (box.right + view.scrollX < -500 || box.bottom + view.scrollY < -500);
+    if (/^inset\((?:50|100)%\)|^circle\(0(?:px|%)/.test(style.clipPath)) return true;
+    if (isLifted(style) && /^rect\([01]px, [01]px, [01]px/.test(style.clip)) return true;
+    return !around.isHidden && style.display !== "contents" && isOutOfSight(element, style);
   }
 
-  function isInkless(style) {
-    const isClear = /^rgba\(.*, 0\)$/.test(style.color) && !style.backgroundClip.includes("text");
-    return isClear || parseFloat(style.fontSize) < 2;
+  const isLifted = (style) => style.position === "absolute" || style.position === "fixed";
+
+  function isOutOfSight(element, style) {
+    const isInline = style.display === "inline";
+    if (!isInline && parseFloat(style.textIndent) < -FAR) return true;
+    const { a, b, c, d, e, f } = style.transform === "none" ? SAME_PLACE : new DOMMatrix(style.transform);
+    if (!isInline && !(a || b || c || d)) return true;
+    const offsets = [style.left, style.top, style.marginLeft, style.marginTop, e, f];
+    const isMoved = offsets.some((offset) => parseFloat(offset) < -FAR);
+    const clips = !isInline && style.overflowX !== "visible" && style.overflowY !== "visible";
+    if ((!isMoved && !clips) || !checkVisibility(element)) return false;
+    const box = boxOf(element);
+    if (isMoved && (box.right + scrollX < 0 || box.bottom + scrollY < 0)) return true;
+    const escapes = ({ position }) =>
+      position === "fixed" || (position === "absolute" && style.position === "static");
+    return clips && (box.width <= 1 || box.height <= 1) && !inside(element).some(escapes);
+  }
+
+  // The colour behind an element's text, or null where a picture or another box may be there.
+  function groundOf(style, behind) {
+    if (style.backgroundImage !== "none") return null;
+    if (style.backgroundColor.startsWith("rgb(") && style.position === "static") {
+      return style.backgroundColor;
+    }
+    const isPlain = style.position === "static" && !style.display.includes("grid");
+    return isPlain && style.backgroundColor === CLEAR ? behind : null;
+  }
+
+  function isInkless(style, around) {
+    if (parseFloat(style.fontSize) < 2) return true;
+    if (around.hasPaintedText || style.textShadow !== "none") return false;
+    const isClear = /^rgba\(.*, 0\)$/.test(style.color) && !parseFloat(style.webkitTextStrokeWidth);
+    return isClear || style.color === around.ground;
   }
 
   // Only the layout tells `<span>19</span><span>.99</span>` from two cells of a row.
@@ -141,10 +173,9 @@ function serialise({ maxChars, hidingClasses }) {
     const style = getComputedStyle(node);
     const isMetadata = source === "meta" || source === "link" || source === "title";
     const hides = !isMetadata && isHidden(node, style, around);
-    // The reader would take a hidden view of the app for a page that waits to be unveiled.
-    if (hides && find(node, "h1, main") && attribute(node, "role") !== "tabpanel") return;
+    const isWithinHidden = around.isHidden || hides;
 
-    let tag = RENAMED[source] ?? source;
+    let tag = (isWithinHidden && DEMOTED.get(source)) || RENAMED.get(source) || source;
     const isBlock = !/^(?:inline|contents|none)/.test(style.display);
     if (source === "body" || !/^[a-z][\w-]*$/i.test(tag)) tag = isBlock ? "div" : "span";
     else if (tag.includes("-") && isBlock && !around.isCode && !tag.startsWith("mjx-")) tag = "div";
@@ -157,15 +188,16 @@ function serialise({ maxChars, hidingClasses }) {
     if (VOID.has(tag)) return;
 
     const isVisible = style.visibility === "visible";
-    const isWithinHidden = around.isHidden || hides;
     const within = {
       depth: around.depth + 1,
+      ground: groundOf(style, around.ground),
+      hasPaintedText: around.hasPaintedText || style.backgroundClip.includes("text"),
       isCode,
-      isVisible,
       isHidden: isWithinHidden,
-      isOutermost: false,
-      showsText: isMetadata || ((isVisible || isWithinHidden) && (isCode || !isInkless(style))),
+      isMath: around.isMath || tag === "math",
+      isVisible,
     };
+    within.showsText = within.isMath || ((isVisible || isWithinHidden) && !isInkless(style, within));
     const blocksBefore = blocks;
     for (const child of contentOf(node, source, !isWithinHidden)) visit(child, within);
     if (tag === "p" && blocks > blocksBefore) {
@@ -178,7 +210,7 @@ function serialise({ maxChars, hidingClasses }) {
 
   const root = document.documentElement;
   if (!root || !/^(?:https|blob):$/.test(location.protocol)) return { html: "", incidents: [] };
-  const top = { depth: 0, isVisible: true, isOutermost: true, showsText: true };
+  const top = { depth: 0, isVisible: true, showsText: true };
   write(`<!doctype html>${opening(root, "html")}<head><title>${escaped(document.title)}</title>`);
   for (const element of document.head?.querySelectorAll("meta, link, script") ?? []) {
     visit(element, top);
@@ -186,8 +218,11 @@ function serialise({ maxChars, hidingClasses }) {
   write(`</head>${opening(document.body ?? root, "body")}`);
   for (const child of childrenOf(root)) {
     if (child === document.body) {
-      const isVisible = getComputedStyle(child).visibility === "visible";
-      for (const inner of contentOf(child, "body", true)) visit(inner, { ...top, isVisible });
+      const [outer, style] = [getComputedStyle(root), getComputedStyle(child)];
+      const canvas = outer.colorScheme.includes("dark") ? null : "rgb(255, 255, 255)";
+      const ground = groundOf(style, groundOf(outer, canvas));
+      const within = { ...top, ground, isVisible: style.visibility === "visible" };
+      for (const inner of contentOf(child, "body", true)) visit(inner, within);
     } else if (child !== document.head) visit(child, top);
   }
   return { html: out.join(""), incidents: [...incidents] };

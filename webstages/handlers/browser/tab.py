@@ -11,7 +11,9 @@ from webstages.handlers.browser.traffic import Traffic
 from webstages.handlers.clock import Deadline
 from webstages.stages.browser.effect import Incident
 
+INTERCEPTED = "*"
 _LONGEST_WAIT_SECONDS = 0.25
+_STUCK_SECONDS = 1.0
 # Tall, so that what loads on coming into view mostly is in view.
 _WINDOW = {"width": 1280, "height": 2400}
 
@@ -30,6 +32,8 @@ class Tab:
 
     def __init__(self, connection: Connection, traffic: Traffic, deadline: Deadline) -> None:
         self.incidents: set[Incident] = set()
+        self.is_stuck = False
+        """Whether the last question was late because the page's script held its thread."""
         self._connection = connection
         self._traffic = traffic
         self._deadline = deadline
@@ -44,7 +48,7 @@ class Tab:
             return result
 
         # For the whole browser, and not the tab, or workers and sandboxed frames would go unseen.
-        need("Fetch.enable", patterns=[{"urlPattern": "*"}])
+        need("Fetch.enable", patterns=[{"urlPattern": INTERCEPTED}])
         context = need("Target.createBrowserContext")  # It stores nothing on disk.
         need("Browser.setDownloadBehavior", behavior="deny", eventsEnabled=True, **context)
         self._frame = need("Target.createTarget", url="about:blank", **context)["targetId"]
@@ -92,8 +96,10 @@ class Tab:
     def _call(self, method: str, params: Message, until: float) -> Message | None:
         replies: list[Message] = []
         self._connection.send(method, params, self._session, replies.append)
+        asked = time.monotonic()
         self._serve(lambda: bool(replies), until)
         if not replies:
+            self.is_stuck = time.monotonic() - asked > _STUCK_SECONDS
             raise Late
         return replies[0].get("result")
 

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections import Counter, deque
 from concurrent.futures import Future
+from itertools import islice
 
 from attrs import evolve
 
@@ -14,6 +15,8 @@ from webstages.stages.effects import Reply
 
 _LOADS_AT_ONCE = 8
 _FIRST_ERROR_STATUS = 400
+# A request may wait in the queue, and the page chooses its size.
+_HEADERS, _HEADER_CHARS = 50, 4096
 
 
 class Departed(Exception):
@@ -37,11 +40,12 @@ class Traffic:
 
     def take(self, paused: Message, top_frame: str) -> None:
         asked, kind = paused["request"], paused["resourceType"].lower()
+        headers = islice(asked["headers"].items(), _HEADERS)
         request = PageRequest(
             asked["url"] + asked.get("urlFragment", ""),
             asked["method"],
             kind,
-            {name.lower(): value for name, value in asked["headers"].items()},
+            {name.lower(): value for name, value in headers if len(name + value) < _HEADER_CHARS},
             is_top=kind == "document" and paused.get("frameId") == top_frame,
         )
         if not self._is_answered(paused["requestId"], request, self.usage):
@@ -54,8 +58,8 @@ class Traffic:
         """Pass on the replies that have come, and begin the loads whose turn it is."""
         for name in [name for name, future in self._loading.items() if future.done()]:
             answer = self._loading.pop(name).result()
-            if isinstance(answer, Reply):
-                self.usage = evolve(self.usage, size=self.usage.size + len(answer.body))
+            size = len(answer.body) if isinstance(answer, Reply) else answer.size
+            self.usage = evolve(self.usage, size=self.usage.size + size)
             self._answer(name, answer)
         while self._queued and len(self._loading) < _LOADS_AT_ONCE:
             name, request, earlier = self._queued.popleft()

@@ -33,9 +33,11 @@ _CHANGES_PAGE = re.compile(
     r"\b(?:document|location|customElements|import|fetch|XMLHttpRequest|eval|innerHTML|textContent"
     r"|innerText|append|appendChild|insertAdjacentHTML|replaceChildren|attachShadow)\b"
 )
+_TEMPLATE_GAP = re.compile(r"\{\{[^{}]{1,80}+\}\}")
 _WAITING = re.compile(
     r"""(?ix)
-    \b(?:loading|fetching|starting|initiali[sz]ing)(?:\W{0,9}+$|[\w\ ]{0,40}+(?:\.\.\.|…))
+    \b(?:loading|fetching|starting|initiali[sz]ing)[\w\ ]{0,40}+(?:\.\.\.|…)
+    | (?:^\W*+loading|\b(?-i:Loading|LOADING)|\bis\ loading)\W{0,9}+$
     | ^\W*+(?:loading|fetching)\ (?:the|your|data|content|app|application|page)\b[\w\ ]{0,30}+\W?$
     | \b(?:please\ wait|one\ moment|just\ a\ (?:moment|second))(?:\W{0,9}+$|\.\.\.|…|\ while\b)
     | ^\W*+(?:cargando|chargement|caricamento|carregando|wird\ geladen|laden|загрузка
@@ -122,6 +124,8 @@ def _is_vacant(parsed: ParsedHtml, box: Element) -> bool:
         if type(node) is parsed.engine.text_type:
             texts.append(node.data[:_SNIPPET_CHARS])
     text = " ".join(texts).strip()
+    if _TEMPLATE_GAP.search(text) and not contains(box, "code", "pre"):
+        return True
     return is_placeholder(text) if text else not has_image
 
 
