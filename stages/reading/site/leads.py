@@ -68,7 +68,9 @@ class Leads:
     def add(self, mentions: Iterable[Mention], source: str = "") -> None:
         """Take in all that one page or map says."""
         promise = self._taken.get(page_key(source), 0.0)
-        is_top = not source or (page_key(source) in self._leads and self._leads[page_key(source)].hub > 0)
+        is_top = not source or (
+            page_key(source) in self._leads and self._leads[page_key(source)].hub > 0
+        )
         counted: set[str] = set()
         for url, label, context in mentions:
             lead = self._lead(url)

@@ -62,7 +62,12 @@ def _links_in(markdown: str) -> Iterator[tuple[str, str, str]]:
         parent = above[-1][1] if above else ""
         parts = _LINK.split(text, MAX_MENTIONS)  # Text, label, target, text...
         above.append((depth, " ".join(part[:80] for part in parts[:2])))
-        if len(parts) == 4 and len(parts[3]) < 5 and "](" not in following and _depth(following) >= depth:
+        if (
+            len(parts) == 4
+            and len(parts[3]) < 5
+            and "](" not in following
+            and _depth(following) >= depth
+        ):
             parts[3] = following.lstrip()
         for at in range(1, len(parts), 3):
             checkpoint()

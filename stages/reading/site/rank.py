@@ -32,7 +32,10 @@ def rank_passages(candidates: Candidates) -> Outcome[Candidates]:
         texts.append(fold(passage.text))
     headings = [(one.heading, f"{one.title} {one.url.rpartition('/')[2][-100:]}") for one in found]
     own = text_scores(Question(candidates.prompt), texts, headings)
-    own = [score and score * _prose(one.text, text) for one, text, score in zip(found, texts, own, strict=True)]
+    own = [
+        score and score * _prose(one.text, text)
+        for one, text, score in zip(found, texts, own, strict=True)
+    ]
     scores = _with_feedback(texts, _with_surroundings(found, own))
     best = nlargest(MAX_RANKED, range(len(found)), key=scores.__getitem__)
     ranked = [evolve(found[at], score=scores[at]) for at in best if scores[at] > 0]
@@ -76,7 +79,9 @@ def _with_feedback(texts: list[bytes], scores: list[float]) -> list[float]:
         checkpoint()
         held.append(shared.intersection(text.split()))
     holding = Counter(word for words in held for word in words)
-    worth = {word: counts[word] * math.log(len(texts) / holding[word]) ** 2 for word in sorted(shared)}
+    worth = {
+        word: counts[word] * math.log(len(texts) / holding[word]) ** 2 for word in sorted(shared)
+    }
     telling = set(nlargest(_FEEDBACK_WORDS, worth, key=worth.__getitem__))
     gains = [math.fsum(worth[word] for word in words & telling) for words in held]
     scale = _FEEDBACK * max(scores, default=0) / (max(gains, default=0) or 1)

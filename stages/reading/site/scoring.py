@@ -45,7 +45,9 @@ def text_scores(
                 terms[term] = terms.get(term, 0.0) + _HEADING * strength
         scores.append(
             sum(rarity[term] * count * (_K1 + 1) / (count + _K1) for term, count in terms.items())
-            + sum(_PHRASE * gain * min(rarity[term - 1 : term + 1]) for term, gain in phrases.items())
+            + sum(
+                _PHRASE * gain * min(rarity[term - 1 : term + 1]) for term, gain in phrases.items()
+            )
         )
     return scores
 
