@@ -14,6 +14,8 @@ MAX_REDIRECT_ENTRIES = 256
 
 @frozen
 class Entry:
+    """What the cache's rules know of a stored page."""
+
     key: str
     size: int
     stored_at: float

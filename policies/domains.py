@@ -28,6 +28,7 @@ class DomainFilter:
 
 
 def domain_filter(allowed: object = (), blocked: object = ()) -> Outcome[DomainFilter]:
+    """A search filter from two lists of host names, or `invalid_domain`."""
     return parse_domains(allowed).bind(
         lambda allow: parse_domains(blocked).map(lambda block: DomainFilter(allow, block))
     )

@@ -21,6 +21,7 @@ TRUNCATED = "\n\n[Content truncated]"
 
 
 def check_prompt(prompt: object) -> Outcome[str]:
+    """The prompt, or `invalid_prompt` if it is blank or too long."""
     if not isinstance(prompt, str) or not prompt.strip():
         message = "The prompt is required: say, as text, what you want from the page."
     elif len(prompt) > MAX_PROMPT_CHARS:
@@ -31,6 +32,7 @@ def check_prompt(prompt: object) -> Outcome[str]:
 
 
 def check_query(query: object) -> Outcome[str]:
+    """The trimmed query, or `invalid_query` if it is too short or too long."""
     text = query.strip() if isinstance(query, str) else ""
     if MIN_QUERY_CHARS <= len(text) <= MAX_QUERY_CHARS:
         return Success(text)
@@ -42,6 +44,7 @@ def check_query(query: object) -> Outcome[str]:
 
 
 def check_size(size: int, limit: int = MAX_RESPONSE_BYTES) -> Outcome[int]:
+    """A number of bytes, or `too_large` past the limit."""
     return Success(size) if size <= limit else Failure(too_large(limit))
 
 

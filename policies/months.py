@@ -13,7 +13,8 @@ enero febrero marzo abril mayo junio julio agosto septiembre/setiembre octubre n
 janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro
 gener febrer març abril maig juny juliol agost setembre octubre novembre desembre
 gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre
-januari februari maart/mrt/marts/maret april mei/maj juni juli augustus/augusti/agustus - - - desember
+januari februari maart/mrt/marts/maret april mei/maj juni juli augustus/augusti/agustus \
+- - - desember
 ianuarie februarie martie aprilie mai iunie iulie august septembrie octombrie noiembrie decembrie
 tammikuuta helmikuuta maaliskuuta huhtikuuta toukokuuta kesäkuuta heinäkuuta elokuuta syyskuuta \
 lokakuuta marraskuuta joulukuuta

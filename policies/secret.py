@@ -10,6 +10,8 @@ HIDDEN = "[hidden]"
 
 @frozen(repr=False)
 class Secret:
+    """Text that no repr, message or log shows. `reveal()` gives it."""
+
     _value: str
 
     def __repr__(self) -> str:

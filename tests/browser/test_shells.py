@@ -74,4 +74,4 @@ def test_a_short_page_is_no_shell(notes, html):
 def test_an_empty_page_with_no_program_is_only_empty(notes):
     data = "<div id=root></div><script type=application/ld+json>{}</script>"
     assert notes(data) == "The page has no visible text."
-    assert "outside its frames" in notes("<iframe src=https://video.test/1></iframe>")
+    assert "outside its frames" in notes("<iframe src=about:blank></iframe>")

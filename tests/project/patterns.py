@@ -26,7 +26,9 @@ def patterns():
     trees = {name: ast.parse(path.read_bytes()) for name, path in source_modules()}
     for name, tree in trees.items():
         calls = [node for node in ast.walk(tree) if _is_call_of_re(node)]
-        if not calls or name.endswith(_CHILD_ONLY):
+        if name.endswith(_CHILD_ONLY) or not (calls or ".meanings." in name):
+            continue
+        if name.endswith(".read.rule"):  # It compiles the rules' hints, which are found below.
             continue
         names = vars(import_module(name))
         uses = _uses(tree, trees.values())
@@ -41,8 +43,17 @@ def patterns():
                 yield f"{name}:{holder or call.lineno}", pattern, methods
         for holder, value in names.items():  # Made by a function of the module.
             is_own = any(getattr(target, "id", "") == holder for target in holders.values())
-            if is_own and isinstance(value, re.Pattern) and value not in seen:
-                yield f"{name}:{holder}", value, uses.get(holder) or {"finditer"}
+            for pattern in set(_held(value)) - seen if is_own else ():
+                seen.add(pattern)
+                yield f"{name}:{holder}", pattern, uses.get(holder) or {"finditer"}
+
+
+def _held(value):
+    if isinstance(value, re.Pattern):
+        yield value
+    elif isinstance(value, tuple):
+        for part in value:
+            yield from _held(part)
 
 
 def _is_call_of_re(node):

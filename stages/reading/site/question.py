@@ -24,8 +24,8 @@ _UNSPACED = re.compile(
 # Words that frame a question. Unlike filler, they can be a subject, so they count a little.
 _FRAMING = frozenset(
     """
-    able after all already also although always am another anything aren because before being both but
-    cannot couldn didn doesn doing don done each either else even ever every going gets getting
+    able after all already also although always am another anything aren because before being both
+    but cannot couldn didn doesn doing don done each either else even ever every going gets getting
     given gives got had happen happens having haven he her him his instead isn just let like ll m
     make makes many may might mine more much must need needs no not once one ones only other our
     out over own put re really same see seem seems several she so some someone something sometimes
@@ -64,7 +64,6 @@ class Question:
             for term, stem in enumerate(self.stems)
             if self.weights[term] == 1 and (part := _part(stem))
         ]
-        self._any_part = re.compile("|".join(re.escape(part) for _, part in self._parts) or "(?!)")
         self._match = cache(self._match_word)
 
     def matches(self, folded: bytes) -> list[Match]:
@@ -95,10 +94,9 @@ class Question:
     def _match_word(self, folded: bytes) -> Match:
         word = folded.decode(errors="replace")
         found: dict[int, float] = {}
-        if self._any_part.search(word):
-            for term, part in self._parts:  # As in `KeepAliveTimeout`, or `createindex.html`.
-                if part in word:
-                    found[term] = 1.0 if _UNSPACED.match(part) else _PART
+        for term, part in self._parts:  # As in `KeepAliveTimeout`, or `createindex.html`.
+            if part in word:
+                found[term] = 1.0 if _UNSPACED.match(part) else _PART
         if word.startswith(self._starts):
             stem = self._stem(word)
             for term, own in enumerate(self.stems):

@@ -5,7 +5,7 @@ __all__ = ["SYNONYMS"]
 _GROUPS = """
 add append insert
 allow permit accept
-argument parameter placeholder
+argument parameter
 auth authentication login credential
 automatic auto automatically
 begin start launch
@@ -37,7 +37,7 @@ find search locate lookup
 flag option switch
 function method routine
 get fetch retrieve obtain
-hide conceal reveal
+hide conceal
 id identifier
 ignore skip exclude omit
 image picture photo
@@ -48,7 +48,7 @@ limit maximum max most restrict
 list array sequence
 load import
 memory ram
-message payload notification
+message notification
 minimum min least
 need require must
 number count
@@ -68,7 +68,6 @@ row record
 same identical equal
 save store write
 send emit transmit
-similar close match
 slow performance
 space whitespace blank
 string text

@@ -41,7 +41,8 @@ _ISSUED = re.compile(
     r"|发布|公開|投稿"
 )
 _OTHER = re.compile(
-    r"(?i)join|regist|member|since|expir|deadline|until|valid|start|current|today|last (?:post|repl)"
+    r"(?i)join|regist|member|since|expir|deadline|until|valid|start|current|today"
+    r"|last (?:post|repl)"
 )
 
 

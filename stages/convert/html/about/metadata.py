@@ -20,7 +20,8 @@ from webstages.stages.page import Metadata
 __all__ = ["next_url", "page_metadata"]
 
 _PUBLISHED = """
-    article:published_time og:article:published_time og:published_time article:published datepublished
+    article:published_time og:article:published_time og:published_time article:published
+    datepublished
     citation_publication_date citation_date citation_online_date prism.publicationdate
     dcterms.issued dc.date.issued dcterms.created dc.date.created parsely-pub-date sailthru.date
     pubdate publishdate publish-date publish_date published-date published_date
@@ -31,7 +32,8 @@ _MODIFIED = """
     article:modified_time og:updated_time datemodified dcterms.modified dc.date.modified
 """.split()
 _AUTHORS = """
-    citation_author author article:author dc.creator dcterms.creator parsely-author sailthru.author byl
+    citation_author author article:author dc.creator dcterms.creator parsely-author sailthru.author
+    byl
 """.split()
 _LANGUAGES = ("content-language", "og:locale", "dc.language", "language")
 _STATED_DATE = re.compile(

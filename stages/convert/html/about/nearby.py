@@ -23,7 +23,8 @@ _MAX_NODES = 60
 _ELSEWHERE_TAGS = ("nav", "select", "figcaption", "blockquote")
 _ELSEWHERE = re.compile(
     r"(?<![a-z])(?:related|recent|popular|recommend|trending|teaser|testimonial|reviewer|caption"
-    r"|(?:photo|image).?credit|event)|(?<![a-z_-])(?:comments?(?:[-_ ]|\Z)|(?:sidebar|menu|footer)(?: |\Z))"
+    r"|(?:photo|image).?credit|event)"
+    r"|(?<![a-z_-])(?:comments?(?:[-_ ]|\Z)|(?:sidebar|menu|footer)(?: |\Z))"
 )
 
 

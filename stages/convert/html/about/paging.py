@@ -20,7 +20,8 @@ _PAGE_NUMBER = re.compile(
 _LATER_PART = re.compile(r"(?i)[/?&](?:page|paged|seite|part|start|offset)[=/-]?\d")
 _NEXT = re.compile(
     r"(?i)[\W_]{0,4}(?:(?:go to )?next|older (?:posts|entries)|weiter|nächste|(?:page )?suivante?|"
-    r"(?:página )?siguiente|próxima|volgende|(?:pagina )?successiva|nästa|następna|далее|следующая|下一页|次へ|次のページ|다음)"
+    r"(?:página )?siguiente|próxima|volgende|(?:pagina )?successiva|nästa|następna"
+    r"|далее|следующая|下一页|次へ|次のページ|다음)"
     r"(?: (?:page|part|seite|página|pagina|страница))?[\W_]{0,4}|[›→>]"
 )
 _OTHER_POST = re.compile(r"(?i)post|article|story|entry|beitrag|artikel|product|thread|topic")

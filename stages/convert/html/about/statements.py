@@ -23,7 +23,7 @@ _WORKS = (
 
 
 class Statements:
-    """`works` are the articles and threads that the page says it is, and `pages` the page itself."""
+    """`works` are the articles and threads that a page says it is. `pages` is the page itself."""
 
     def __init__(self, root: Element) -> None:
         self._metas: dict[str, list[Element]] = {}

@@ -35,6 +35,8 @@ class Builder(ABC):
         self.keeps_lines = False
         self.controlled: set[str] = set()
         """The ids that tabs and buttons say they open."""
+        self.targets: set[str] | None = None
+        """The same for the whole page, once a hidden element asks."""
         self.labels: dict[Element, str] = {}
         """For each panel, the label of its tab."""
         self.moved: set[Element] = set()

@@ -152,7 +152,8 @@ def _mark(page: Builder, element: Element, parts: list[str], start: int, is_line
         return
     sign = "+" if change and change[1] else "-"
     starts_line = not start or parts[start - 1].endswith(("\n", _LINE_END))
-    ends_line = is_line or parts[-1].endswith("\n") or page.look.text_beside(element, 1)[:1] == "\n"
+    is_last = element.next_sibling is None or page.look.text_beside(element, 1)[:1] == "\n"
+    ends_line = is_line or is_last or parts[-1].endswith("\n")
     if starts_line and ends_line:
         if not parts[start].startswith(sign):
             parts[start] = sign + parts[start]

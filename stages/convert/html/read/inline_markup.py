@@ -6,7 +6,7 @@ from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import rules
 from webstages.stages.convert.html.read.boxes import as_blocks, push_link_inside, push_markup_inside
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.joints import edge
+from webstages.stages.convert.html.read.joints import edge, part_words
 from webstages.stages.convert.html.read.names import stand_in
 from webstages.stages.convert.html.read.rule import Visit
 from webstages.stages.convert.html.read.tree import Node, text_of
@@ -44,7 +44,11 @@ def read_marked(page: Builder, element: Element, markup: str, names: str, out: l
     elif href is None and page.chars == start:
         out += content
     elif href is None and out and _continues(out[-1], markup, content):
-        out[-1].children += content
+        joined, joint = out[-1].children, len(out[-1].children)
+        joined += content
+        if 0 < joint < len(joined) and markup not in _SCRIPTS:
+            before = page.look.beside(element, -1)
+            part_words(page.look, joined, joint, before[0] if before else None, element)
     elif content:
         links = page.link_chars - links
         out.append(Node(markup, content, href, False, start, page.chars, links, names))

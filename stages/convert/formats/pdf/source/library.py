@@ -36,7 +36,8 @@ _RESULTS = {
         """FPDF_LoadMemDocument64 FPDF_LoadPage FPDFText_LoadPage FPDFPage_GetObject
         FPDFFormObj_GetObject FPDFPath_GetPathSegment FPDFPage_GetAnnot FPDFLink_GetAction
         FPDFBookmark_GetFirstChild FPDFBookmark_GetNextSibling FPDFBookmark_GetDest
-        FPDFDOC_InitFormFillEnvironment FPDFPageObj_GetClipPath FPDFClipPath_GetPathSegment""".split(),
+        FPDFDOC_InitFormFillEnvironment FPDFPageObj_GetClipPath
+        FPDFClipPath_GetPathSegment""".split(),
         Handle,
     ),
     "FPDFText_GetTextObject": c_void_p,  # As numbers, these can be compared and be keys.

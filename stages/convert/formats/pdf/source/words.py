@@ -80,10 +80,10 @@ class PageWords:
         lefts, tops, rights, bottoms = numbers[0::4], numbers[1::4], numbers[2::4], numbers[3::4]
         style, turn, y = setting
         is_level = tops.count(tops[0]) == bottoms.count(bottoms[0]) == len(chunk)
-        if is_level and turn is UPRIGHT and lefts == sorted(lefts):
-            if max(map(sub, lefts[1:], rights), default=0) < 0.5 * style.size:
-                self._found[turn].append(Word(chunk, lefts[0], rights[-1], y, style, start))
-                return
+        is_plain = is_level and turn is UPRIGHT and lefts == sorted(lefts)
+        if is_plain and max(map(sub, lefts[1:], rights), default=0) < 0.5 * style.size:
+            self._found[turn].append(Word(chunk, lefts[0], rights[-1], y, style, start))
+            return
         word: Word | None = None
         top, bottom = tops[0], bottoms[0]
         for at, letter in enumerate(chunk):

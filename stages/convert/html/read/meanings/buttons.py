@@ -74,6 +74,10 @@ def _is_content(page: Builder, visit: Visit, text: str) -> bool:
         f"{names} {text.lower()}"
     ):
         return False
+    if "collapse" in (attr("data-bs-toggle"), attr("data-toggle")):
+        return True
+    if attr("@click") and any(after.attr("x-show") for after in page.look.beside(element, 1)):
+        return True
     around = page.look.names(page.open[-1] if page.open else None)
     return attr("aria-expanded") is not None or _QUESTION.search(f"{names} {around}") is not None
 

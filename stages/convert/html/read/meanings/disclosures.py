@@ -27,7 +27,9 @@ _POINTERS = (
     *("aria-controls", "commandfor", "popovertarget", "data-bs-target", "data-target", "href"),
     *("data-tab", "data-tab-target", "data-open", "data-modal-target", "data-collapse-toggle"),
 )
+_FAR_POINTERS = frozenset(("aria-controls", "href"))
 _QUOTED = re.compile(r"""['"]#?([\w-]{1,80})['"]""")
+_OPENED = re.compile(r"(?<![\w.])(\w{1,80})\.show(?:Modal|Popover)?\(")
 _CLICKS = ("@click", "x-on:click", "@click.prevent", "v-on:click", "onclick")
 _CONDITIONS = ("x-show", "v-show", "x-bind:hidden", ":hidden")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*+")
@@ -44,6 +46,7 @@ def targets_of(look: Lookout, control: Element) -> list[str]:
             found += value.replace("#", " ").split()
     if script := control.attr("onclick"):
         found += _QUOTED.findall(script, 0, _MAX_VALUE_CHARS)
+        found += _OPENED.findall(script, 0, _MAX_VALUE_CHARS)
     return found[:8]
 
 
@@ -62,7 +65,22 @@ def is_revealed(page: Builder, visit: Visit) -> bool:
         return True
     if page.skip_navigation and rules.MACHINERY.search(names):
         return False
+    if name and name in _targets_in_page(page):
+        return True
     return _has_control(look, element, name, names) or _is_switched(look, element)
+
+
+def _targets_in_page(page: Builder) -> set[str]:
+    """The ids that any control with words opens, wherever it stands."""
+    if page.targets is None:
+        page.targets = set()
+        for control in page.engine.having(page.root, _FAR_POINTERS):
+            page.look.spend(1)
+            href = control.attr("href") or ""
+            names = control.attr("aria-controls") or (href[1:] if href[:1] == "#" else "")
+            if names and page.look.text(control, 1):
+                page.targets.update(names[:_MAX_VALUE_CHARS].split())
+    return page.targets
 
 
 def _has_control(look: Lookout, element: Element, name: str, names: str) -> bool:

@@ -33,6 +33,7 @@ def _hidden(page: Builder, visit: Visit) -> bool:
         # A box that is drawn by its label still has its state here.
         return visit.tag != "input" and read_spoken(page, visit)
     if not is_closed and len(element) and (is_revealed(page, visit) or _is_veil(page, element)):
+        visit.tag = "div" if visit.tag == "aside" else visit.tag  # A note, and no side bar.
         return False
     if page.anchors.get(name := element.attr("id") or "") == page.chars:
         del page.anchors[name]

@@ -143,6 +143,7 @@ ICON = Rule(
     roles=("img",),
     class_hint=hint(
         "icon symbols fa-",
-        r"material-|symbols|check|tick|cross|times|close|[-_]x(?![a-z])|xmark|-(?:yes|no|ok)\b",
+        r"""material-|symbols|check|tick|cross|times|close|[-_]x(?![a-z])|xmark|-(?:yes|no|ok)\b
+        |^icon$""",
     ),
 )

@@ -46,7 +46,7 @@ def _rating(page: Builder, visit: Visit) -> bool:
 
 def _stated(look: Lookout, element: Element) -> str:
     for name in ("data-rating", "data-score", "data-stars", "data-rate"):
-        if len(element) != 1 and _VALUE.fullmatch(value := element.attr(name) or ""):
+        if _VALUE.fullmatch(value := element.attr(name) or "") and not _is_wrapper(look, element):
             return f"Rating: {value}"
     classes = look.value(element, "class")
     if variable := _VARIABLE.search(look.value(element, "style")):
@@ -60,6 +60,12 @@ def _stated(look: Lookout, element: Element) -> str:
         if width := _WIDTH.search(look.value(part, "style")):
             return f"Rating: {width[1]}%"
     return ""
+
+
+def _is_wrapper(look: Lookout, element: Element) -> bool:
+    """What it holds may state the scale too."""
+    inner = look.children(element, 2)
+    return len(inner) == 1 and bool(label_of(look, inner[0]) or inner[0].attr("title"))
 
 
 def _has_like(look: Lookout, element: Element) -> bool:

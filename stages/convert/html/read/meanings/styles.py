@@ -57,7 +57,7 @@ def _side_note(page: Builder, visit: Visit) -> bool:
     """A note inside a sentence stands in brackets."""
     if visit.tag not in ("small", "span") or "note" in page.markup or page.is_in_control():
         return False
-    if all(item == " " for item in visit.out[-3:]):
+    if all(item == " " for item in visit.out[-8:]):
         return False
     text = page.look.text(visit.element, 3)
     if len(text) > 2 and text[0] not in "([":

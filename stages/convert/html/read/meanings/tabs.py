@@ -1,6 +1,7 @@
 """Each panel of a set of tabs is content, under its own label."""
 
 import re
+from itertools import takewhile
 
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import rules
@@ -14,6 +15,8 @@ from webstages.stages.convert.html.read.visibility import classes_of, is_conceal
 _MAX_TABS = 40
 _LABEL_CHARS = 100
 _TAB_TAGS = ("a", "button", "label")
+_CUSTOM_TABS = ("fast-tab", "fluent-tab", "sl-tab", "wa-tab")
+_CLICKS = ("@click", "data-tab", "onclick")
 _PANEL = re.compile(r"(?<![a-z])tab(?!le)|pane|code-?group|switcher")
 _STRIP = hint(
     "tab pills",
@@ -25,8 +28,13 @@ _STRIP = hint(
 def _strip(page: Builder, visit: Visit) -> bool:
     """Met at the row of labels, at a menu around it, or at its first label."""
     look, element = page.look, visit.element
-    if visit.tag not in _TAB_TAGS and element.attr("role") != "tab":
-        return pair_tabs(page, _unwrapped(look, element)) and page.skip_navigation
+    if visit.tag == "ul" and not _may_be_strip(look, element):
+        return False
+    if not (visit.tag in _TAB_TAGS or _is_tab(element) or any(map(element.attr, _CLICKS))):
+        strip = _unwrapped(look, element)
+        if not (pair_tabs(page, strip) and page.skip_navigation):
+            return False
+        return page.shown.isdisjoint(look.children(strip, 2 * _MAX_TABS))
     strip = look.parent(element)
     if strip and strip.tag == "li":
         strip = look.parent(strip)
@@ -40,6 +48,10 @@ def pair_tabs(page: Builder, strip: Element) -> bool:
     page.examined.add(strip)
     look = page.look
     items = [item for item in look.children(strip, 2 * _MAX_TABS) if item.tag != "input"]
+    marked = list(takewhile(_is_tab, items))
+    own_panels: list[Element | None] = []
+    if len(items) == 2 * len(marked):  # The panels follow their labels in the same box.
+        items, own_panels = marked, list(items[len(marked) :])
     if not 2 <= len(items) <= _MAX_TABS or not _may_be_tab(look, _tab_in(look, items[0])):
         return False
     tabs = [_tab_in(look, item) for item in items]
@@ -48,7 +60,8 @@ def pair_tabs(page: Builder, strip: Element) -> bool:
     labels = list(filter(None, labels))
     if len(tabs) < 2 or any(len(label) > _LABEL_CHARS for label in labels):
         return False
-    panels = _named_panels(look, strip, tabs) or _panels_after(look, strip, tabs)
+    panels = own_panels if len(own_panels) == len(tabs) else _named_panels(look, strip, tabs)
+    panels = panels or _panels_after(look, strip, tabs)
     for tab, label, panel in zip(tabs, labels, panels, strict=False):
         if panel and panel not in page.labels and panel.attr("id") not in page.anchors:
             page.labels[panel] = label
@@ -56,6 +69,17 @@ def pair_tabs(page: Builder, strip: Element) -> bool:
             page.call_for(PANEL.name, panel)
             page.move(tab)
     return any(tab in page.moved for tab in tabs)
+
+
+def _may_be_strip(look: Lookout, items: Element) -> bool:
+    if items.attr("role") or _STRIP.pattern.search(look.value(items, "class")):
+        return True
+    first = look.children(items, 1)
+    return bool(first) and (_tab_in(look, first[0]).attr("href") or "").startswith("#")
+
+
+def _is_tab(element: Element) -> bool:
+    return element.attr("role") == "tab" or element.tag in _CUSTOM_TABS
 
 
 def _unwrapped(look: Lookout, element: Element) -> Element:
@@ -114,9 +138,8 @@ def _panels_among(look: Lookout, boxes: list[Element], tabs: list[Element]) -> l
     boxes = boxes[: len(tabs)]
     shown = [box for box in boxes if not is_concealed(box, classes_of(box))]
     is_alike = len({box.tag for box in boxes}) == 1 and len(boxes) == len(tabs)
-    is_chosen = len(shown) == 1 or (
-        bool(boxes) and _is_active(look, boxes) == _is_active(look, tabs) >= 0
-    )
+    active = _is_active(look, boxes)
+    is_chosen = len(shown) == 1 or (active >= 0 and _is_active(look, tabs) in (active, -1))
     return list(boxes) if is_alike and is_chosen else []
 
 
@@ -150,8 +173,8 @@ PANEL = Rule("tab panel", _panel)
 STRIP = Rule(
     "tab labels",
     _strip,
-    tags=("button", "nav"),
+    tags=("button", "nav", "ul", *_CUSTOM_TABS),
     roles=("navigation", "tab", "tablist"),
-    attributes=("@click", "data-bs-toggle", "data-tab", "data-toggle", "onclick"),
+    attributes=(*_CLICKS, "data-bs-toggle", "data-toggle"),
     class_hint=_STRIP,
 )
