@@ -18,10 +18,18 @@ __all__ = ["Leads"]
 
 MAX_LEADS = 60_000
 _MAX_CLUES = 40
-_CONTEXT = 0.6
-_UNION, _INDEX, _KNOWN, _PARENT, _LEN = 0.5, 1.0, 0.15, 0.15, 0.03
-_HUB, _DOCS, _DECAY = 2.0, 1.2, 0.7
-_SPENT, _PROSE, _NORM, _SIZE, _FLOOR, _OWN = 0.85, 0.5, 0.3, 0.1, 0.01, 0.0
+# The best link's fit to the prompt is 1, and these are weighed against it.
+_CONTEXT = 0.6  # A word beside a link, against one in it.
+_ALL_MENTIONS = 0.5  # All of a page's mentions together, against the best one.
+_LONG_LABEL = 0.03  # What each further word takes from a label.
+_MANY_SOURCES, _MANY_MENTIONS = 0.15, 0.1
+_PARENT = 0.15  # For being linked from a page that fitted.
+_CONTENTS_PAGE, _MANUAL_PAGE = 2.0, 1.2
+_DECAY = 0.7  # What each such page that was read leaves of that.
+_SPENT = 0.85  # What is left of a word once it has chosen a page, so that others get a turn.
+_PROSE = 0.5  # How far a word's rarity is judged by the pages' text, and not by links.
+_LEAST_FIT = 0.3  # With less than this share of the prompt, even the best link fits poorly.
+_FLOOR = 0.01
 _CONTENTS = re.compile(
     r"\W{0,3}(?:(?:complete |full |master |main )?(?:table of )?contents|site ?map|toc|a ?- ?z"
     r"|(?:(?:\w{1,20} )?(?:general|keyword|master|site|subject|title|topic|alphabetical) )?index"
@@ -82,7 +90,11 @@ class Leads:
                 lead.inherited = max(lead.inherited, promise)
             lead.mentions += 1
             if is_top and len(label) < 60:
-                hub = _HUB if _CONTENTS.fullmatch(label) else _DOCS * bool(_MANUAL.fullmatch(label))
+                hub = (
+                    _CONTENTS_PAGE
+                    if _CONTENTS.fullmatch(label)
+                    else _MANUAL_PAGE * bool(_MANUAL.fullmatch(label))
+                )
                 lead.hub = max(lead.hub, hub)
             self._note(lead, label, context)
 
@@ -101,18 +113,12 @@ class Leads:
     @property
     def has_contents(self) -> bool:
         """Whether a search index or a contents page is known."""
-        return self.has_index or any(lead.hub == _HUB for lead in self._leads.values())
+        return self.has_index or any(lead.hub == _CONTENTS_PAGE for lead in self._leads.values())
 
     @property
     def unread(self) -> int:
         """How many known pages have not been taken."""
         return len(self._leads.keys() - self._taken.keys())
-
-    @property
-    def any_match(self) -> bool:
-        """Whether an unread page is mentioned with a word of the prompt."""
-        open_leads = (lead for key, lead in self._leads.items() if key not in self._taken)
-        return any(lead.clues or lead.indexed for lead in open_leads)
 
     def take(self, count: int) -> list[str]:
         """The most promising pages. Equals come in the order in which they were found."""
@@ -120,11 +126,11 @@ class Leads:
         chosen: list[str] = []
         unread = {key: lead for key, lead in self._leads.items() if key not in self._taken}
         best = max((_word_score(lead, rarity) for lead in unread.values()), default=0.0)
-        scale = max(best, _NORM * sum(rarity), 1e-9)
+        scale = max(best, _LEAST_FIT * sum(rarity), 1e-9)
 
         def fit(key: str) -> float:
             worth = [one * left for one, left in zip(rarity, self._unspent, strict=True)]
-            return _word_score(unread[key], worth) / scale + _INDEX * unread[key].indexed
+            return _word_score(unread[key], worth) / scale + unread[key].indexed
 
         def score(key: str) -> float:
             return self._score(unread[key], fit(key))
@@ -160,7 +166,9 @@ class Leads:
 
     def _score(self, lead: _Lead, fit: float) -> float:
         hub = 0.0 if self.has_index else lead.hub * _DECAY**self._hubs_taken
-        known = _KNOWN * math.log(1 + lead.sources) + _SIZE * math.log(1 + lead.mentions)
+        known = _MANY_SOURCES * math.log(1 + lead.sources) + _MANY_MENTIONS * math.log(
+            1 + lead.mentions
+        )
         return lead.liking * ((fit + _FLOOR) * (1 + known) + hub + _PARENT * lead.inherited)
 
     def _lead(self, url: str) -> _Lead | None:
@@ -175,7 +183,7 @@ class Leads:
         clue = dict(lead.in_url)
         for text, weight in ((label, 1.0), (context, _CONTEXT)):
             if text:
-                weight /= 1 + _LEN * text.count(" ") / (1 if weight == 1 else 3)
+                weight /= 1 + _LONG_LABEL * text.count(" ") / (1 if weight == 1 else 3)
                 for term, strength in self._question.strengths(text).items():
                     clue[term] = max(round(strength * weight, 1), clue.get(term, 0.0))
         if not clue:
@@ -195,4 +203,6 @@ def _word_score(lead: _Lead, rarity: list[float]) -> float:
         best = max(best, math.fsum(rarity[term] * strength for term, strength in clue))
         for term, strength in clue:
             union[term] = max(strength, union.get(term, 0.0))
-    return best + _UNION * math.fsum(rarity[term] * strength for term, strength in union.items())
+    return best + _ALL_MENTIONS * math.fsum(
+        rarity[term] * strength for term, strength in union.items()
+    )

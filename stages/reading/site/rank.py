@@ -19,8 +19,9 @@ from webstages.stages.reading.site.values import Candidate, Candidates
 __all__ = ["rank_passages"]
 
 MAX_RANKED = 500
-_CODE, _LINKS = 0.25, 0.5
-_NEIGHBOUR, _SECTION, _PAGE, _OPENING = 0.1, 0.4, 0.5, 1.1
+_CODE, _LINKS = 0.25, 0.5  # What a passage loses by being all code, or all links.
+_NEIGHBOUR, _SECTION, _PAGE = 0.1, 0.4, 0.5  # Its share of the best score in each of these.
+_OPENING = 1.1  # The factor for a section's first passage.
 _FEEDBACK, _FEEDBACK_PASSAGES, _FEEDBACK_WORDS = 0.3, 10, 15
 
 

@@ -50,6 +50,9 @@ def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[s
         for look, seen in by_look.items()
         if (found := _chosen(seen, body)) and not _is_front_matter(found, front)
     }
+    if title and _look(title) in headings:  # Then it only heads the first chapter.
+        headings[_look(title)].append(title)
+        title = None
     _set_levels(headings, 1 if title is None else 2)
     if title:
         title.kind, title.level = "heading", 1

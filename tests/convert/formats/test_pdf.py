@@ -1,0 +1,85 @@
+"""Whole PDFs: through the child process, and the shared documents' scores."""
+
+import io
+import zlib
+
+import pytest
+from pypdf import PdfWriter
+
+from benchmarks.corpus import load_metrics
+from tests.support.pdfs import pdf
+from tests.support.shared import shared
+from webstages import convert
+from webstages.stages.convert.formats.pdf import document
+from webstages.testing import FakeWeb
+
+URL = "https://example.com/a.pdf"
+
+
+def read(data, content_type="application/pdf"):
+    return convert(data, url=URL, content_type=content_type)
+
+
+def chapter(title, text):
+    body = " ".join(f"({text} It goes on for a while, line {n}.) '" for n in "abc")
+    return zlib.compress(
+        f"BT /F1 20 Tf 50 600 Td ({title}) Tj /F1 10 Tf 12 TL 0 -20 Td {body} ET".encode()
+    )
+
+
+def test_the_ways_to_read_work_on_its_headings_and_pages():
+    data = pdf(chapter("Floods", "Rivers rise."), chapter("Droughts", "Wells run dry."))
+    web = FakeWeb().page(URL, data, "application/octet-stream").web()
+    assert "Droughts" in web.fetch(URL, "a", "outline").unwrap().text
+    section = web.fetch(URL, "floods", "section").unwrap().text
+    assert ("Rivers rise" in section, "Wells" in section) == (True, False)
+    assert web.fetch(f"{URL}#page=2", "a", "page").unwrap().text.startswith("[Page 2]")
+
+
+def test_it_says_who_wrote_it_and_when():
+    writer = PdfWriter(clone_from=io.BytesIO(pdf("Text")))
+    writer.add_metadata(
+        {"/Title": "Rivers", "/Author": "A. Weir", "/CreationDate": "D:20240309101500Z"}
+    )
+    writer.write(out := io.BytesIO())
+    page = read(out.getvalue()).unwrap()
+    assert (page.title, page.metadata.author, page.metadata.published) == (
+        "Rivers",
+        "A. Weir",
+        "2024-03-09",
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (pdf("Text", password="secret"), "password"),
+        (pdf("One", "Two")[:600], "cut off"),
+        (b"%PDF-1.7 and nothing else", "damaged"),
+        (pdf(zlib.compress(b"0 0 m 1 1 l S")), "scanned"),
+    ],
+    ids=["locked", "cut", "damaged", "scanned"],
+)
+def test_a_bad_file_is_refused_with_its_cause(data, cause):
+    problem = read(data).failure()
+    assert (problem.code, cause in problem.message) == ("unreadable_content", True)
+
+
+def test_pages_past_the_time_for_layout_come_as_plain_text_with_a_note(monkeypatch):
+    monkeypatch.setattr(document, "LAYOUT_SECONDS", 0)
+    page = read(pdf("First", "# Last")).unwrap()
+    assert page.markdown == "## Page 1\n\nFirst\n\n## Page 2\n\n\\# Last"
+    assert "as plain text" in page.notes[0]
+
+
+def test_text_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(document, "MAX_OUTPUT_CHARS", 5)
+    assert read(pdf("First", "Last")).failure().code == "too_large"
+
+
+def test_the_scores_on_real_documents_do_not_fall():
+    pytest.importorskip("anydoc")
+    report = load_metrics(shared("score_documents.py")).score(shared("corpus/documents"))
+    assert report["failed"] == {}
+    floors = {"order": 0.99, "headings": 0.96, "tables": 0.96}
+    assert {name: report[name] for name, floor in floors.items() if report[name] < floor} == {}
