@@ -126,3 +126,15 @@ def test_the_corpus_is_dated_and_signed():
         wrong += found.published not in (None, label["published"][:10])
         signed += found.author is not None and found.author == label["author"]
     assert (right >= 56, wrong <= 4, signed >= 52) == (True, True, True), (right, wrong, signed)
+
+
+def test_the_byline_has_the_day_where_a_time_in_utc_has_another():
+    stated = "<meta property=article:published_time content=2024-03-08T23:30:00Z>"
+    page = f"{stated}<h1>Floods</h1><p class=date>9 March 2024</p>"
+    assert convert(page.encode()).unwrap().metadata.published == "2024-03-09"
+
+
+@pytest.mark.parametrize(("box", "published"), [("post-date", "2024-03-09"), ("opening", None)])
+def test_a_lone_time_far_from_the_headline_needs_a_name(box, published):
+    page = f"<h1>Floods</h1>{'<p>Water.' * 200}<p class={box}><time datetime=2024-03-09>Sat</time>"
+    assert convert(page.encode()).unwrap().metadata.published == published

@@ -32,6 +32,7 @@ _AUTHOR = re.compile(r"aut(?:h?or|eur)(?!i[tsz])|byline|user[-_]?(?:name|details
 _PROFILE = re.compile(r"/(?:authors?|autor(?:en)?|auteur|contributors?)/[^/]|viewprofile")
 _OWN_NAME = re.compile(r"name|\bfn\b")
 _DATE = re.compile(r"dat[eu]|publish|posted|time|created|fecha|byline|meta|author")
+_OWN_DATE = re.compile(r"(?:article|blog|entry|post)[\w-]{0,20}date")
 _CHANGED = re.compile(
     r"(?i)updat|modif|edited|revis|reviewed|aktualis|geändert|actualiz|atualiz|aggiorn|mise? à jour"
     r"|bijgewerkt|обновл|更新"
@@ -90,10 +91,17 @@ class Byline:
                 is_stamp = is_labelled or has_label(text) or _is_bare(text)
                 if is_stamp and (date := parse_date(text, self._language)):
                     yield element, "", text, date
-        for element in islice(self._root.iter_elements(("time",)), 3):
+        yield from self._far_times()
+
+    def _far_times(self) -> Iterator[tuple[Element, str, str, str]]:
+        """Away from the headline, one needs a label. A page's only one may have just a name."""
+        times = list(islice(self._root.iter_elements(("time",)), 3))
+        for element in times:
             text, names = short_text(element), names_of(element)
             date = parse_date(element.attr("datetime") or text, self._language)
-            if date and _ISSUED.search(f"{names} {_label(element, text)}"):
+            words = f"{names} {_label(element, text)}"
+            is_named = _CHANGED.search(words) or _OWN_DATE.search(names_of(element.parent))
+            if date and (_ISSUED.search(words) or (len(times) == 1 and is_named)):
                 yield element, names, text, date
 
     def _signed_lines(self) -> Iterator[tuple[Element, str]]:

@@ -40,6 +40,7 @@ _STATED_DATE = re.compile(
     rb"""datePublished(?:[\\"':= ]|&quot;|content|datetime){1,30}+(\d{4}-\d\d-\d\d)"""
 )
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d/\d\d/\d\d/(?=[^?#])")
+_NIGHT_IN_UTC = re.compile(r"T(?:0[0-6]|2[0-3]):[0-9:.]{2,15}+(?:Z|\+00)")
 _UNSET = ("1970-01-01", "1969-12-31", "1900-01-01")  # What a zero becomes.
 
 
@@ -53,12 +54,12 @@ def page_metadata(blocks: HtmlBlocks) -> Metadata:
     # The day on which such a page was set up says nothing of what it lists today.
     is_catalogue = not stated.works and stated.lists_things()
     byline = Byline(root, blocks.title, language)
-    published = _first_date(
+    stamps = (
         stated.values(stated.works, "datePublished", "dateCreated")
         + stated.meta(*_PUBLISHED)
-        + stated.values([] if is_catalogue else stated.pages, "datePublished"),
-        language,
+        + stated.values([] if is_catalogue else stated.pages, "datePublished")
     )
+    published = _first_date(stamps, language)
     modified = _first_date(
         stated.values(things, "dateModified") + stated.meta(*_MODIFIED), language
     )
@@ -70,6 +71,8 @@ def page_metadata(blocks: HtmlBlocks) -> Metadata:
             modified or changed,
         )
         published = published or _lone_date(body.data)
+    if published and stamps and _NIGHT_IN_UTC.search(stamps[0]):
+        published = _own_day(published, byline.dates()[0])
     descriptions = stated.meta("description", "og:description", "twitter:description")
     return checked_metadata(
         author=None if is_catalogue else _author(stated, byline),
@@ -90,17 +93,16 @@ def _lone_date(source: bytes) -> str | None:
 
 
 def _by_address(published: str | None, url: str) -> str | None:
-    """A dated address has the publisher's own day, where a time in UTC may have the next."""
     found = _DATED_PATH.search(url)
     day = parse_date(found[0]) if found else None
-    if (
-        published
-        and day
-        and day[:7] == published[:7]
-        and abs(int(day[8:]) - int(published[8:])) < 2
-    ):
-        return day
-    return published or day
+    return _own_day(published, day) if published else day
+
+
+def _own_day(stated: str, shown: str | None) -> str:
+    """A byline or an address has the publisher's day, where a time in UTC may have another."""
+    if shown and shown[:7] == stated[:7] and abs(int(shown[8:10]) - int(stated[8:10])) < 2:
+        return shown
+    return stated
 
 
 def _first_date(texts: Iterable[str], language: str | None) -> str | None:
