@@ -39,8 +39,12 @@ class Deadline:
 
     def remaining(self) -> float:
         """As `left`, but negative once it has passed."""
-        own = self._end - self._clock.now()
-        return min(own, self._parent.remaining()) if self._parent else own
+        end, outer = self._end, self._parent
+        while outer:  # Every checkpoint comes here, so the clock is read only once.
+            if outer._end < end:
+                end = outer._end
+            outer = outer._parent
+        return end - self._clock.now()
 
     def within(self, seconds: float) -> "Deadline":
         """One that ends after `seconds`, or with this one."""

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from heapq import nlargest
 
 from attrs import Factory, define
@@ -18,6 +19,7 @@ __all__ = ["Leads"]
 
 MAX_LEADS = 60_000
 _MAX_CLUES = 40
+_REMEMBERED_LABELS = 4096  # Every page repeats the menus.
 # The best link's fit to the prompt is 1, and these are weighed against it.
 _CONTEXT = 0.6  # A word beside a link, against one in it.
 _ALL_MENTIONS = 0.5  # All of a page's mentions together, against the best one.
@@ -62,6 +64,7 @@ class Leads:
 
     def __init__(self, question: Question, scope: Scope) -> None:
         self._question = question
+        self._strengths = lru_cache(_REMEMBERED_LABELS)(question.strengths)
         self._scope = scope
         self._leads: dict[str, _Lead] = {}
         self._taken: dict[str, float] = {}
@@ -79,13 +82,14 @@ class Leads:
         is_top = not source or (
             page_key(source) in self._leads and self._leads[page_key(source)].hub > 0
         )
-        counted: set[str] = set()
+        counted: dict[str, _Lead] = {}
         for url, label, context in mentions:
-            lead = self._lead(url)
+            checkpoint()
+            lead = counted.get(url) or self._lead(url)
             if lead is None:
                 continue
             if url not in counted:
-                counted.add(url)
+                counted[url] = lead
                 lead.sources += 1
                 lead.inherited = max(lead.inherited, promise)
             lead.mentions += 1
@@ -126,10 +130,10 @@ class Leads:
         chosen: list[str] = []
         unread = {key: lead for key, lead in self._leads.items() if key not in self._taken}
         best = max((_word_score(lead, rarity) for lead in unread.values()), default=0.0)
+        worth = [one * left for one, left in zip(rarity, self._unspent, strict=True)]
         scale = max(best, _LEAST_FIT * sum(rarity), 1e-9)
 
         def fit(key: str) -> float:
-            worth = [one * left for one, left in zip(rarity, self._unspent, strict=True)]
             return _word_score(unread[key], worth) / scale + unread[key].indexed
 
         def score(key: str) -> float:
@@ -146,6 +150,7 @@ class Leads:
             clue = max(lead.clues, key=lambda clue: sum(rarity[t] * s for t, s in clue), default=())
             for term, strength in clue:
                 self._unspent[term] *= _SPENT ** (strength / len(clue))
+                worth[term] = rarity[term] * self._unspent[term]
         top = max(self._unspent, default=1)
         self._unspent = [left / top for left in self._unspent]
         return chosen
@@ -182,21 +187,24 @@ class Leads:
     def _note(self, lead: _Lead, label: str, context: str) -> None:
         clue = dict(lead.in_url)
         for text, weight in ((label, 1.0), (context, _CONTEXT)):
-            if text:
+            if text and (strengths := self._strengths(text)):
                 weight /= 1 + _LONG_LABEL * text.count(" ") / (1 if weight == 1 else 3)
-                for term, strength in self._question.strengths(text).items():
+                for term, strength in strengths.items():
                     clue[term] = max(round(strength * weight, 1), clue.get(term, 0.0))
         if not clue:
             return
         known = self._terms_of.setdefault(lead.url, set())
         if len(lead.clues) < _MAX_CLUES or len(clue) > 1 + len(lead.in_url) or clue.keys() - known:
             lead.clues.add(frozenset(clue.items()))
-        self._pages_with.update(clue.keys() - known)
-        known.update(clue)
+        if new := clue.keys() - known:
+            self._pages_with.update(new)
+            known.update(new)
 
 
 def _word_score(lead: _Lead, rarity: list[float]) -> float:
     """The best single mention, and less for all of them together."""
+    if not lead.clues:
+        return 0.0
     checkpoint()
     best, union = 0.0, dict[int, float]()
     for clue in lead.clues:

@@ -39,6 +39,7 @@ def _mentions(page: Page, scope: Scope) -> Iterator[Mention]:
     resolve = cache(partial(scope.page, base=base))
     seen: set[str] = set()
     for href, label, context in _links_in(document.markdown):
+        checkpoint()
         address, _, fragment = href.partition("#")
         if address and (url := resolve(address)):
             seen.add(href)
@@ -70,7 +71,6 @@ def _links_in(markdown: str) -> Iterator[tuple[str, str, str]]:
         ):
             parts[3] = following.lstrip()
         for at in range(1, len(parts), 3):
-            checkpoint()
             before, after = parts[at - 1][-_AROUND_CHARS:], parts[at + 2][:_AROUND_CHARS]
             lead = parts[0] if at > 1 and len(parts[0]) < 60 else ""
             yield parts[at + 1], parts[at], f"{parent} {lead} {before} {after}"

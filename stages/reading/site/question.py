@@ -74,7 +74,7 @@ class Question:
     def strengths(self, text: str) -> dict[int, float]:
         """The strongest match of each term that the text holds."""
         found: dict[int, float] = {}
-        for match in filter(None, self.matches(fold(text))):
+        for match in filter(None, map(self._match, fold(text).split())):
             for term, strength in match:
                 found[term] = max(strength, found.get(term, 0.0))
         return found

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from webstages.pipeline import checkpoint
@@ -105,8 +105,8 @@ def _has_html_suffix(names: list[str], url: str, start: Page) -> bool:
 def _sphinx_labels(index: object) -> Iterator[tuple[object, str]]:
     yield from enumerate(_TAG.sub("", str(title)) for title in _of(list, index, "titles"))
     for table in ("alltitles", "indexentries"):
+        checkpoint()
         for label, places in _of(dict, index, table).items():
-            checkpoint()
             for place in places if isinstance(places, list) else ():
                 if isinstance(place, list) and place:
                     yield place[0], label
@@ -115,9 +115,8 @@ def _sphinx_labels(index: object) -> Iterator[tuple[object, str]]:
 def _sphinx_scores(index: object, count: int, question: Question) -> list[float]:
     """BM25 without counts. A page's length is the number of its different stems."""
     terms, titles = _of(dict, index, "terms"), _of(dict, index, "titleterms")
-    lengths: Counter[int] = Counter()
-    for stem in terms:
-        lengths.update(_pages(terms, stem))
+    held = chain.from_iterable(v if type(v) is list else (v,) for v in terms.values())
+    lengths = Counter([page for page in held if type(page) is int])
     average = max(lengths.total() / max(count, 1), 1)
     scores = [0.0] * count
     for term, stem in enumerate(question.stems):

@@ -59,7 +59,7 @@ def _collect(
             if text and not (is_box and "\n" in text and text.isspace()):
                 parts.append(text)
         elif type(child) is element_type and (tag := child.tag) not in _NOT_CODE:
-            if not len(parts) & 1023:
+            if len(parts) & 1023 == 1023:
                 checkpoint()
             names = child.attr("class") or ""
             if (is_token := tokens.get(names)) is None:

@@ -7,7 +7,7 @@ from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read.lookout import Lookout
 from webstages.stages.convert.html.read.tree import Node
 
-_RUN_TOGETHER = re.compile(r"[a-z0-9%:][A-Z0-9$€£]")
+_RUN_TOGETHER = re.compile(r"[a-z0-9%:][A-Z0-9$€£]|[A-Z][0-9$€£]")
 _OWN_BOX = re.compile(r"(?<![\w-])(?:badge|chip|pill|tag|label|btn|float-\w++|pull-\w++)(?!\w)")
 _SPACED = {
     -1: re.compile(

@@ -102,7 +102,8 @@ class Writer:
             self._emit(text.replace("  \n  \n", "\n\n"), node)
 
     def _lines(self, content: Inline) -> list[str]:
-        checkpoint()
+        if len(content) > 1 or not len(self._parts) & 63:
+            checkpoint()
         text = self._write_inline(content, self._links)
         if LINE_BREAK not in text:
             line = _clean_line(text)

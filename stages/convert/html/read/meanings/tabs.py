@@ -47,12 +47,14 @@ def pair_tabs(page: Builder, strip: Element) -> bool:
         return False
     page.examined.add(strip)
     look = page.look
+    if len(strip) < 2:
+        return False
     items = [item for item in look.children(strip, 2 * _MAX_TABS) if item.tag != "input"]
     marked = list(takewhile(_is_tab, items))
     own_panels: list[Element | None] = []
     if len(items) == 2 * len(marked):  # The panels follow their labels in the same box.
         items, own_panels = marked, list(items[len(marked) :])
-    if not 2 <= len(items) <= _MAX_TABS or not _may_be_tab(look, _tab_in(look, items[0])):
+    if not _are_alike(items) or not _may_be_tab(look, _tab_in(look, items[0])):
         return False
     tabs = [_tab_in(look, item) for item in items]
     labels = [look.text(tab, _LABEL_CHARS) or label_of(look, tab) for tab in tabs]
@@ -69,6 +71,12 @@ def pair_tabs(page: Builder, strip: Element) -> bool:
             page.call_for(PANEL.name, panel)
             page.move(tab)
     return any(tab in page.moved for tab in tabs)
+
+
+def _are_alike(items: list[Element]) -> bool:
+    """A row may also hold a marker or an arrow, but its labels are of one kind."""
+    tags = [item.tag for item in items]
+    return 2 <= len(tags) <= _MAX_TABS and len(set(tags)) < len(tags)
 
 
 def _may_be_strip(look: Lookout, items: Element) -> bool:
