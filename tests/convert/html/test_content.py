@@ -135,3 +135,10 @@ def test_an_empty_page_says_why(html, words, document):
 
 def test_a_short_page_with_a_script_is_no_shell(document):
     assert document("<p>The shop is closed today.</p><script>count()</script>").notes == ()
+
+
+def test_a_box_of_links_named_as_a_menu_is_passed_over(markdown):
+    menu = "".join(f"<a href=/{number}>Department {number}</a> " for number in range(9))
+    page = f"<div class=mega-menu>{menu}</div><h1>Kettles</h1><p>{'They boil water. ' * 20}"
+    assert "Department" not in markdown(page)
+    assert "Department" in markdown(page, main_content=False)

@@ -41,6 +41,7 @@ RULES: tuple[Rule, ...] = (
     tabs.STRIP,
     navigation.MENU,
     navigation.PAGE_EDGE,
+    navigation.LINK_BOX,
     hidden.NOSCRIPT,
     shadow_roots.TEMPLATE,
     shadow_roots.SLOT,

@@ -1,16 +1,21 @@
 """Most of a page's elements are menus, so not reading them saves much of the time."""
 
 import re
+from itertools import islice
 
 from webstages.stages.convert.html.engines.element import Element, contains
 from webstages.stages.convert.html.read import rules
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.rule import Rule, Visit
+from webstages.stages.convert.html.read.inline_markup import hold
+from webstages.stages.convert.html.read.rule import Rule, Visit, hint
 
 _OUTER_DEPTH = 4
 _MAX_SWALLOWED = 8  # Searching nested ones without end would take quadratic time.
 _ASIDE = re.compile(r"crumb|pagina|pager|toc|side|related|prev|next|share|social|menu|foot")
 _DESCRIPTION_CHARS = 30
+_BOX_TAGS = ("aside", "div", "footer", "header", "section", "ul")
+_LEAST_LINKS, _MOST_LINKS, _LINKED_SHARE = 8, 2000, 0.7
+_LEVELS = ("box", "inner box", "innermost box")
 
 
 def _menu(page: Builder, visit: Visit) -> bool:
@@ -61,5 +66,34 @@ def _page_edge(page: Builder, visit: Visit) -> bool:
     return page.skip_navigation and contains(element, "nav", "ul") and _skip(page, element)
 
 
+def _link_box(page: Builder, visit: Visit) -> bool:
+    """One that is named as a menu or a footer, outside the text, and holds little but links."""
+    element = visit.element
+    if not page.skip_navigation or visit.tag not in _BOX_TAGS:
+        return False
+    if any(block.tag in rules.SECTION_TAGS for block in page.open):
+        return False
+    level = next((level for level in _LEVELS if level not in page.markup), None)
+    if level is None:  # Asking again at every depth would take quadratic time.
+        return False
+    hold(page, visit, level)
+    links = list(islice(element.iter_elements(("a",)), _MOST_LINKS))
+    if len(links) < _LEAST_LINKS or contains(element, "main", "article", "h1", "pre", "table"):
+        return False
+    linked = sum([len(link.text.strip()) for link in links if not contains(link, "a")])
+    if linked < _LINKED_SHARE * len("".join(element.text.split())):
+        return False
+    page.navigation += 1
+    return True
+
+
+LINK_BOX = Rule(
+    "link box",
+    _link_box,
+    tags=("footer", "header"),
+    class_hint=hint(
+        "menu nav footer header", r"(?<![a-z])(?:(?:mega|sub|main)?(?:menu|nav)|footer|header)"
+    ),
+)
 MENU = Rule("menu", _menu, tags=("nav",), roles=rules.NAVIGATION_ROLES)
 PAGE_EDGE = Rule("page edge", _page_edge, tags=("footer", "header"))

@@ -28,6 +28,8 @@ def _rating(page: Builder, visit: Visit) -> bool:
     look, element = page.look, visit.element
     if visit.tag in ("a", "button", "img", "input", "label", "li", *rules.TABLE_PARTS):
         return False
+    if visit.tag == "svg" and not (element.attr("aria-label") or element.attr("aria-labelledby")):
+        return False
     text = look.text(element, 12)
     if text.strip(_STARS) or len(text) > 12:
         return False

@@ -38,6 +38,8 @@ def _strip(page: Builder, visit: Visit) -> bool:
     strip = look.parent(element)
     if strip and strip.tag == "li":
         strip = look.parent(strip)
+    elif not any(after.tag in (element.tag, "input") for after in look.beside(element, 1, 2)):
+        return element in page.moved
     return strip is not None and pair_tabs(page, strip) and element in page.moved
 
 
