@@ -19,6 +19,7 @@ __all__ = ["Leads"]
 
 MAX_LEADS = 60_000
 _MAX_CLUES = 40
+_SAMPLED_CHARS = 50_000
 _REMEMBERED_LABELS = 4096  # Every page repeats the menus.
 # The best link's fit to the prompt is 1, and these are weighed against it.
 _CONTEXT = 0.6  # A word beside a link, against one in it.
@@ -84,7 +85,6 @@ class Leads:
         )
         counted: dict[str, _Lead] = {}
         for url, label, context in mentions:
-            checkpoint()
             lead = counted.get(url) or self._lead(url)
             if lead is None:
                 continue
@@ -93,7 +93,7 @@ class Leads:
                 lead.sources += 1
                 lead.inherited = max(lead.inherited, promise)
             lead.mentions += 1
-            if is_top and len(label) < 60:
+            if is_top and len(label) < 60 and not self.has_index:
                 hub = (
                     _CONTENTS_PAGE
                     if _CONTENTS.fullmatch(label)
@@ -156,7 +156,7 @@ class Leads:
         return chosen
 
     def add_prose(self, markdown: str) -> None:
-        matches = self._question.matches(fold(markdown[:100_000]))
+        matches = self._question.matches(fold(markdown[:_SAMPLED_CHARS]))
         self._words += len(matches)
         self._in_prose.update(t for match in filter(None, matches) for t, s in match if s == 1)
 
@@ -185,13 +185,14 @@ class Leads:
         return self._leads.get(key)
 
     def _note(self, lead: _Lead, label: str, context: str) -> None:
-        clue = dict(lead.in_url)
+        clue = lead.in_url
         for text, weight in ((label, 1.0), (context, _CONTEXT)):
             if text and (strengths := self._strengths(text)):
                 weight /= 1 + _LONG_LABEL * text.count(" ") / (1 if weight == 1 else 3)
+                clue = dict(clue)
                 for term, strength in strengths.items():
                     clue[term] = max(round(strength * weight, 1), clue.get(term, 0.0))
-        if not clue:
+        if not clue or (clue is lead.in_url and lead.clues):
             return
         known = self._terms_of.setdefault(lead.url, set())
         if len(lead.clues) < _MAX_CLUES or len(clue) > 1 + len(lead.in_url) or clue.keys() - known:

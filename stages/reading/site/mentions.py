@@ -39,7 +39,6 @@ def _mentions(page: Page, scope: Scope) -> Iterator[Mention]:
     resolve = cache(partial(scope.page, base=base))
     seen: set[str] = set()
     for href, label, context in _links_in(document.markdown):
-        checkpoint()
         address, _, fragment = href.partition("#")
         if address and (url := resolve(address)):
             seen.add(href)
@@ -47,7 +46,6 @@ def _mentions(page: Page, scope: Scope) -> Iterator[Mention]:
     if base != str(page.url):
         return
     for link in document.links:
-        checkpoint()
         if link.url not in seen and (url := resolve(link.url.partition("#")[0])):
             yield Mention(url, link.text)
 
@@ -56,11 +54,14 @@ def _links_in(markdown: str) -> Iterator[tuple[str, str, str]]:
     """A link's context is its line, the item or heading above it, and its description below."""
     above: list[tuple[int, str]] = []
     for line, following in pairwise([*_prose_lines(markdown), ""]):
-        checkpoint()
         text, depth = line.lstrip(), _depth(line)
         while above and above[-1][0] >= depth:
             above.pop()
         parent = above[-1][1] if above else ""
+        if "](" not in text:
+            above.append((depth, text[:80]))
+            continue
+        checkpoint()
         parts = _LINK.split(text, MAX_MENTIONS)  # Text, label, target, text...
         above.append((depth, " ".join(part[:80] for part in parts[:2])))
         if (

@@ -64,6 +64,7 @@ class Question:
             for term, stem in enumerate(self.stems)
             if self.weights[term] == 1 and (part := _part(stem))
         ]
+        self._needles = (*self._starts, *(part for _, part in self._parts))
         self._match = cache(self._match_word)
 
     def matches(self, folded: bytes) -> list[Match]:
@@ -74,6 +75,8 @@ class Question:
     def strengths(self, text: str) -> dict[int, float]:
         """The strongest match of each term that the text holds."""
         found: dict[int, float] = {}
+        if text.isascii() and not any(map(text.lower().__contains__, self._needles)):
+            return found
         for match in filter(None, map(self._match, fold(text).split())):
             for term, strength in match:
                 found[term] = max(strength, found.get(term, 0.0))

@@ -27,10 +27,8 @@ _FEEDBACK, _FEEDBACK_PASSAGES, _FEEDBACK_WORDS = 0.3, 10, 15
 
 def rank_passages(candidates: Candidates) -> Outcome[Candidates]:
     """By the prompt's words in each passage, in its headings and in the passages around it."""
-    found, texts = candidates.passages, list[bytes]()
-    for passage in found:
-        checkpoint()
-        texts.append(fold(passage.text))
+    found = candidates.passages
+    texts = [fold(passage.text) for passage in found]
     headings = [(one.heading, f"{one.title} {one.url.rpartition('/')[2][-100:]}") for one in found]
     own = text_scores(Question(candidates.prompt), texts, headings)
     own = [

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import unquote
 
+from webstages.pipeline import checkpoint
 from webstages.policies import Url, normalize_url
 from webstages.policies.limits import MAX_URL_CHARS
 from webstages.policies.redirect import same_site
@@ -37,6 +38,7 @@ class Scope:
 
     def resolve(self, href: str, base: str) -> str | None:
         """The URL without its fragment, if it is on the host, spelt as the start spells that."""
+        checkpoint()
         href = href.partition("#")[0]
         if len(href) > MAX_URL_CHARS:
             return None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 from webstages.stages.reading.site.question import Question
@@ -58,7 +59,7 @@ def _count(question: Question, text: bytes) -> _Counts:
     loose: dict[int, float] = {}
     phrases: dict[int, float] = {}
     last, last_at, last_strength = -2, 0, 0.0
-    for at, match in enumerate(matches):
+    for at, match in compress(enumerate(matches), matches):
         for term, strength in match:
             if strength == 1:
                 exact[term] = exact.get(term, 0.0) + 1

@@ -4,7 +4,6 @@ import re
 import zlib
 from itertools import islice
 
-from webstages.pipeline import checkpoint
 from webstages.policies.limits import MAX_RESPONSE_BYTES
 from webstages.stages.page import Page
 from webstages.stages.reading.site.mentions import Mention
@@ -39,7 +38,6 @@ def read_sitemap(text: str, url: str, start: Page, question: Question, scope: Sc
     resolve = scope.resolve if is_index else scope.page
     urls = []
     for found in islice((_LOCATION if "<" in text else _LINE).finditer(text), MAX_URLS):
-        checkpoint()
         if listed := resolve(found[1].replace("&amp;", "&").replace("&apos;", "'"), url):
             urls.append(listed)
     if not is_index:

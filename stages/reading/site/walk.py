@@ -87,7 +87,7 @@ class Walk:
 
     def _round(self) -> Program[End | None]:
         if self._left <= 0 or self._tries <= 0:
-            return End.REQUESTS if self.unread else End.NO_LEADS
+            return End.REQUESTS
         chosen: list[Map] = yield from _apart(self._choose)
         if not chosen:
             return End.NO_LEADS
@@ -109,7 +109,10 @@ class Walk:
         self._silent_rounds = self._silent_rounds + 1 if is_silent else 0
         if self._silent_rounds == 2:
             return End.TIME
-        yield from _apart(partial(self._learn, found))
+        if self._left > 0:
+            yield from _apart(partial(self._learn, found))
+        else:  # No request is left for what these pages name.
+            self.unread = self._leads.unread
         return None
 
     def _choose(self) -> list[Map]:
@@ -167,8 +170,8 @@ class Walk:
                 listing = one.read(
                     text, str(got.url), self._start.page, self._question, self._scope
                 )
-                leads.add(listing.mentions)
                 leads.add_scores(listing.scores)
+                leads.add(listing.mentions)
                 if one.odds != Odds.LISTED:
                     listed = listing.maps[:_LISTED_SITEMAPS]
                     self._maps += [Map(url, Odds.LISTED, read_sitemap) for url in listed]
