@@ -31,10 +31,10 @@ def _strip(page: Builder, visit: Visit) -> bool:
     if visit.tag == "ul" and not _may_be_strip(look, element):
         return False
     if not (visit.tag in _TAB_TAGS or _is_tab(element) or any(map(element.attr, _CLICKS))):
-        strip = _unwrapped(look, element)
-        if not (pair_tabs(page, strip) and page.skip_navigation):
+        row = _unwrapped(look, element)
+        if not (pair_tabs(page, row) and page.skip_navigation):
             return False
-        return page.shown.isdisjoint(look.children(strip, 2 * _MAX_TABS))
+        return page.shown.isdisjoint(look.children(row, 2 * _MAX_TABS))
     strip = look.parent(element)
     if strip and strip.tag == "li":
         strip = look.parent(strip)
