@@ -264,3 +264,29 @@ def test_a_table_of_numbered_values_is_no_code(part):
 def test_what_only_a_narrow_screen_says_stays(part):
     html = "<p class=md:hidden>Call 555<p class='hidden md:block'>Write to us"
     assert part(html) == "Call 555\n\nWrite to us"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<p><span class=price><span>$</span>24<sup>95</sup></span>", "$24.95"),
+        ("<p><span class=price>$24<sup><a href=#n>12</a></sup></span>", "$24[12]"),
+        ("<p>$24<sup>12</sup>", "$24^12"),
+        ("<p>25 m<small style=vertical-align:top>2</small>", "25 m^2"),
+        ("<p><span title='Two out of five' role=img>★★★★★</span>", "Two out of five"),
+        ("<div>Disk <div class=progress-bar style='width: 35%'></div></div>", "Disk 35%"),
+        (
+            "<div role=grid><div role=row><b role=columnheader>A</b><b role=columnheader>B</b></div>"
+            "<div role=row><b role=gridcell aria-colindex=2>5</b></div></div>",
+            "| A | B |\n| --- | --- |\n|  | 5 |",
+        ),
+    ],
+)
+def test_a_number_keeps_its_value_and_its_column(html, expected, part):
+    assert part(html).startswith(expected)
+
+
+def test_a_linked_mark_stays_apart_from_its_number_without_link_targets(markdown):
+    assert (
+        markdown("<p>In 2004<a href=#fn4>4</a> it rose.", link_urls=False) == "In 2004 4 it rose."
+    )

@@ -47,7 +47,9 @@ def part_words(
     if getattr(after, "tag", "") in ("sub", "sup") or not (left[-1].isalnum() or left[-1] in "%:"):
         return
     pair, are_words = left[-1] + right[0], len(left) > 1 and len(right) > 1
-    if second and pair.isdigit() and (gap := _between_digits(look, second, right)):
+    if pair.isdigit() and any(part and part.tag == "a" for part in (first, second)):
+        out.insert(joint, " ")  # Such as a footnote's mark. Without its target, it would fuse.
+    elif second and pair.isdigit() and (gap := _between_digits(look, second, right)):
         out.insert(joint, gap)
     elif (first and second and are_words and _are_two(second, pair, before, after)) or _is_apart(
         look, first, second, are_words or pair.isdigit()

@@ -16,7 +16,7 @@ _PAGE_CELL_CHARS = 3000
 _REPEATED_CHARS = 200
 _MAX_COLSPAN, _MAX_ROWSPAN = 1000, 65534  # HTML's own limits.
 _SLOT_COST = 20  # In characters of budget, so that empty slots run it down too.
-_NO_SPAN = (None, None)
+_NO_SPAN = (None, None, None)
 
 
 def finish_table(table: Node, element: Element) -> None:
@@ -40,9 +40,11 @@ def finish_table(table: Node, element: Element) -> None:
     table.names += " <layout"
 
 
-def spans_of(cell: Element) -> tuple[str | None, str | None]:
+def spans_of(cell: Element) -> tuple[str | None, str | None, str | None]:
+    """Across and down, and then the column that it says it is in."""
     attr = cell.attr
-    return attr("colspan") or attr("aria-colspan"), attr("rowspan") or attr("aria-rowspan")
+    across, down = attr("colspan") or attr("aria-colspan"), attr("rowspan") or attr("aria-rowspan")
+    return across, down, attr("aria-colindex")
 
 
 def _unboxed(blocks: list[Node], wanted: tuple[str, ...]) -> list[Node]:
@@ -125,11 +127,12 @@ def grid(rows: list[Node], cell_text: Callable[[Node], str], budget: Budget) -> 
         from_above = {at: (text, left - 1) for at, (text, left) in from_above.items() if left > 1}
         column = 0
         for cell in row.children:
+            across, down, stated = _spans(cell)
+            column = max(column, stated)
             while column in slots:
                 column += 1
             started.add(column)
             text = cell_text(cell)
-            across, down = _spans(cell)
             budget.spend(across * _SLOT_COST)
             is_short = len(text) <= _REPEATED_CHARS
             beside = text if is_short and len(row.children) > 1 else ""
@@ -148,9 +151,9 @@ def grid(rows: list[Node], cell_text: Callable[[Node], str], budget: Budget) -> 
     return [[text for at, text in enumerate(line) if at in started] for line in lines]
 
 
-def _spans(cell: Node) -> tuple[int, int]:
-    across, down = (_number(value) for value in (cell.tag in _CELLS and cell.value) or _NO_SPAN)
-    return min(across or 1, _MAX_COLSPAN), down or _MAX_ROWSPAN
+def _spans(cell: Node) -> tuple[int, int, int]:
+    across, down, column = map(_number, (cell.tag in _CELLS and cell.value) or _NO_SPAN)
+    return min(across or 1, _MAX_COLSPAN), down or _MAX_ROWSPAN, min(column, _MAX_COLSPAN) - 1
 
 
 def _number(value: str | None) -> int:

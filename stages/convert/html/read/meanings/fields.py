@@ -16,6 +16,7 @@ _SWITCH = re.compile(
 _SETTING = re.compile("qty|quantity|jump|currenc|archive|order-?by|per-?page|version|theme")
 _UNSHOWN = frozenset(("button", "file", "hidden", "image", "password", "reset", "submit"))
 _NUMBER = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,12})?|\.[0-9]{1,12}")
+_WIDTH = re.compile(r"(?<![\w-])width: ?([0-9]{1,3}(?:\.[0-9]{1,4})?)%")
 _BOXES = {"checkbox": ("[ ]", "[x]"), "radio": ("( )", "(x)")}
 _MAX_OPTIONS = 40
 
@@ -110,6 +111,15 @@ def _gauge(page: Builder, visit: Visit) -> bool:
     return bool(text)
 
 
+def _bar(page: Builder, visit: Visit) -> bool:
+    """A gauge whose only value is its width."""
+    width = _WIDTH.search(page.look.value(visit.element, "style"))
+    if width and float(width[1]) and not page.look.text(visit.element, 1):
+        visit.out += " ", page.words(f"{width[1]}%"), " "
+        return True
+    return False
+
+
 FIELD = Rule("field", _field, tags=rules.CONTROL_TAGS)
 STATE = Rule(
     "state",
@@ -118,3 +128,4 @@ STATE = Rule(
     attributes=("data-checked",),
 )
 GAUGE = Rule("gauge", _gauge, tags=("meter", "progress"), roles=("meter", "progressbar", "slider"))
+BAR = Rule("bar", _bar, classes=("bar-fill", "meter-fill", "progress-bar", "progress-fill"))

@@ -9,6 +9,7 @@ from webstages.stages.convert.html.read.meanings.disclosures import is_revealed
 from webstages.stages.convert.html.read.meanings.spoken import read_spoken
 from webstages.stages.convert.html.read.names import short
 from webstages.stages.convert.html.read.rule import Rule, Visit, hint
+from webstages.stages.convert.html.read.tables import spans_of
 from webstages.stages.convert.html.read.visibility import (
     classes_of,
     is_concealed,
@@ -44,7 +45,7 @@ def _keep_place(page: Builder, visit: Visit, is_named: bool) -> bool:
     """Else the cells after it would land under the wrong heading."""
     name = short(page.look.text(visit.element)) if is_named else ""
     cell = page.paragraph(name)
-    cell.tag, cell.value = visit.tag, (visit.element.attr("colspan"), visit.element.attr("rowspan"))
+    cell.tag, cell.value = visit.tag, spans_of(visit.element)
     page.cells += 1
     visit.out.append(cell)
     return True

@@ -2,7 +2,7 @@
 
 import re
 
-from webstages.stages.convert.html.engines.element import Element
+from webstages.stages.convert.html.engines.element import Element, contains
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import mark_up
 from webstages.stages.convert.html.read.lookout import Lookout
@@ -14,6 +14,7 @@ _USUAL = re.compile(r"regular|list|retail|rrp|msrp|base|normal")
 _REDUCED = re.compile(r"sale|special|current|now|final|new|discount|reduced")
 _PRICE_CHARS = 40
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WHOLE = re.compile(r"[$€£] ?[0-9]{1,6}(?:,[0-9]{3})?")
 _IS_FORMER = re.compile(_FORMER)
 
 
@@ -59,6 +60,20 @@ def _fraction(page: Builder, visit: Visit) -> bool:
     return False
 
 
+def _cents(page: Builder, visit: Visit) -> bool:
+    """In a price, `$24<sup>95</sup>` is no power either."""
+    look, element = page.look, visit.element
+    box = look.parent(element)
+    if box is None or "price" not in f"{visit.names[:200].lower()} {look.names(box)}":
+        return False
+    cents = look.text(element, 2)
+    is_price = len(cents) == 2 and cents.isdigit() and _WHOLE.fullmatch(look.text(box, 20)[:-2])
+    if is_price and not contains(element, "a") and look.text(box, 20).endswith(cents):
+        visit.out.append(page.words(f".{cents}"))
+        return True
+    return False
+
+
 def _denominator(page: Builder, visit: Visit) -> bool:
     visit.tag = "span"
     return False
@@ -74,4 +89,5 @@ FORMER_PRICE = Rule(
     ),
 )
 FRACTION = Rule("fraction", _fraction, tags=("sup",))
+CENTS = Rule("cents", _cents, tags=("sup",))
 DENOMINATOR = Rule("denominator", _denominator)

@@ -34,7 +34,7 @@ def _rating(page: Builder, visit: Visit) -> bool:
     if text.strip(_STARS) or len(text) > 12:
         return False
     label = label_of(look, element) or short(element.attr("title"))
-    if not _VALUE.search(label):
+    if not (_VALUE.search(label) or (text and label and element.attr("role") == "img")):
         is_rating = _RATING.pattern.search(look.value(element, "class"))
         label = (
             (_stated(look, element) or _counted(look, element, text)) if is_rating or text else ""

@@ -88,7 +88,8 @@ def _raised(page: Builder, visit: Visit) -> bool:
     shift = _RAISED.pattern.search(style)
     is_classed = not (_RAISED_CLASSES.isdisjoint(classes) and _LOWERED_CLASSES.isdisjoint(classes))
     is_plain = shift is not None and shift[0].endswith(("sub", "super"))
-    if not (is_plain or is_classed or _SMALL.search(style)):  # Else it is only being aligned.
+    is_small = visit.tag == "small" or _SMALL.search(style)
+    if not (is_plain or is_classed or is_small):  # Else it is only being aligned.
         return False
     if is_plain or len(page.look.text(visit.element, _SCRIPT_CHARS)) <= _SCRIPT_CHARS:
         is_up = (shift[1] or shift[2]) if shift else _LOWERED_CLASSES.isdisjoint(classes)
