@@ -22,7 +22,9 @@ def reranker(judge: Judge) -> Stage:
     def rerank(found: Candidates) -> Outcome[Candidates]:
         best, rest = found.passages[:BEST], found.passages[BEST:]
         scores = judge([(found.prompt, f"{one.heading}\n{one.text}") for one in best])
-        order = sorted(range(len(best)), key=lambda at: -scores[at])
+        judged = sorted(range(len(best)), key=lambda at: -scores[at])
+        # The two orders are fused, since the model alone knows nothing of a passage's page.
+        order = sorted(judged, key=lambda at: -1 / (10 + judged.index(at)) - 1 / (10 + at))
         return Success(evolve(found, passages=(*(best[at] for at in order), *rest)))
 
     return stage("rerank", rerank, heavy=True)
