@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from collections import Counter
 
 import pytest
 from pypdf import PdfWriter
@@ -11,6 +12,7 @@ from tests.support.pdfs import pdf
 from tests.support.shared import shared
 from webstages import convert
 from webstages.stages.convert.formats.pdf import document
+from webstages.stages.convert.formats.pdf.worker import read_pdf
 from webstages.testing import FakeWeb
 
 URL = "https://example.com/a.pdf"
@@ -83,3 +85,19 @@ def test_the_scores_on_real_documents_do_not_fall():
     assert report["failed"] == {}
     floors = {"order": 0.99, "headings": 0.96, "tables": 0.96}
     assert {name: report[name] for name, floor in floors.items() if report[name] < floor} == {}
+
+
+def letters_and_digits(path, layout_seconds):
+    reply = read_pdf(path.read_bytes(), lambda: 1, document.MAX_OUTPUT_CHARS, layout_seconds)
+    texts = (str(text) for page in reply.get("pages", ()) for _, _, text in page)
+    return Counter(filter(str.isalnum, "".join(texts)))
+
+
+@pytest.mark.parametrize("group", ["cases", "made", "manuals", "papers", "tables"])
+def test_layout_loses_no_more_of_the_plain_text_than_running_headers_hold(group):
+    plain, lost = Counter(), Counter()
+    for path in shared(f"corpus/documents/{group}").glob("*.pdf"):
+        if path.name != "long.pdf":  # It has a million letters, and the simplest of layouts.
+            plain += (all_of_it := letters_and_digits(path, layout_seconds=0))
+            lost += all_of_it - letters_and_digits(path, layout_seconds=1)
+    assert lost.total() < 0.02 * plain.total()
