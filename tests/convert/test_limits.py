@@ -1,7 +1,9 @@
 """`benchmarks/hostile.py` measures what these cost at full size."""
 
 import pytest
+from returns.result import Success
 
+from benchmarks.costly import COSTLY
 from webstages import convert
 
 MB = 1_048_576
@@ -59,8 +61,30 @@ def test_a_table_of_50000_rows_converts_whole():
         (b"<div>" * 201, "200 levels"),
         (b"<span>" * 190 + b"</x>" * 30_000, "tags times their depth"),
         (b"<p " + b" ".join(b"a%d" % n for n in range(20_000)), "500 attributes"),
+        (b"<p a=" + b"=" * MB + b">", "50,000 errors"),
+        (b"<title></" + b"a" * MB, "1,000 letters"),
+        (b"<script><!--" + b"-" * MB, "length times its pieces"),
+        (b"&#" + b"1" * 5000 + b";", "digits in an entity"),
     ],
-    ids=["bytes", "name", "tokens", "elements", "depth", "stack", "attributes"],
+    ids=[
+        "bytes",
+        "name",
+        "tokens",
+        "elements",
+        "depth",
+        "stack",
+        "attributes",
+        "errors",
+        "end",
+        "dashes",
+        "entity",
+    ],
 )
 def test_the_html5lib_engine_states_its_lower_limits(body, limit):
     assert limit in convert(body, converter="html5lib").failure().message
+
+
+@pytest.mark.parametrize("name", sorted(COSTLY.keys() - {"many ids, cached"}))
+def test_a_reply_built_to_stall_or_raise_is_read_or_refused(name, fake_web):
+    outcome = COSTLY[name](fake_web)()
+    assert isinstance(outcome, Success) or outcome.failure().code in ("too_large", "http_status")

@@ -2,7 +2,14 @@
 
 import re
 
-__all__ = ["charset_of", "decode_text", "decode_xml", "likely_encoding", "xml_charset"]
+__all__ = [
+    "charset_of",
+    "decode_text",
+    "decode_xml",
+    "likely_encoding",
+    "likely_label",
+    "xml_charset",
+]
 
 # With every encoding that it knows to choose from, chardet is wrong twice as often on short texts.
 _USUAL_ENCODINGS = """
@@ -10,6 +17,15 @@ _USUAL_ENCODINGS = """
     cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 iso8859-2
     koi8-r koi8-u cp866 cp850 mac-roman cp932 euc-jp iso2022-jp gb18030 big5 cp949
 """.split()
+_WEB_LABELS = {
+    "big5hkscs": "big5",
+    "cp874": "windows-874",
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "euc_jis_2004": "euc-jp",
+    "iso2022_jp_2": "iso-2022-jp",
+    "mac_roman": "macintosh",
+}
 
 
 def decode_text(body: bytes, label: str | None = None) -> str:
@@ -30,6 +46,12 @@ def likely_encoding(body: bytes) -> str:
         body, max_bytes=len(body) or 1, include_encodings=_USUAL_ENCODINGS, compat_names=False
     )
     return found["encoding"] or "utf-8"
+
+
+def likely_label(body: bytes) -> str:
+    """As `likely_encoding`, for an HTML parser, which reads the page's declarations itself."""
+    codec = likely_encoding(body.replace(b"<", b" "))
+    return _WEB_LABELS.get(codec.replace("-", "_"), codec)
 
 
 def decode_xml(body: bytes, label: str | None) -> str:

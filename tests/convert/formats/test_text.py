@@ -131,3 +131,22 @@ def test_fields_are_short_lines():
     fields = checked_metadata(author="Ann\n\x1bLee", description="a " * 9999, published="soon")
     assert (fields.author, fields.published) == ("Ann Lee", None)
     assert len(fields.description) <= 500
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Это обычный русский текст о погоде в Москве.", "cp1251"),
+        ("これは日本語の文章です。今日は天気がいいですね。", "shift_jis"),
+        ("これは日本語の文章です。今日は天気がいいですね。", "euc_jp"),
+        ("이것은 한국어 문장입니다. 오늘 날씨가 좋습니다.", "euc_kr"),
+        ("这是一个中文句子，今天天气很好。", "gbk"),
+        ("這是一個中文句子，今天天氣很好。", "big5"),
+        ("นี่คือประโยคภาษาไทย วันนี้อากาศดี", "cp874"),
+        ("Schöne Grüße aus Köln, für 5 €.", "cp1252"),
+        ("A café.", "utf-8"),
+    ],
+)
+def test_a_web_page_with_no_declared_encoding_keeps_its_letters(text, encoding, converter):
+    body = f"<p>{text} {text} {text}".encode(encoding)
+    assert text in convert(body, content_type="text/html", converter=converter).unwrap().markdown

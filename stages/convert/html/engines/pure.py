@@ -6,8 +6,10 @@ from typing import Any
 
 import html5lib
 
+from webstages.pipeline import checkpoint
 from webstages.policies.budget import OverLimit
 from webstages.policies.limits import MB
+from webstages.stages.convert.formats.decoding import likely_label
 from webstages.stages.convert.html.engines.element import Element, Engine
 from webstages.stages.convert.html.engines.pure_tree import Tag, Text, from_etree
 
@@ -16,6 +18,8 @@ MAX_ELEMENTS = 40_000
 MAX_TOKENS = 150_000
 MAX_DEPTH = 200
 MAX_ATTRIBUTES = 500
+MAX_ERRORS = 50_000
+MAX_NAME_CHARS = 1000
 # The parser looks through the open elements for most tags.
 _MAX_STACK_STEPS = 3_000_000
 # It copies a text, a comment or a name whole each time that it adds a piece.
@@ -28,20 +32,30 @@ def _over(limit: str) -> OverLimit:
 
 class _BoundedParser:
     """html5lib has no limits of its own, and several inputs take it quadratic time. It is checked
-    whenever it makes an element or reads more input."""
+    whenever it adds to the tree, meets an error or reads more input."""
 
     def __init__(self, body: bytes) -> None:
         self._parser = html5lib.HTMLParser(namespaceHTMLElements=False)
-        self._elements = self._stack_steps = self._copied = self._unbroken = 0
+        self._elements = self._stack_steps = self._copied = self._unbroken = self._errors = 0
+        self._parser.parseError = self._error
         self._make_element = self._parser.tree.elementClass
         self._parser.tree.elementClass = self._element
+        self._insert_text = self._parser.tree.insertText
+        self._parser.tree.insertText = self._text
         self._body = io.BytesIO(body)
         self.seek, self.tell = self._body.seek, self._body.tell
 
     def parse(self, label: str | None) -> Any:
-        return self._parser.parse(self, transport_encoding=label, **_sniffed(self._body.getvalue()))
+        likely = None if label else likely_label(self._body.getvalue())
+        try:
+            return self._parser.parse(
+                self, transport_encoding=label, likely_encoding=likely, useChardet=False
+            )
+        except ValueError as error:  # From `int`, which it calls on all the digits.
+            raise _over("some thousands of digits in an entity") from error
 
     def read(self, size: int = -1) -> bytes:
+        checkpoint()
         chunk = self._body.read(size)
         self._stack_steps += chunk.count(b"<") * len(self._parser.tree.openElements)
         tokenizer = getattr(self._parser, "tokenizer", None)
@@ -52,11 +66,23 @@ class _BoundedParser:
         self._unbroken += len(chunk)
         if self._copied > _MAX_COPIED_BYTES:
             raise _over(f"{_MAX_COPIED_BYTES:,} for a text's length times its pieces")
+        if len(getattr(tokenizer, "temporaryBuffer", "")) > MAX_NAME_CHARS:
+            raise _over(f"{MAX_NAME_CHARS:,} letters in an end tag")
         if token and isinstance(token.get("data"), list) and len(token["data"]) > MAX_ATTRIBUTES:
             raise _over(f"{MAX_ATTRIBUTES} attributes on one tag")
         if self._stack_steps > _MAX_STACK_STEPS:
             raise _over(f"{_MAX_STACK_STEPS:,} for tags times their depth")
         return chunk
+
+    def _text(self, *arguments: Any) -> None:
+        self._copied += self._unbroken
+        self._insert_text(*arguments)
+
+    def _error(self, *_: object) -> None:
+        self._errors += 1
+        self._copied += self._unbroken
+        if self._errors > MAX_ERRORS:
+            raise _over(f"{MAX_ERRORS:,} errors in the markup")
 
     def _element(self, *arguments: Any) -> Any:
         self._elements, self._unbroken = self._elements + 1, 0
@@ -65,12 +91,6 @@ class _BoundedParser:
         if len(self._parser.tree.openElements) > MAX_DEPTH:
             raise _over(f"{MAX_DEPTH} levels of nesting")
         return self._make_element(*arguments)
-
-
-def _sniffed(body: bytes) -> dict[str, object]:
-    """Browsers read an undeclared page as UTF-8 if it is valid UTF-8. html5lib must be told."""
-    is_utf8 = body.decode(errors="ignore").encode() == body
-    return {"useChardet": False, "likely_encoding": "utf-8" if is_utf8 else None}
 
 
 def parse(body: bytes, label: str | None) -> Element:
