@@ -12,6 +12,7 @@ from webstages.stages.convert.html.read.rule import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
 
+_SILENT_ATTRIBUTES = frozenset(("aria-hidden", "id", "style"))
 _FONT_TAGS = ("mat-icon", "md-icon")
 _FONT = re.compile(r"material-(?:icons|symbols)|google-symbols|mat-icon")
 _LIGATURE = re.compile(r"[a-z0-9]++(?:_[a-z0-9]++)*+")
@@ -85,6 +86,8 @@ def _spans(page: Builder, text: Element) -> Iterator[str]:
 def _icon(page: Builder, visit: Visit) -> bool:
     element = visit.element
     if visit.tag in rules.TABLE_PARTS or visit.tag in ("a", "button", "label"):
+        return False
+    if not len(element) and _SILENT_ATTRIBUTES.issuperset(element.attrs):
         return False
     text = page.look.text(element, 40)
     is_font = visit.tag in _FONT_TAGS or _FONT.search(visit.names) is not None
