@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from attrs import Factory, field, fields, fields_dict, frozen
 
@@ -18,7 +18,8 @@ from webstages.policies.hosts import parse_docs_hosts
 from webstages.policies.limits import MAX_MARKDOWN_CHARS
 from webstages.stages.convert.html.engines import CONVERTERS
 from webstages.stages.fetch.load import convert_options
-from webstages.stages.search.choice import PROVIDERS
+from webstages.stages.fetch.options import FetchOptions
+from webstages.stages.search.choice import PROVIDERS, SearchOptions
 from webstages.version import VERSION
 
 _VENDOR_VARIABLES = ("TAVILY_API_KEY", "SERPER_API_KEY", "BRAVE_API_KEY")
@@ -65,8 +66,15 @@ def _docs_hosts(value: Iterable[str] | None) -> tuple[str, ...]:
     return defaults if value is defaults else parse_docs_hosts(value)
 
 
+if TYPE_CHECKING:
+    # pyright matches no field that has a converter to a protocol, so the protocols are named.
+    class _StageOptions(FetchOptions, SearchOptions, Protocol): ...
+else:
+    _StageOptions = object
+
+
 @frozen(kw_only=True, field_transformer=_with_readers)
-class Settings:
+class Settings(_StageOptions):
     """The manual's page on tools and settings says what each one means."""
 
     provider: str = field(

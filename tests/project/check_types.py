@@ -16,8 +16,10 @@ from typing import assert_type
 
 from returns.result import Failure, Success
 from webstages import Answer, Document, Problem, Results, Settings, Web, convert
+from webstages.stages import fetch_pipeline, search_pipeline
 
 web = Web(Settings(tavily_api_key="k", allow_hosts=["a.com"], timeout=5, max_results="3"))
+Web(fetch_pipeline=fetch_pipeline(Settings()), search_pipeline=search_pipeline(Settings()))
 assert_type(web.settings.allow_hosts, tuple[str, ...])
 assert_type(convert(b"").unwrap(), Document)
 assert_type(web.search("a").unwrap(), Results)

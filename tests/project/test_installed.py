@@ -18,7 +18,8 @@ for source in sys.argv[1:]:
     try:
         importlib.import_module(source)
     except ImportError as error:
-        assert "needs the extra" in str(error) or error.name == "pytest", error
+        # Only pytest loads the plugin, and the Office stage names its extra before it loads anydoc.
+        assert "needs the extra" in str(error) or error.name in ("pytest", "anydoc"), error
 """
 
 
