@@ -48,7 +48,7 @@ def _read(kind: str, options: ConvertOptions, body: Body) -> Steps[Document]:
     if find_spec("anydoc") is None:
         message = (
             f"Reading {NAMES[kind]} files needs the extra webstages[office], which is not "
-            f'installed: pip install "webstages[office]". {_ADVICE}'
+            f'installed. In a checkout of webstages, run: pip install ".[office]". {_ADVICE}'
         )
         return Failure(Problem(Code.UNSUPPORTED_CONTENT, message))
     task = {"kind": kind, "url": body.url, "link_urls": options.link_urls}
