@@ -1,3 +1,5 @@
+import gc
+import weakref
 from collections.abc import Generator
 from functools import partial
 from typing import Any, Literal, Optional, TypeVar
@@ -186,3 +188,17 @@ def test_untyped_stages_fit_anywhere_and_ends_default_to_the_outer_steps():
     assert (Pipeline().takes, Pipeline().gives) == (Any, Any)
     typed_wrapper = wrapper("twice", twice, ADD)
     assert (typed_wrapper.takes, typed_wrapper.gives) == (int, int)
+
+
+def test_a_partial_has_the_types_of_the_arguments_that_are_left():
+    def repeat(text: str, times: int) -> Result[str, str]:
+        return Success(text * times)
+
+    by_place, by_name = stage("a", partial(repeat, "x")), stage("b", partial(repeat, times=2))
+    assert [(made.takes, made.gives) for made in (by_place, by_name)] == [(int, str), (str, str)]
+
+
+def test_reading_a_closure_s_types_does_not_keep_it_alive():
+    watched = weakref.ref(typed(int, Any).function)
+    gc.collect()
+    assert watched() is None

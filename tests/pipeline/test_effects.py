@@ -89,12 +89,26 @@ def test_large_values_have_a_lane_of_their_own():
     assert [next(program), next(program)][1].lane == "a, large"
 
 
+def test_heaviness_may_depend_on_the_value():
+    lanes = []
+    sometimes = stage("a", lambda value: Success(value), heavy=lambda value: value > 1)
+    handlers = {Compute: lambda effect: lanes.append(effect.lane) or effect.work()}
+    assert (run(sometimes(1), handlers), lanes) == (Success(1), [])
+    assert (run(sometimes(2), handlers), lanes) == (Success(2), ["a"])
+
+
+def test_a_handler_s_error_reaches_a_heavy_stage_as_it_was_raised(drive):
+    with pytest.raises(ZeroDivisionError):
+        drive(stage("a", doubling, heavy=True)(1), {Double: lambda _: 1 / 0})
+
+
 def test_a_checkpoint_halts_only_checked_work():
     def stop():
         raise Halt("late")
 
     looking = stage("a", lambda value: checkpoint() or Success(value), heavy=True)
     assert run(looking(1), {}) == Success(1)
+    assert checked(stop, lambda: "no checkpoint") == "no checkpoint"
     assert run(looking(1), {Compute: lambda effect: checked(stop, effect.work)}) == Failure("late")
 
 
@@ -132,16 +146,32 @@ def test_gather_takes_effects_and_programs_however_they_are_listed(drive, gather
 def test_gather_of_one_or_none(drive):
     gathers = [Gather(Double(1)), Gather(iter(Double(1))), Gather(), Gather([])]
     assert [drive(iter(gather), HANDLERS) for gather in gathers] == [[2], [2], [], []]
-    with pytest.raises(ValueError, match="limit"):
-        Gather(limit=0)
+
+
+@pytest.mark.parametrize("bounds", [{"limit": 0}, {"time_share": 0}, {"time_share": 1.5}])
+def test_gather_refuses_impossible_bounds(bounds):
+    with pytest.raises(ValueError, match=r"^limit must be"):
+        Gather(**bounds)
+
+
+def test_interception_keeps_a_gather_s_bounds():
+    gather = next(intercept(iter(Gather(limit=3, time_share=0.25)), Double, iter))
+    assert (gather.limit, gather.time_share) == (3, 0.25)
 
 
 def test_a_time_share_runs_its_steps_as_a_branch_of_the_trace(drive):
     events, shared = [], time_share("half", 0.5, stage("double", doubling))
     assert drive(shared(2), HANDLERS, Tracer(events.append, float)) == Success(4)
     assert [(event.stage, event.depth) for event in events] == [("double", 1), ("half", 0)]
-    with pytest.raises(ValueError, match="share"):
-        time_share("none", 0)
+
+
+def test_a_time_share_asks_for_its_part_of_the_time():
+    handlers = {Gather: lambda gather: [Success(gather.time_share)]}
+    for share in (0.5, 1):
+        assert run(time_share("part", share)(None), handlers) == Success(share)
+    for share in (0, 1.5):
+        with pytest.raises(ValueError, match=r"^share must be"):
+            time_share("part", share)
 
 
 def test_interception_reaches_into_branches_and_passes_errors_on(drive):
@@ -173,6 +203,18 @@ def test_the_outermost_pipeline_that_holds_the_stage_answers_a_reentry(drive):
     )
     assert drive(whole(2), {}) == Success(2)
     assert drive(iter(Again(1)), {Again: lambda effect: "faked"}) == "faked"
+
+
+def test_the_asker_s_wrappers_see_the_effects_of_a_reentry():
+    def tripling(inner, value):
+        return intercept(inner(value), Double, lambda effect: iter(Double(1.5 * effect.number)))
+
+    whole = Pipeline(
+        wrapper("tripling", tripling, stage("ask", lambda number: iter(Again(number)))),
+        stage("pair", lambda number: Success((number, 0))),
+        stage("inner", lambda pair: doubling(pair[0])),
+    )
+    assert run(whole(1), HANDLERS) == Success(1 * 3 * 2)
 
 
 def test_around_stage_is_left_with_what_ended_the_stage(drive):
@@ -208,3 +250,11 @@ def test_a_tracer_keeps_facts_for_the_running_stage_and_reports_its_callbacks_er
     assert (events[0].status, type(errors[0])) == (200, ZeroDivisionError)
     with pytest.raises(ZeroDivisionError):
         run(stage("a", lambda value: Success(value))(1), {}, Tracer(lambda _: 1 / 0, float))
+
+
+def test_events_carry_the_call_s_id_and_a_stage_that_raised_has_none():
+    events = []
+    pipeline = Pipeline(stage("fine", lambda value: Success(value)), stage("faulty", doubling))
+    with pytest.raises(TypeError):
+        run(pipeline(1), {}, Tracer(events.append, float, call_id="7"))
+    assert [(event.stage, event.call_id) for event in events] == [("fine", "7")]

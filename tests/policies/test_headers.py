@@ -2,7 +2,7 @@ import pytest
 
 from webstages import Code, Problem
 from webstages.policies import Secret, Target, Url
-from webstages.policies.headers import merged_headers
+from webstages.policies.headers import is_credential, merged_headers
 
 
 def target(headers):
@@ -17,7 +17,8 @@ def test_headers_are_trimmed_and_a_secret_stays_hidden():
 
 
 @pytest.mark.parametrize(
-    "headers", [{"a b": "c"}, {"HOST": "a.com"}, {"a": "b\r\nc: d"}, {"a": Secret("sécr€t")}]
+    "headers",
+    [{"a b": "c"}, {"é": "c"}, {"HOST": "a.com"}, {"a": "b\r\nc: d"}, {"a": Secret("sécr€t")}],
 )
 def test_a_header_cannot_add_another_or_move_the_request(headers):
     with pytest.raises(ValueError, match="header") as caught:
@@ -25,8 +26,16 @@ def test_a_header_cannot_add_another_or_move_the_request(headers):
     assert "cr€t" not in str(caught.value)
 
 
+def test_a_credential_is_told_by_its_name_or_by_being_secret():
+    assert is_credential("COOKIE", "a=b")
+    assert is_credential("Authorization", "Bearer a")
+    assert is_credential("X-Token", Secret("a"))
+    assert not is_credential("If-None-Match", '"1"')
+
+
 def test_a_problem_may_have_a_code_of_its_own():
     assert Problem("timeout", "a").code is Code.TIMEOUT
     assert Problem("acme.quota", "a").code == "acme.quota"
-    with pytest.raises(ValueError, match="one word"):
-        Problem("two\nlines", "a")
+    for code in ("two\nlines", "é"):
+        with pytest.raises(ValueError, match="A code is one word"):
+            Problem(code, "a")

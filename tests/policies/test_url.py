@@ -172,3 +172,16 @@ def test_spellings_include_those_that_fool_a_plain_rule(sign):
 def test_a_host_too_long_to_normalise_is_invalid_but_such_a_path_is_not(mark):
     assert normalize_url(f"https://a{mark * 400}.com/").failure().code == "invalid_url"
     assert normalize_url(f"https://a.com/{mark * 400}").unwrap().host == "a.com"
+
+
+@pytest.mark.parametrize("label", ["é", "%61", "XN--9ca", "x\tn--9ca"])
+def test_a_host_that_needs_normalising_is_refused_when_too_long_for_dns(label):
+    assert browser_href(f"https://{label}.com/{'a' * 400}") is not None
+    assert browser_href(f"https://{'é' * 400}@{label}.com/") is not None
+    assert browser_href(f"https://{label}.{'a.' * 200}com/") is None
+
+
+def test_a_long_plain_host_or_relative_link_costs_nothing_and_is_parsed():
+    plain = f"https://{'a.' * 200}com/"
+    assert browser_href(plain) == plain
+    assert browser_href("a" * 400, "https://a.com/") == f"https://a.com/{'a' * 400}"

@@ -1,6 +1,9 @@
+from datetime import date, timedelta
+from itertools import product
+
 import pytest
 
-from webstages.policies.dates import parse_date
+from webstages.policies.dates import date_of_day, parse_date, written_date
 
 
 @pytest.mark.parametrize(
@@ -30,3 +33,23 @@ def test_a_language_settles_what_it_can():
     assert parse_date("05/03/2024", "en") is None
     assert parse_date("03/25/2024") == parse_date("25/03/2024") == "2024-03-25"
     assert [parse_date("1 listopada 2024", tag)[5:7] for tag in ("pl", "hr")] == ["11", "10"]
+
+
+@pytest.mark.parametrize("year", [1000, 1900, 2000, 2023, 2024, 2025, 9999])
+def test_a_day_exists_if_the_calendar_has_it(year):
+    for month, day in product(range(14), range(33)):
+        try:
+            expected = date(year, month, day).isoformat()
+        except ValueError:
+            expected = None
+        assert written_date(year, month, day) == expected
+
+
+def test_a_year_has_four_digits():
+    assert [written_date(year, 1, 1) for year in (999, 10_000)] == [None, None]
+
+
+def test_day_numbers_agree_with_the_calendar_over_a_whole_cycle():
+    for number in range(-30_000, 120_000):
+        day = date(1970, 1, 1) + timedelta(number)
+        assert date_of_day(number) == (day.year, day.month, day.day)
