@@ -50,6 +50,6 @@ def test_a_year_has_four_digits():
 
 
 def test_day_numbers_agree_with_the_calendar_over_a_whole_cycle():
-    for number in range(-30_000, 120_000):
+    for number in range(-30_000, 200_000):
         day = date(1970, 1, 1) + timedelta(number)
         assert date_of_day(number) == (day.year, day.month, day.day)

@@ -1,6 +1,5 @@
 """Most cases call the child's function directly, which saves a process each."""
 
-import datetime
 import json
 import sys
 from functools import cache
@@ -11,7 +10,6 @@ from tests.support import office
 from tests.support.office import cell, changed, docx, epub, pptx, run, shape, xlsx
 from tests.support.shared import shared
 from webstages import convert
-from webstages.policies.dates import date_of_day
 from webstages.stages.convert.body import Body
 from webstages.stages.convert.formats.office.kinds import kind_of
 from webstages.stages.convert.formats.office.worker import read_office
@@ -131,12 +129,6 @@ def test_a_cell_is_as_shown(value, code, shown):
 def test_the_1904_date_system():
     rows, flag = f"<row>{cell('A1', 43904, 1)}</row>", '<workbookPr date1904="1"/>'
     assert "15 Mar 2024" in text(xlsx(rows, formats=["d mmm yyyy"], workbook=flag))
-
-
-def test_days_are_counted_as_the_calendar_does():
-    for day in range(-30_000, 200_000, 59):
-        date = datetime.date(1970, 1, 1) + datetime.timedelta(day)
-        assert date_of_day(day) == (date.year, date.month, date.day)
 
 
 def test_struck_cells_are_marked():
