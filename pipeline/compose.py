@@ -10,8 +10,8 @@ from returns.result import Failure, Result, Success
 
 from webstages.pipeline.effects import Program
 from webstages.pipeline.interception import with_reentry
-from webstages.pipeline.joints import annotations, check_joint
 from webstages.pipeline.stages import Stage, perform
+from webstages.pipeline.type_checks import annotations, check_joint
 
 A = TypeVar("A")
 B = TypeVar("B")

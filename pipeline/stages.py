@@ -10,7 +10,7 @@ from returns.result import Failure, Result
 
 from webstages.pipeline.effects import Compute, Effect, Entered, Left, Program
 from webstages.pipeline.halting import Halt
-from webstages.pipeline.joints import annotations
+from webstages.pipeline.type_checks import annotations
 
 _LARGE_SIZE = 256 * 1024
 

@@ -4,8 +4,6 @@ import re
 
 from webstages.policies.months import month_number
 
-__all__ = ["date_of_day", "parse_date", "written_date"]
-
 _DAYS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _YEAR = r"(?P<year>\d{4})(?!\d)"
 _NAME = r"(?<![^\W\d])(?P<month>[^\W\d_]{3,12}+)\.?"

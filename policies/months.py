@@ -2,8 +2,6 @@
 
 from functools import cache
 
-__all__ = ["month_number"]
-
 # One language a line, from January. A slash parts the forms of one month.
 _NAMES = """
 january february march april may june july august september october november december

@@ -10,8 +10,6 @@ from webstages.policies.limits import MAX_REDIRECTS, clamp
 from webstages.policies.problem import Code, Outcome, Problem
 from webstages.policies.url import Url, browser_href, normalize_url
 
-__all__ = ["MAX_SHOWN_URL_CHARS", "next_hop", "same_site", "site"]
-
 MAX_SHOWN_URL_CHARS = 300
 """How much of a URL that a site chose may stand among our own words."""
 

@@ -2,8 +2,6 @@
 
 import re
 
-__all__ = ["BLOCK", "defuse", "enclose", "one_line", "printable", "without_hidden_text"]
-
 BLOCK = "untrusted-content"
 
 _CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff"

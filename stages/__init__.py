@@ -8,12 +8,12 @@ from webstages.stages.fetch.default import fetch_pipeline
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.robots import robots
 from webstages.stages.fetch.site_text import map_site_text
-from webstages.stages.fetch.values import FetchRequest, Findings, Loaded, Selection
 from webstages.stages.page import Page
-from webstages.stages.reading.site import Candidate, Candidates
 from webstages.stages.search.default import search_pipeline
 from webstages.stages.search.provider import Provider
 from webstages.stages.search.values import Found, Query, SearchRequest
+from webstages.stages.site import Candidate, Candidates
+from webstages.stages.values import FetchRequest, Findings, Loaded, Selection
 
 __all__ = [
     "Body",

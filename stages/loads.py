@@ -21,8 +21,8 @@ from webstages.policies import (
 from webstages.policies.headers import checked_headers, is_credential, merged_headers
 from webstages.stages.audit_line import audit_line
 from webstages.stages.basic_effects import Get, Reply, Response
-from webstages.stages.fetch.values import FetchRequest
 from webstages.stages.page import Page
+from webstages.stages.values import FetchRequest
 
 T = TypeVar("T")
 MAX_NESTING = 3

@@ -15,25 +15,25 @@ from webstages.version import VERSION
 if TYPE_CHECKING:
     from webstages.conversion import convert
     from webstages.settings import Settings
-    from webstages.stages.fetch.values import Answer, Kind, Mode, Passage
     from webstages.stages.model.summary import SummaryRequest
     from webstages.stages.page import Document, Link, Metadata
     from webstages.stages.reading.excerpts import excerpt
     from webstages.stages.search.values import Hit, Results
+    from webstages.stages.values import Answer, Kind, Mode, Passage
     from webstages.tool_text import ToolResult
     from webstages.tools import Tool
     from webstages.web import Web
 else:
     # Loaded on first use, so that a program that wants one policy does not load every stage.
     _HOMES = {
-        "Answer": "stages.fetch.values",
+        "Answer": "stages.values",
         "Document": "stages.page",
         "Hit": "stages.search.values",
-        "Kind": "stages.fetch.values",
+        "Kind": "stages.values",
         "Link": "stages.page",
         "Metadata": "stages.page",
-        "Passage": "stages.fetch.values",
-        "Mode": "stages.fetch.values",
+        "Passage": "stages.values",
+        "Mode": "stages.values",
         "Results": "stages.search.values",
         "Settings": "settings",
         "SummaryRequest": "stages.model.summary",
@@ -55,7 +55,7 @@ else:
 
 
 def _run_child(effect: InChild) -> object:
-    from webstages.handlers.children import run_child
+    from webstages.handlers.child.children import run_child
 
     return run_child(effect)
 

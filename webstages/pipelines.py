@@ -9,11 +9,11 @@ from attrs import fields_dict
 from webstages.pipeline import Pipeline, Stage, Wrapper
 from webstages.settings import Settings
 from webstages.stages import Provider, fetch_pipeline, search_pipeline
-from webstages.stages.fetch.options import FetchOptions
-from webstages.stages.fetch.values import Answer, FetchRequest
 from webstages.stages.fetch.variants import Fetch, with_rules
+from webstages.stages.options import FetchOptions
 from webstages.stages.search.choice import SearchOptions, choose_provider
 from webstages.stages.search.values import Results, SearchRequest
+from webstages.stages.values import Answer, FetchRequest
 
 P = TypeVar("P")
 Search = Pipeline[SearchRequest, Results]

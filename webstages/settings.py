@@ -18,7 +18,7 @@ from webstages.policies.hosts import parse_docs_hosts
 from webstages.policies.limits import MAX_MARKDOWN_CHARS
 from webstages.stages.convert.html.engines import CONVERTERS
 from webstages.stages.fetch.load import convert_options
-from webstages.stages.fetch.options import FetchOptions
+from webstages.stages.options import FetchOptions
 from webstages.stages.search.choice import PROVIDERS, SearchOptions
 from webstages.version import VERSION
 

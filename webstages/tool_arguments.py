@@ -13,8 +13,6 @@ from returns.result import Failure, Success
 from webstages.policies import Code, Outcome, Problem, clamp
 from webstages.policies.text import one_line
 
-__all__ = ["check_arguments"]
-
 _EXPECTED = {
     "string": "a string",
     "integer": "a whole number",

@@ -16,13 +16,11 @@ from webstages.policies.limits import (
 )
 from webstages.policies.secret import scrub
 from webstages.settings import Settings
-from webstages.stages.fetch.values import LEAST_MAX_CHARS, Answer, Mode
 from webstages.stages.search.choice import choose_provider
 from webstages.stages.search.values import RECENCIES, Results
+from webstages.stages.values import LEAST_MAX_CHARS, Answer, Mode
 from webstages.tool_arguments import check_arguments
 from webstages.tool_text import CITE, ToolResult, answer_result, problem_result, results_result
-
-__all__ = ["Tool", "acall_by_name", "call_by_name", "fetch_tool", "search_tool"]
 
 _log = logging.getLogger("webstages.tools")
 

@@ -10,14 +10,14 @@ from returns.result import Failure
 
 from webstages.batch import afetch_all, fetch_all
 from webstages.handlers.browser import browser_handlers
-from webstages.handlers.call import Call
+from webstages.handlers.cache.memory import Cache
+from webstages.handlers.call.call import Call
+from webstages.handlers.call.host_handlers import HostHandler
+from webstages.handlers.call.host_model import Summarizer
+from webstages.handlers.call.services import Getter, Given, Resolver, Sender, Services, model_of
+from webstages.handlers.call.waiting import Awaiting, Blocking
 from webstages.handlers.clock import Clock, Deadline, SystemClock
-from webstages.handlers.host_handlers import HostHandler
-from webstages.handlers.host_model import Summarizer
-from webstages.handlers.memory_cache import Cache
 from webstages.handlers.per_process import PerProcess
-from webstages.handlers.services import Getter, Given, Resolver, Sender, Services, model_of
-from webstages.handlers.waiting import Awaiting, Blocking
 from webstages.pipeline import Event, Tracer, arun, run
 from webstages.pipeline.interception import with_reentry
 from webstages.pipeline.trace import AroundStage
@@ -26,9 +26,9 @@ from webstages.policies import Steps
 from webstages.results import Returned, narrowed
 from webstages.settings import Settings
 from webstages.stages import Provider
-from webstages.stages.fetch.values import Answer, Mode, fetch_request
 from webstages.stages.fetch.variants import Fetch, for_a_walk, for_whole_page
 from webstages.stages.search.values import Results, SearchRequest
+from webstages.stages.values import Answer, Mode, fetch_request
 from webstages.tools import Tool, fetch_tool, search_tool
 
 T = TypeVar("T")

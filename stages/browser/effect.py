@@ -11,8 +11,6 @@ from webstages.pipeline.effects import Branching
 from webstages.policies import Outcome
 from webstages.stages.basic_effects import Reply
 
-__all__ = ["Departure", "Incident", "PageRequest", "Refusal", "Render", "Rendering", "Usage"]
-
 
 @frozen
 class PageRequest:

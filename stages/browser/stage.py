@@ -18,10 +18,10 @@ from webstages.stages.convert.html.engines import load_engine
 from webstages.stages.convert.html.steps import is_html
 from webstages.stages.effects import Reply, Response
 from webstages.stages.fetch.cache import RENDER
-from webstages.stages.fetch.options import FetchOptions
 from webstages.stages.fetch.status import forbids_sharing
-from webstages.stages.fetch.values import Answer, FetchRequest
+from webstages.stages.options import FetchOptions
 from webstages.stages.page import Document, Page, Redirect
+from webstages.stages.values import Answer, FetchRequest
 
 _SHORT_CHARS = 500
 _PLACEHOLDER_CHARS = 40

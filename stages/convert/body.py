@@ -7,7 +7,7 @@ from attrs import field, frozen
 
 from webstages.pipeline import Stage, alternative, stage
 from webstages.policies import Outcome, Steps
-from webstages.stages.convert.formats.decoding import charset_of, decode_text
+from webstages.stages.convert.decoding import charset_of, decode_text
 from webstages.stages.page import Document
 
 

@@ -10,15 +10,13 @@ from webstages.pipeline.effects import Compute
 from webstages.policies import Code, Problem, Steps
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED
 from webstages.stages.effects import Summarize
-from webstages.stages.fetch.options import ReadOptions
 from webstages.stages.fetch.truncate import excerpt_budget, excerpts, for_model, may_quote
-from webstages.stages.fetch.values import Answer, Kind, Passage, Selection
+from webstages.stages.markdown.scan import last_break
 from webstages.stages.model.summary import ContextOverflow, Summary, about_page, summary_request
+from webstages.stages.options import ReadOptions
 from webstages.stages.page import Metadata
 from webstages.stages.reading.better_forms import better_forms
-from webstages.stages.reading.blocks import last_break
-
-__all__ = ["answer"]
+from webstages.stages.values import Answer, Kind, Passage, Selection
 
 _DATE = re.compile(
     r"[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"

@@ -3,7 +3,7 @@
 from webstages.pipeline import Pipeline, wrapper
 from webstages.policies import Steps
 from webstages.stages.audit_line import audit_line
-from webstages.stages.fetch.values import Answer, FetchRequest
+from webstages.stages.values import Answer, FetchRequest
 
 
 def audit_log(pipeline: Pipeline[FetchRequest, Answer]) -> Pipeline[FetchRequest, Answer]:

@@ -8,11 +8,11 @@ from webstages.stages.fetch.answer import answer
 from webstages.stages.fetch.audit import audit_log
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.load import load_pipeline
-from webstages.stages.fetch.options import FetchOptions
 from webstages.stages.fetch.robots import robots
 from webstages.stages.fetch.truncate import truncate
-from webstages.stages.fetch.values import Answer, FetchRequest, Loaded, Mode
-from webstages.stages.reading.site.stage import site_stages
+from webstages.stages.options import FetchOptions
+from webstages.stages.site.stage import site_stages
+from webstages.stages.values import Answer, FetchRequest, Loaded, Mode
 
 _SHORT_CHARS = 8000
 

@@ -26,12 +26,12 @@ from webstages.stages.convert.default import default_formats
 from webstages.stages.convert.html.about.refresh import refresh_target
 from webstages.stages.effects import Get, Resolve, Response
 from webstages.stages.fetch.cache import cache
-from webstages.stages.fetch.options import LoadOptions
 from webstages.stages.fetch.redirects import redirects
 from webstages.stages.fetch.site_text import scrubbed_reply
 from webstages.stages.fetch.status import check_status, forbids_sharing, quoted_location
-from webstages.stages.fetch.values import FetchRequest, Loaded
+from webstages.stages.options import LoadOptions
 from webstages.stages.page import Document, Page, Redirect
+from webstages.stages.values import FetchRequest, Loaded
 
 ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8"
 _STUB_CHARS = 200

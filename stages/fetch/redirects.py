@@ -12,9 +12,9 @@ from webstages.policies.address import Network
 from webstages.policies.url import browser_href
 from webstages.stages.effects import Forget, Get, Note
 from webstages.stages.fetch.site_text import changed_outcome, scrubbing
-from webstages.stages.fetch.values import FetchRequest, Loaded
 from webstages.stages.fetch.watching import watched
 from webstages.stages.page import Page, Redirect
+from webstages.stages.values import FetchRequest, Loaded
 
 _WIRE_CODES = (Code.CONNECTION_FAILED, Code.TLS_FAILURE, Code.TIMEOUT)
 

@@ -20,21 +20,20 @@ from webstages.policies import (
 )
 from webstages.policies.limits import KB, MAX_URL_CHARS
 from webstages.policies.url import browser_href
-from webstages.stages.convert.formats.decoding import decode_text
+from webstages.stages.convert.decoding import decode_text
 from webstages.stages.effects import Note, Reply, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.load import address, get, size
-from webstages.stages.fetch.options import LoadOptions
 from webstages.stages.fetch.redirects import redirects
 from webstages.stages.fetch.robots_rules import own_rules, sitemap_lines
 from webstages.stages.fetch.status import forbids_sharing
-from webstages.stages.fetch.values import FetchRequest, Loaded
+from webstages.stages.options import LoadOptions
 from webstages.stages.page import Document, Page
+from webstages.stages.values import FetchRequest, Loaded
 
 if TYPE_CHECKING:
     from protego import Protego
 
-__all__ = ["robots", "robots_sitemaps"]
 
 MAX_RULES_BYTES = 500 * KB  # What the RFC asks a reader to parse.
 _MAX_SCANNED_CHARS = 50_000_000  # Each rule with a wildcard may read the whole path.

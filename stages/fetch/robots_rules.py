@@ -8,8 +8,6 @@ from collections.abc import Iterator
 
 from webstages.pipeline import checkpoint
 
-__all__ = ["own_rules", "sitemap_lines"]
-
 # Like other crawlers, this forgives a missing colon and the usual misspellings.
 _LINE = re.compile(
     r"(?i)(?:(?P<agent>user[ -]?agent)|(?P<sitemap>site-?maps?)|(?P<host>host)|(?P<allow>allow)"

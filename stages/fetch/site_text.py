@@ -13,8 +13,8 @@ from webstages.pipeline import Compute, Pipeline, Wrapper, wrapper
 from webstages.policies import Outcome, Problem, Secret, Steps, Url
 from webstages.policies.secret import HIDDEN
 from webstages.stages.effects import Reply
-from webstages.stages.fetch.values import Answer, FetchRequest
 from webstages.stages.page import Document, Link, Metadata, Page
+from webstages.stages.values import Answer, FetchRequest
 
 Change = Callable[[str], str]
 _QUOTE = ' The server says: "'

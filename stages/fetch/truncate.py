@@ -7,8 +7,7 @@ from returns.result import Failure, Success
 
 from webstages.policies import Code, Outcome, Problem, is_docs_host
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED, fits_verbatim
-from webstages.stages.fetch.options import ReadOptions
-from webstages.stages.fetch.values import Findings, Kind, Loaded, Mode, Selection
+from webstages.stages.options import ReadOptions
 from webstages.stages.reading.better_forms import better_forms
 from webstages.stages.reading.excerpts import read_excerpts, select_excerpts
 from webstages.stages.reading.find import read_matches
@@ -17,8 +16,7 @@ from webstages.stages.reading.links import read_links
 from webstages.stages.reading.outline import read_outline
 from webstages.stages.reading.paging import page_end, read_page
 from webstages.stages.reading.section import read_section
-
-__all__ = ["excerpt_budget", "excerpts", "for_model", "may_quote", "truncate"]
+from webstages.stages.values import Findings, Kind, Loaded, Mode, Selection
 
 _Read = Callable[[Loaded, int], Selection]
 _IN_FULL: dict[Mode, _Read] = {

@@ -11,11 +11,11 @@ from webstages.policies import Steps, Url
 from webstages.stages.effects import Get, Reply
 from webstages.stages.fetch.audit import audited
 from webstages.stages.fetch.host_lists import host_lists
-from webstages.stages.fetch.options import FetchOptions
 from webstages.stages.fetch.origins import is_built_in, origins
 from webstages.stages.fetch.robots import robots
-from webstages.stages.fetch.values import Answer, FetchRequest
-from webstages.stages.reading.site.allowance import within_allowance
+from webstages.stages.options import FetchOptions
+from webstages.stages.site.request_budget import within_allowance
+from webstages.stages.values import Answer, FetchRequest
 
 Fetch = Pipeline[FetchRequest, Answer]
 

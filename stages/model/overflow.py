@@ -6,8 +6,6 @@ from attrs import frozen
 
 from webstages.stages.model.summary import ContextOverflow, SummaryRequest
 
-__all__ = ["Overflow", "is_overflow", "overflow_in"]
-
 _PHRASES = (
     "cannot be greater than max_model_len",
     "context length of only",

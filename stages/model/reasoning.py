@@ -3,8 +3,6 @@
 import re
 from itertools import islice
 
-__all__ = ["without_reasoning"]
-
 _TAG = r"<(/?)(?:[a-z]{1,12}:)?think(?:ing)?>"
 _MAX_TAGS = 100
 _OPENING_QUOTES = tuple("`'\"“‘«(")

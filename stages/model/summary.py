@@ -8,8 +8,6 @@ from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.text import BLOCK, one_line
 from webstages.stages.page import Metadata
 
-__all__ = ["ContextOverflow", "Summary", "SummaryRequest", "about_page", "summary_request"]
-
 _FACT_CHARS = 300
 SYSTEM = (
     f"You answer a question about one web page. The page stands in the {BLOCK} block. "

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 
 from webstages.pipeline import checkpoint
 from webstages.policies import clamp
-from webstages.stages.reading.filler import COMMON
-from webstages.stages.reading.letters import UNSPACED, without_accents
-
-__all__ = ["absent_note", "absent_words"]
+from webstages.stages.words.fold import UNSPACED, without_accents
+from webstages.stages.words.lists import COMMON
 
 _MAX_WORDS = 40
 _MAX_NAMED = 8

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.url import browser_href
-from webstages.stages.fetch.values import Loaded
-
-__all__ = ["better_form", "better_forms"]
+from webstages.stages.values import Loaded
 
 _FILE = "The file itself, with its exact lines, is at"
 _PACKAGE = "The package's data is JSON at"

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.policies.limits import MAX_PROMPT_CHARS
-from webstages.stages.fetch.values import Kind, Loaded, Selection
+from webstages.stages.markdown.scan import Span
 from webstages.stages.reading.absent import absent_note
-from webstages.stages.reading.blocks import Span
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.outline import outline
 from webstages.stages.reading.paging import READ_ON, page_end
@@ -17,8 +16,7 @@ from webstages.stages.reading.passages import GAP, GAP_CHARS, Passage, passages
 from webstages.stages.reading.places import Places
 from webstages.stages.reading.quoting import cost, quoted, slices
 from webstages.stages.reading.ranking import fold, rank
-
-__all__ = ["Excerpts", "excerpt", "read_excerpts", "select_excerpts"]
+from webstages.stages.values import Kind, Loaded, Selection
 
 _OUTLINE_TITLE = "[Outline of the whole page]\n"
 _OUTLINE_SHARE = 0.4

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from webstages.stages.fetch.values import Kind, Loaded, Passage, Selection
+from webstages.stages.markdown.scan import Span, last_break
 from webstages.stages.page import Document
-from webstages.stages.reading.blocks import Span, last_break
 from webstages.stages.reading.literal import Searchable
 from webstages.stages.reading.paging import READ_ON
 from webstages.stages.reading.passages import GAP_CHARS
 from webstages.stages.reading.places import Places
 from webstages.stages.reading.quoting import cost, quoted, slices
-
-__all__ = ["read_matches"]
+from webstages.stages.values import Kind, Loaded, Passage, Selection
 
 _MOST_CONTEXT, _LEAST_CONTEXT = 500, 60
 _TERM_CHARS = 200

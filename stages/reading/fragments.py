@@ -5,14 +5,12 @@ from collections.abc import Mapping
 from itertools import islice
 from urllib.parse import unquote
 
-from webstages.stages.fetch.values import Loaded
+from webstages.stages.markdown.scan import Span, blocks
 from webstages.stages.page import anchors_within
-from webstages.stages.reading.blocks import Span, blocks
 from webstages.stages.reading.headings import sections, slugs
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.literal import Searchable
-
-__all__ = ["DIRECTIVE", "NUMBERED", "find_section", "named_part", "part_at"]
+from webstages.stages.values import Loaded
 
 DIRECTIVE = ":~:"
 NUMBERED = re.compile(r"(?i)(?:[^&]*+&){0,5}?(page|slide)=0*([0-9]{1,9})(?:&.*)?")

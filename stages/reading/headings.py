@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
-from webstages.stages.reading.blocks import Block, blocks, heading_text
-
-__all__ = ["Section", "sections", "sections_of", "slugs"]
+from webstages.stages.markdown.scan import Block, blocks, heading_text
 
 _SLUG_CHARS = 200
 _OWN_ID = re.compile(r"\{ ?#([\w.:-]{1,200}+) ?\}$")

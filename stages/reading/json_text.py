@@ -8,9 +8,7 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
-from webstages.stages.reading.blocks import Span
-
-__all__ = ["MAX_MEMBERS", "JsonText", "Member", "json_text"]
+from webstages.stages.markdown.scan import Span
 
 MAX_MEMBERS = 50_000
 _MAX_WORK = 25_000_000

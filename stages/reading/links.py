@@ -7,11 +7,9 @@ from urllib.parse import unquote
 from webstages.pipeline import checkpoint
 from webstages.policies.text import one_line
 from webstages.stages.convert.html.about.outlinks import is_full, within_limits
-from webstages.stages.fetch.values import Kind, Loaded, Selection
 from webstages.stages.page import Link
 from webstages.stages.reading.ranking import fold, rank
-
-__all__ = ["read_links"]
+from webstages.stages.values import Kind, Loaded, Selection
 
 _RANKED_URL_CHARS = 300
 _BARE_URL = re.compile(r"""https?://(?:[^\s()<>"'`\\\[\]]|\([^\s()]{0,200}+\)){1,8000}+""")

@@ -10,11 +10,9 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from webstages.pipeline import checkpoint
-from webstages.stages.reading.blocks import Span
-from webstages.stages.reading.letters import UNSPACED, composed
-from webstages.stages.reading.markup import MASK, masked
-
-__all__ = ["Searchable"]
+from webstages.stages.markdown.mask import MASK, masked
+from webstages.stages.markdown.scan import Span
+from webstages.stages.words.fold import UNSPACED, composed
 
 _PIECE_CHARS = 400
 _INSIDE_WORD = re.compile(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]")

@@ -5,13 +5,11 @@ from urllib.parse import unquote
 
 from webstages.policies import clamp
 from webstages.policies.text import one_line
-from webstages.stages.fetch.values import Kind, Loaded, Selection
-from webstages.stages.reading.blocks import blocks
+from webstages.stages.markdown.scan import blocks
 from webstages.stages.reading.headings import sections_of
 from webstages.stages.reading.json_text import MAX_MEMBERS, JsonText, Member, json_text
 from webstages.stages.reading.paging import READ_ON
-
-__all__ = ["outline", "read_outline"]
+from webstages.stages.values import Kind, Loaded, Selection
 
 _TITLE_CHARS = 200
 _INNER_KEYS_CHARS = 8000

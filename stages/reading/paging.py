@@ -1,11 +1,9 @@
 """The mode `page`: cut a page into parts that add up to the whole."""
 
 from webstages.policies.limits import TRUNCATED
-from webstages.stages.fetch.values import Kind, Loaded, Selection
-from webstages.stages.reading.blocks import Span, blocks, last_break
+from webstages.stages.markdown.scan import Span, blocks, last_break
 from webstages.stages.reading.fragments import named_part
-
-__all__ = ["READ_ON", "page_end", "read_page", "read_span"]
+from webstages.stages.values import Kind, Loaded, Selection
 
 READ_ON = 'Read on from an offset with mode="page".'
 

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
-from webstages.stages.reading.blocks import Block, Span, blocks, last_break
-
-__all__ = ["GAP", "GAP_CHARS", "Passage", "passages"]
+from webstages.stages.markdown.scan import Block, Span, blocks, last_break
 
 GAP = "\n\n[… offset {}]\n\n"
 GAP_CHARS = len(GAP.format(10**7))

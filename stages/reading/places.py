@@ -6,15 +6,13 @@ from functools import cached_property
 from urllib.parse import quote
 
 from webstages.policies import clamp
-from webstages.stages.fetch.values import Passage
+from webstages.stages.markdown.mask import MASK, masked
+from webstages.stages.markdown.scan import Block, Span, blocks
 from webstages.stages.page import Document, anchors_within
-from webstages.stages.reading.blocks import Block, Span, blocks
 from webstages.stages.reading.fragments import DIRECTIVE, NUMBERED
 from webstages.stages.reading.headings import Section, sections_of, slugs
 from webstages.stages.reading.json_text import JsonText, json_text
-from webstages.stages.reading.markup import MASK, masked
-
-__all__ = ["Places"]
+from webstages.stages.values import Passage
 
 _NAME_CHARS = 200
 _CONTEXT_CHARS = 300

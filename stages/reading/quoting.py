@@ -6,10 +6,8 @@ of the slice after it.
 
 from collections.abc import Iterable
 
-from webstages.stages.reading.blocks import Span
+from webstages.stages.markdown.scan import Span
 from webstages.stages.reading.passages import GAP, GAP_CHARS
-
-__all__ = ["cost", "quoted", "slices"]
 
 
 def cost(spans: Iterable[Span]) -> int:

@@ -12,10 +12,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
-from webstages.stages.reading.filler import FILLER
-from webstages.stages.reading.letters import UNSPACED, without_accents
-
-__all__ = ["fold", "rank"]
+from webstages.stages.words.fold import UNSPACED, without_accents
+from webstages.stages.words.lists import FILLER
 
 _K1, _B = 1.2, 0.6
 _PATH_WEIGHT = 0.6

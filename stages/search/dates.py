@@ -4,8 +4,6 @@ import re
 
 from webstages.policies.dates import parse_date
 
-__all__ = ["published_date"]
-
 # "2 weeks ago" and longer name no one day, and a date would claim that they do.
 _SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86_400}
 _AGO = r"(\d{1,4}|an?) (sec|min|hour|day)(?:ond|ute)?s? ago"

@@ -5,9 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 from unicodedata import normalize
 
-from webstages.stages.reading.filler import FILLER
-
-__all__ = ["best_part"]
+from webstages.stages.words.lists import FILLER
 
 _SEARCHED_CHARS = 20_000
 _LONGEST_WORD = 30

@@ -10,9 +10,9 @@ import pytest
 
 from tests.support.pdfs import pdf
 from webstages import convert
-from webstages.handlers import children
-from webstages.handlers.children import run_child
-from webstages.handlers.interpreter import find_python
+from webstages.handlers.child import children
+from webstages.handlers.child.children import run_child
+from webstages.handlers.child.interpreter import find_python
 from webstages.pipeline.effects import InChild
 from webstages.pipeline.halting import Halt, checked
 
@@ -103,7 +103,7 @@ def test_a_halted_call_leaves_neither_child_nor_grandchild(tmp_path, reason):
 def test_a_program_that_ends_takes_its_children_along(tmp_path):
     program = f"""
 import os, time
-from webstages.handlers.children import run_child
+from webstages.handlers.child.children import run_child
 from webstages.handlers.threads import in_thread
 from webstages.pipeline.effects import InChild
 in_thread(run_child, InChild("tests.support.child_readers:linger", {bytes(tmp_path)}))

@@ -7,9 +7,9 @@ from attrs import evolve
 from webstages import Hit, Settings
 from webstages.pipeline import Pipeline, stage
 from webstages.policies import Problem
-from webstages.stages.fetch.values import Answer, Kind, Passage
 from webstages.stages.page import Metadata
 from webstages.stages.search.values import Results
+from webstages.stages.values import Answer, Kind, Passage
 from webstages.tool_text import answer_result, problem_result, results_result
 from webstages.tools import fetch_description, fetch_schema
 

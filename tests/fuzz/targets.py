@@ -19,7 +19,7 @@ from webstages.policies import (
 )
 from webstages.policies.address import literal_address, parse_address
 from webstages.stages.effects import Reply
-from webstages.stages.reading.blocks import blocks as find_blocks
+from webstages.stages.markdown.scan import blocks as find_blocks
 from webstages.stages.reading.fragments import find_section
 from webstages.stages.reading.outline import outline
 from webstages.stages.reading.paging import page_end

@@ -11,8 +11,8 @@ from webstages import Settings
 from webstages.pipeline import stage
 from webstages.policies.limits import TRUNCATED
 from webstages.stages.effects import Summarize
-from webstages.stages.fetch.values import Mode
 from webstages.stages.page import Metadata
+from webstages.stages.values import Mode
 from webstages.testing import FakeWeb
 
 URL = "https://example.com/"

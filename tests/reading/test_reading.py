@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.support.programs import run_python
 from tests.support.shared import shared
 from webstages import excerpt
-from webstages.stages.reading.blocks import blocks
+from webstages.stages.markdown.scan import blocks
 from webstages.stages.reading.fragments import find_section
 from webstages.stages.reading.outline import outline
 from webstages.stages.reading.paging import page_end

@@ -14,10 +14,11 @@ from returns.result import Success
 
 from tests.support.servers import Server, response
 from webstages import Settings
-from webstages.handlers import cancelling, idle, trust
+from webstages.handlers import cancelling
 from webstages.handlers.clock import Deadline, SystemClock
-from webstages.handlers.dialling import in_dialling_order
-from webstages.handlers.transport import Transport
+from webstages.handlers.http import idle, trust
+from webstages.handlers.http.dialling import in_dialling_order
+from webstages.handlers.http.transport import Transport
 from webstages.policies import Secret, Target, Url
 from webstages.stages.effects import Get, Resolve, Send
 

@@ -11,7 +11,7 @@ from tests.support.programs import listening, program, run_python
 from tests.support.servers import free_port, response
 from tests.support.shared import ROOT, shared
 from webstages import Settings
-from webstages.handlers.cache_format import decode, encode
+from webstages.handlers.cache.entry_format import decode, encode
 from webstages.policies import Url
 from webstages.stages.page import Document, Link, Metadata, Page, Redirect
 
@@ -55,7 +55,7 @@ def test_format_version_1(stored, value):
 
 
 def test_every_field_of_a_document_goes_through(store):
-    from webstages.handlers.redis_cache import RedisCache
+    from webstages.handlers.cache.redis_cache import RedisCache
 
     links, flags = (Link(URL, "é"),), ("is_shell", "is_bot_wall", "is_plain_text", "is_rendered")
     document = Document(
@@ -75,7 +75,7 @@ def test_every_field_of_a_document_goes_through(store):
 
 
 def test_an_entry_that_the_release_stored_opens(store):
-    from webstages.handlers.redis_cache import RedisCache
+    from webstages.handlers.cache.redis_cache import RedisCache
 
     entry = shared("released/cache-entry-v1.json").read_bytes()
     store.set(f"webstages:v1:{hashlib.sha256(b'key').hexdigest()}", entry)

@@ -5,11 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from webstages.cli.commands import run_config, run_convert, run_fetch, run_mcp, run_search
-from webstages.stages.fetch.values import Mode
 from webstages.stages.search.values import RECENCIES
+from webstages.stages.values import Mode
 from webstages.version import VERSION
-
-__all__ = ["build_parser"]
 
 _MODES = (
     "page reads on from --offset or the URL's #fragment; section gives one section; outline the "

@@ -15,18 +15,8 @@ from webstages.conversion import convert
 from webstages.pipeline import Event
 from webstages.policies.limits import MAX_RESPONSE_BYTES
 from webstages.settings import Settings
-from webstages.stages.fetch.values import Mode
+from webstages.stages.values import Mode
 from webstages.web import Web
-
-__all__ = [
-    "UsageError",
-    "read_settings",
-    "run_config",
-    "run_convert",
-    "run_fetch",
-    "run_mcp",
-    "run_search",
-]
 
 _GENERAL_PROMPT = "Summarise this page."
 

@@ -9,13 +9,11 @@ from returns.result import Failure
 
 from webstages.cli.terminal import show, show_json, tell
 from webstages.policies import Code, Outcome, Problem
-from webstages.stages.fetch.values import Answer, Kind
 from webstages.stages.model.summary import about_page
 from webstages.stages.page import Document
 from webstages.stages.search.values import Results
+from webstages.stages.values import Answer, Kind
 from webstages.tool_text import describe_kind, list_hits, note_lines, problem_notes
-
-__all__ = ["report", "show_answer", "show_document", "show_results"]
 
 T = TypeVar("T")
 

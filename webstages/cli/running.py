@@ -11,8 +11,6 @@ from webstages.cli.commands import UsageError, read_settings
 from webstages.cli.terminal import tell
 from webstages.policies.text import one_line
 
-__all__ = ["run_command"]
-
 
 def run_command(argv: Sequence[str] | None) -> int:
     """The exit status."""

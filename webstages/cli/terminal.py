@@ -8,8 +8,6 @@ from typing import Any
 
 from webstages.policies import printable
 
-__all__ = ["show", "show_json", "tell", "working"]
-
 # Rendering more would take longer than anyone waits, so such a text is printed as it is.
 _MAX_RENDERED_CHARS = 300_000
 _MAX_RENDERED_PARTS = 10_000

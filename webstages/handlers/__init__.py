@@ -1,7 +1,7 @@
 """All the I/O. These are the parts that handlers of your own may wrap or take."""
 
+from webstages.handlers.cache.memory import Cache, MemoryCache
 from webstages.handlers.clock import Clock, Deadline, SystemClock
-from webstages.handlers.memory_cache import Cache, MemoryCache
-from webstages.handlers.transport import Transport
+from webstages.handlers.http.transport import Transport
 
 __all__ = ["Cache", "Clock", "Deadline", "MemoryCache", "SystemClock", "Transport"]

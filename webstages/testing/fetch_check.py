@@ -15,8 +15,8 @@ from webstages.policies.limits import MAX_REDIRECTS
 from webstages.settings import Settings
 from webstages.stages import fetch_pipeline
 from webstages.stages.fetch.cache import RENDER
-from webstages.stages.fetch.values import Answer, FetchRequest, Mode
 from webstages.stages.fetch.variants import Fetch
+from webstages.stages.values import Answer, FetchRequest, Mode
 from webstages.testing import strategies
 from webstages.testing.fetch_guarantees import broken_by_answer, broken_by_requests
 from webstages.testing.running import Reach, hold, settings_of

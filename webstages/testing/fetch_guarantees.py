@@ -26,7 +26,7 @@ from webstages.policies.limits import (
 )
 from webstages.settings import Settings
 from webstages.stages.effects import Get, Resolve, Send, Summarize
-from webstages.stages.fetch.values import Answer
+from webstages.stages.values import Answer
 from webstages.testing.fake_web import FakeWeb
 from webstages.testing.scenarios import PASSWORD, TELLTALES, TITLE, SmallWeb
 

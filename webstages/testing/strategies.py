@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from webstages.policies import DomainFilter, is_public_address
 from webstages.settings import Settings
 from webstages.stages.effects import Reply
-from webstages.stages.fetch.values import Mode
 from webstages.stages.search.values import Hit
+from webstages.stages.values import Mode
 from webstages.testing.fake_web import FAKE_KEY, search_reply
 from webstages.testing.scenarios import PASSWORD, Ending, SmallWeb
 

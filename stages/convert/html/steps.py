@@ -11,12 +11,14 @@ from webstages.policies.budget import Budget
 from webstages.policies.limits import MAX_TITLE_CHARS
 from webstages.policies.text import one_line
 from webstages.stages.convert.body import Body, ConvertOptions
-from webstages.stages.convert.formats.decoding import decode_xml
-from webstages.stages.convert.formats.sniffing import Format, detect_format
+from webstages.stages.convert.decoding import decode_xml
+from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.html.about.emptiness import with_emptiness
-from webstages.stages.convert.html.about.metadata import next_url, page_metadata
-from webstages.stages.convert.html.about.outlinks import page_links, page_resources
+from webstages.stages.convert.html.about.metadata import page_metadata
+from webstages.stages.convert.html.about.outlinks import page_links
+from webstages.stages.convert.html.about.paging import next_url
 from webstages.stages.convert.html.about.refresh import meta_refresh
+from webstages.stages.convert.html.about.resources import page_resources
 from webstages.stages.convert.html.content.stage import main_content
 from webstages.stages.convert.html.engines import load_engine
 from webstages.stages.convert.html.engines.element import Element, Engine
@@ -26,8 +28,8 @@ from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import Node, leaves, text_of
 from webstages.stages.convert.html.selectors import drop, keep
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
-from webstages.stages.convert.html.write.links import Links, NoTargets
 from webstages.stages.convert.html.write.writer import Writer
+from webstages.stages.markdown.targets import Links, NoTargets
 from webstages.stages.page import Document
 
 _NEARLY_EMPTY_CHARS = 200

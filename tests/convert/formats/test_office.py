@@ -11,8 +11,8 @@ from tests.support.office import cell, changed, docx, epub, pptx, run, shape, xl
 from tests.support.shared import shared
 from webstages import convert
 from webstages.stages.convert.body import Body
-from webstages.stages.convert.formats.office.kinds import kind_of
-from webstages.stages.convert.formats.office.worker import read_office
+from webstages.stages.convert.office.kinds import kind_of
+from webstages.stages.convert.office.worker import read_office
 from webstages.stages.page import Link
 
 URL = "https://example.org/files/a"

@@ -11,8 +11,8 @@ from benchmarks.corpus import load_metrics
 from tests.support.pdfs import pdf
 from tests.support.shared import shared
 from webstages import convert
-from webstages.stages.convert.formats.pdf import document
-from webstages.stages.convert.formats.pdf.worker import read_pdf
+from webstages.stages.convert.pdf import document
+from webstages.stages.convert.pdf.worker import read_pdf
 from webstages.testing import FakeWeb
 
 URL = "https://example.com/a.pdf"

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from webstages.policies.budget import Budget
 from webstages.policies.url import browser_href
-from webstages.stages.convert.html.write.links import Links
+from webstages.stages.markdown.targets import Links
 
 PIECES = ("a", "B.html", "1", "/", "//", ".", "..", "#", "?", ":", "=", "-", "https://a.example")
 BASES = (

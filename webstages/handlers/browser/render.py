@@ -13,8 +13,8 @@ from webstages.handlers.browser.process import Browser
 from webstages.handlers.browser.settling import Glance, Settling
 from webstages.handlers.browser.tab import Late, Tab
 from webstages.handlers.browser.traffic import Departed, Traffic
+from webstages.handlers.call.host_handlers import Start
 from webstages.handlers.clock import Deadline
-from webstages.handlers.host_handlers import Start
 from webstages.handlers.per_process import PerProcess
 from webstages.policies import Code, Outcome, Problem
 from webstages.settings import Settings

@@ -8,7 +8,7 @@ from itertools import islice
 from attrs import evolve
 
 from webstages.handlers.browser.cdp import Connection, Message
-from webstages.handlers.host_handlers import Start
+from webstages.handlers.call.host_handlers import Start
 from webstages.policies import Code
 from webstages.stages.browser.effect import Departure, PageRequest, Refusal, Render, Usage
 from webstages.stages.effects import Reply

@@ -4,8 +4,6 @@ import re
 
 from webstages.policies.months import month_number
 
-__all__ = ["has_label", "shown_name", "stated_names"]
-
 _LABEL = re.compile(
     r"(?i)[\W_]{0,5}(?:(?:written|posted|published|words|story|article|text|started|created"
     r"|authored|geschrieben|écrit|escrito) )?"

@@ -19,8 +19,6 @@ from webstages.stages.convert.html.about.nearby import (
 )
 from webstages.stages.convert.html.engines.element import Element, contains
 
-__all__ = ["Byline"]
-
 _MAX_TRIES = 20
 _LINES = 40
 _MAX_STAMP_CHARS = 24

@@ -9,15 +9,12 @@ from collections.abc import Iterable
 from itertools import chain, islice
 
 from webstages.policies.dates import parse_date
-from webstages.stages.convert.formats.fields import checked_metadata, language_tag
+from webstages.stages.convert.fields import checked_metadata, language_tag
 from webstages.stages.convert.html.about.authors import stated_names
 from webstages.stages.convert.html.about.byline import Byline
-from webstages.stages.convert.html.about.paging import next_url
 from webstages.stages.convert.html.about.statements import Statements
 from webstages.stages.convert.html.values import HtmlBlocks
 from webstages.stages.page import Metadata
-
-__all__ = ["next_url", "page_metadata"]
 
 _PUBLISHED = """
     article:published_time og:article:published_time og:published_time article:published

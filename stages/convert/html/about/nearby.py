@@ -6,8 +6,6 @@ from itertools import islice
 
 from webstages.stages.convert.html.engines.element import Element
 
-__all__ = ["BREAK", "TEXT_TAGS", "Named", "is_elsewhere", "names_of", "nearby", "short_text"]
-
 Named = tuple[Element, str]
 """An element with its classes, `itemprop` and `rel`, in lower case."""
 

@@ -6,13 +6,10 @@ from itertools import islice
 
 from webstages.pipeline import checkpoint
 from webstages.policies.text import printable
-from webstages.stages.convert.html.about.resources import page_resources
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.values import ParsedHtml
-from webstages.stages.convert.html.write.links import Links
+from webstages.stages.markdown.targets import Links
 from webstages.stages.page import Link
-
-__all__ = ["is_full", "page_links", "page_resources", "within_limits"]
 
 MAX_LINKS = 20_000
 MAX_LINK_CHARS = 2_000_000

@@ -7,9 +7,7 @@ from urllib.parse import urlsplit
 from webstages.stages.convert.html.about.nearby import short_text
 from webstages.stages.convert.html.engines.element import Element, contains
 from webstages.stages.convert.html.values import HtmlBlocks
-from webstages.stages.convert.html.write.links import Links
-
-__all__ = ["next_url"]
+from webstages.stages.markdown.targets import Links
 
 _MAX_LINKS = 5000
 _MAX_TRIES = 500

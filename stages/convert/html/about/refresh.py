@@ -3,7 +3,7 @@
 import re
 
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.write.links import Links
+from webstages.stages.markdown.targets import Links
 
 _REFRESH = re.compile(
     r"""(?i)\s*+[\d.]++(?=[;,\s])\s*+[;,]?+\s*+(?:url\s*+=\s*+)?+["']?+([^"']*+)"""

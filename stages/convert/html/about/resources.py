@@ -6,10 +6,8 @@ from itertools import islice
 
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.values import ParsedHtml
-from webstages.stages.convert.html.write.links import Links
+from webstages.stages.markdown.targets import Links
 from webstages.stages.page import Link
-
-__all__ = ["page_resources"]
 
 _MAX_RESOURCES = 50
 _MAX_NAMING_ELEMENTS = 500

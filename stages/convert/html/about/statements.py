@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from webstages.stages.convert.formats.loose_xml import unescaped
 from webstages.stages.convert.html.engines.element import Element
-
-__all__ = ["Statements"]
+from webstages.stages.convert.loose_xml import unescaped
 
 Thing = dict[str, Any]
 

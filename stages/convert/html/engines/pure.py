@@ -9,7 +9,7 @@ import html5lib
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import OverLimit
 from webstages.policies.limits import MB
-from webstages.stages.convert.formats.decoding import likely_label
+from webstages.stages.convert.decoding import likely_label
 from webstages.stages.convert.html.engines.element import Element, Engine
 from webstages.stages.convert.html.engines.pure_tree import Tag, Text, from_etree
 

@@ -6,10 +6,10 @@ from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import rules
 from webstages.stages.convert.html.read.boxes import as_blocks, push_link_inside, push_markup_inside
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.joints import edge, part_words
 from webstages.stages.convert.html.read.names import stand_in
 from webstages.stages.convert.html.read.rule import Visit
 from webstages.stages.convert.html.read.tree import Node, text_of
+from webstages.stages.convert.html.read.word_spacing import edge, part_words
 
 _PERMALINK_CHARS = 80
 _SCRIPTS = ("sub", "sup")

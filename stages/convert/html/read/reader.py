@@ -15,7 +15,6 @@ from webstages.stages.convert.html.read import rulebook, rules
 from webstages.stages.convert.html.read.boxes import as_blocks, is_sign
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import read_marked
-from webstages.stages.convert.html.read.joints import part_words
 from webstages.stages.convert.html.read.meanings.pop_ups import read_waiting
 from webstages.stages.convert.html.read.names import stand_in
 from webstages.stages.convert.html.read.rule import Visit
@@ -23,6 +22,7 @@ from webstages.stages.convert.html.read.rulebook import BY_TAG, SKIPPED, rules_f
 from webstages.stages.convert.html.read.rules import BLOCK_TAGS, INLINE_TAGS, SURROUNDED_TAGS
 from webstages.stages.convert.html.read.tables import finish_table, spans_of
 from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.read.word_spacing import part_words
 
 # Deeper than this, first plain containers and then all blocks give way to their content.
 _MAX_BOX_DEPTH = 80

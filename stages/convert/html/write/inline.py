@@ -1,8 +1,8 @@
 """The default engine's writer for the inline content of one block."""
 
 from webstages.stages.convert.html.read.tree import Inline, Node
-from webstages.stages.convert.html.write.links import Links
-from webstages.stages.convert.html.write.markup import (
+from webstages.stages.markdown.targets import Links
+from webstages.stages.markdown.write import (
     LINE_BREAK,
     around,
     code_span,

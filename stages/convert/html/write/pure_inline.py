@@ -6,8 +6,8 @@ from bs4.element import NavigableString, Tag
 from markdownify import MarkdownConverter
 
 from webstages.stages.convert.html.read.tree import Inline
-from webstages.stages.convert.html.write import markup
-from webstages.stages.convert.html.write.links import Links
+from webstages.stages.markdown import write as markup
+from webstages.stages.markdown.targets import Links
 
 
 class _InlineConverter(MarkdownConverter):

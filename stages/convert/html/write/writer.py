@@ -13,8 +13,8 @@ from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tables import grid
 from webstages.stages.convert.html.read.tree import Inline, Node, leaves
 from webstages.stages.convert.html.write import inline
-from webstages.stages.convert.html.write.links import Links
-from webstages.stages.convert.html.write.markup import (
+from webstages.stages.markdown.targets import Links
+from webstages.stages.markdown.write import (
     LINE_BREAK,
     code_span,
     escape_line_start,

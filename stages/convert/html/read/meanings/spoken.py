@@ -6,9 +6,9 @@ import re
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import rules
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.joints import edge
 from webstages.stages.convert.html.read.lookout import Lookout
 from webstages.stages.convert.html.read.rule import Visit
+from webstages.stages.convert.html.read.word_spacing import edge
 
 _MAX_CHARS = 40
 _PRICE = re.compile(r"[$€£¥₹] ?[0-9]|[0-9] ?(?:[$€£¥₹]|[A-Z]{3}\b|kr|zł)")

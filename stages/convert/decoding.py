@@ -1,0 +1,66 @@
+"""From bytes to text."""
+
+import re
+
+# With every encoding that it knows to choose from, chardet is wrong twice as often on short texts.
+_USUAL_ENCODINGS = """
+    ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be
+    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 iso8859-2
+    koi8-r koi8-u cp866 cp850 mac-roman cp932 euc-jp iso2022-jp gb18030 big5 cp949
+""".split()
+_WEB_LABELS = {
+    "big5hkscs": "big5",
+    "cp874": "windows-874",
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "euc_jis_2004": "euc-jp",
+    "iso2022_jp_2": "iso-2022-jp",
+    "mac_roman": "macintosh",
+}
+
+
+def decode_text(body: bytes, label: str | None = None) -> str:
+    """By the byte order mark, else by the label, else in the likeliest encoding."""
+    import webencodings
+
+    if label is None:
+        return body.decode(likely_encoding(body), "replace")
+    text: str = webencodings.decode(body, label, errors="replace")[0]
+    return text
+
+
+def likely_encoding(body: bytes) -> str:
+    """The name of the codec that reads a text which declares none."""
+    import chardet
+
+    found = chardet.detect(
+        body, max_bytes=len(body) or 1, include_encodings=_USUAL_ENCODINGS, compat_names=False
+    )
+    return found["encoding"] or "utf-8"
+
+
+def likely_label(body: bytes) -> str:
+    """As `likely_encoding`, for an HTML parser, which reads the page's declarations itself."""
+    codec = likely_encoding(body.replace(b"<", b" "))
+    return _WEB_LABELS.get(codec.replace("-", "_"), codec)
+
+
+def decode_xml(body: bytes, label: str | None) -> str:
+    """As `decode_text`, with the XML declaration in place of a missing label."""
+    return decode_text(body, label or xml_charset(body))
+
+
+def xml_charset(body: bytes) -> str | None:
+    """The encoding that an XML declaration names. One that reads as ASCII is not UTF-16."""
+    declared = re.match(rb"""\s*+<\?xml[^>]{0,100}encoding=["']([\w.:-]{1,40})""", body)
+    name = charset_of(f";charset={declared[1].decode()}") if declared else None
+    return None if name and name.startswith("utf-16") else name
+
+
+def charset_of(content_type: str) -> str | None:
+    """The declared encoding's standard name. As in a browser, an unknown label is no label."""
+    import webencodings
+
+    label = re.search(r"""(?i);\s*+charset\s*+=\s*+["']?\s*+([\w.:-]++)""", content_type, re.ASCII)
+    encoding = label and webencodings.lookup(label[1])
+    return encoding.name if encoding else None

@@ -1,0 +1,50 @@
+"""A document's title and metadata, from whatever its author wrote there."""
+
+import re
+
+from webstages.policies import clamp
+from webstages.policies.dates import parse_date
+from webstages.policies.limits import MAX_TITLE_CHARS
+from webstages.policies.text import one_line
+from webstages.stages.page import Metadata
+
+MAX_AUTHOR_CHARS = 200
+MAX_DESCRIPTION_CHARS = 500
+# Language, script and region only: the other subtags of BCP 47 have room for a site's own words.
+_LANGUAGE = re.compile(
+    r"([a-z]{2,3})(?:[-_](latn|cyrl|arab|han[st]|deva|grek|hebr|jpan|kore|guru|mong))?"
+    r"(?:[-_]([a-z]{2}|[0-9]{3}))?(?:[-_.@]|\Z)"
+)
+_NO_LANGUAGE = ("und", "zxx", "mul", "mis", "all", "any")
+
+
+def checked_metadata(
+    *,
+    author: str | None = None,
+    published: str | None = None,
+    modified: str | None = None,
+    language: str | None = None,
+    description: str | None = None,
+) -> Metadata:
+    """Dates that exist, a language tag, and one short line for each of the rest."""
+    return Metadata(
+        author=short_line(author, MAX_AUTHOR_CHARS) or None,
+        published=parse_date(published),
+        modified=parse_date(modified),
+        language=language_tag(language),
+        description=short_line(description, MAX_DESCRIPTION_CHARS) or None,
+    )
+
+
+def short_line(text: str | None, limit: int = MAX_TITLE_CHARS) -> str:
+    """One printable line of at most `limit` characters."""
+    return clamp(one_line((text or "").strip()[: 20 * limit]), limit)
+
+
+def language_tag(text: str | None) -> str | None:
+    """`en_us` as `en-US`. None for anything that is not one language's tag."""
+    found = _LANGUAGE.match((text or "").strip()[:40].lower())
+    if found is None or found[1] in _NO_LANGUAGE:
+        return None
+    language, script, region = found.groups("")
+    return "-".join(filter(None, (language, script.title(), region.upper())))

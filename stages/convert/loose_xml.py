@@ -1,0 +1,95 @@
+"""XML as feeds really write it: with stray ampersands, unclosed tags and undeclared prefixes.
+
+One pass, in time with the input. No entity that the text declares is ever unfolded.
+"""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from attrs import define, field
+
+from webstages.pipeline import checkpoint
+
+_CDATA = r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)"
+_COMMENT = r"<!--.*?(?:-->|\Z)"
+_MARKUP = re.compile(
+    rf"""(?s){_CDATA}|{_COMMENT}|<(?P<slash>/?)(?P<name>[^\W\d][\w:.-]*+)"""
+    r"""(?P<rest>(?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>"""
+)
+_PIECE = re.compile(rf"(?s){_CDATA}|{_COMMENT}|([^<]++|<)")
+_ATTRIBUTE = re.compile(
+    r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))"""
+)
+
+
+@define(eq=False)
+class Tag:
+    """An element. Names are in lower case, and `source` is all of the text that it lies in."""
+
+    name: str
+    attributes: dict[str, str]
+    source: str = field(repr=False)
+    start: int
+    end: int
+    children: list["Tag"] = field(factory=list)
+
+    def named(self, *names: str) -> Iterator["Tag"]:
+        """The children with the first name, then those with the second, and so on."""
+        return (child for name in names for child in self.children if child.name == name)
+
+    def content(self, limit: int) -> str:
+        """What it holds, up to one character past the limit. Markup inside it stays markup."""
+        pieces, size = [], 0
+        for piece in _PIECE.finditer(self.source, self.start, self.end):
+            text = (piece[2] or "")[: 8 * limit]
+            if piece[1] is not None:
+                text = piece[1]
+            elif not self.children:
+                text = unescaped(text)
+            pieces.append(text)
+            size += len(text)
+            if size > limit:
+                break
+        return "".join(pieces)[: limit + 1]
+
+
+def read_tags(xml: str, records: Collection[str], prefix: str = "") -> Tag:
+    """A nameless tag around all the others. One of the `records` ends any that is still open."""
+    stack = [Tag("", {}, xml, 0, len(xml))]
+    open_names: Counter[str] = Counter()
+
+    def close(name: str, at: int) -> None:
+        while open_names[name]:
+            tag = stack.pop()
+            tag.end = at
+            open_names[tag.name] -= 1
+            if tag.name == name:
+                break
+
+    for mark in _MARKUP.finditer(xml):
+        checkpoint()
+        name = (mark["name"] or "").lower().removeprefix(prefix)
+        if mark["slash"] or name in records:
+            close(name, mark.start())
+        if name and not mark["slash"]:
+            tag = Tag(name, _attributes(mark["rest"]), xml, mark.end(), mark.end())
+            stack[-1].children.append(tag)
+            # Writers who think of HTML leave these open.
+            is_void = name == "enclosure" or (name == "link" and "href" in tag.attributes)
+            if not (is_void or mark["rest"].endswith("/")):
+                tag.end = len(xml)
+                stack.append(tag)
+                open_names[name] += 1
+    return stack[0]
+
+
+def unescaped(text: str) -> str:
+    """With HTML's character references resolved. A bare `&copy=1` in a URL is none."""
+    return re.sub(r"&#?\w{1,32}+;", lambda found: html.unescape(found[0]), text)
+
+
+def _attributes(text: str) -> dict[str, str]:
+    found = _ATTRIBUTE.findall(text) if "=" in text else ()
+    return {name.lower(): unescaped("".join(value)) for name, *value in found}

@@ -1,0 +1,139 @@
+"""The child process's side: from an Office file to the fields of its `Document`, as JSON."""
+
+import re
+import zlib
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile
+
+import anydoc
+from attrs import asdict
+
+from webstages.policies.budget import MAX_OUTPUT_CHARS
+from webstages.policies.text import printable
+from webstages.stages.convert.fields import checked_metadata, short_line
+from webstages.stages.convert.markdown_text import markdown_links, without_link_urls
+from webstages.stages.convert.office.book import book_manifest, prepare_book
+from webstages.stages.convert.office.marks import marks_as_markdown
+from webstages.stages.convert.office.package import Package, Refusal
+from webstages.stages.convert.office.sheets import prepare_sheets
+from webstages.stages.convert.office.slides import prepare_slides
+from webstages.stages.convert.office.word import prepare_word
+from webstages.stages.page import Metadata
+
+_PREPARE = {
+    "docx": prepare_word,
+    "xlsx": prepare_sheets,
+    "pptx": prepare_slides,
+    "epub": prepare_book,
+}
+# What a broken archive, broken XML, a missing part or a malformed number raises.
+_DAMAGE = (
+    *(BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ParseError, ExpatError),
+    *(LookupError, ValueError, OverflowError, StopIteration, anydoc.ConvertError),
+)
+_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|bmp|tiff?|webp|[ew]mf)\Z")
+_EMPTY_ROWS = re.compile(r"(?m)^(\|(?:  \|)++\n)\1++")
+_EMPTY_HEADER = re.compile(r"(?m)^\|(?: ++\|)++\n(\|(?: --- \|)++\n)(\|.*+\n)")
+_ANCHOR = re.compile(r'(?<!\\)<a id="([^"<>]{1,200}+)"></a>')
+_TEMPLATE_TITLES = ("PowerPoint Presentation", "Word Document", "Untitled", "Unknown")
+_TEMPLATE_AUTHORS = ("openpyxl", "python-docx", "Apache POI", "Unknown", "Microsoft Office User")
+
+
+def read_office(
+    data: bytes, seconds_left: Callable[[], float], *, kind: Any, url: str, link_urls: bool
+) -> dict[str, Any]:
+    """The fields, or a `fault` and its `reason`."""
+    try:
+        return _read(data, kind, url, link_urls)
+    except Refusal as refusal:
+        fault, reason = (*refusal.args, "")[:2]
+    except anydoc.ResourceLimitError as error:
+        fault, reason = "large", "it nests too deeply, or has too many elements"
+        if "grid" in error.limit:
+            reason = "its cells span too large a grid, perhaps through a stray one in a far corner"
+    except RecursionError:
+        fault, reason = "large", "it nests too deeply"
+    except anydoc.EncryptedError:
+        fault, reason = "locked", ""
+    except _DAMAGE:
+        fault, reason = "damaged", ""
+    return {"fault": fault, "reason": reason}
+
+
+def _read(data: bytes, kind: Any, url: str, link_urls: bool) -> dict[str, Any]:
+    package = Package(data)
+    main = book_manifest(package) if kind == "epub" else package.related("", "officeDocument")[0]
+    _PREPARE[kind](package, main)
+    markdown = anydoc.to_markdown_bytes(package.packed(), kind, ocr="reject")
+    if len(markdown) > MAX_OUTPUT_CHARS:
+        raise Refusal("large", f"its text passes the limit of {MAX_OUTPUT_CHARS:,} characters")
+    markdown = _tidy(markdown, kind)
+    if not markdown:
+        raise Refusal("empty")
+    listed = "".join(f"\n[](<{target}>)" for target in package.links)
+    title, metadata = _about(package, main if kind == "epub" else "docprops/core.xml")
+    links = [(link.url, link.text) for link in markdown_links(markdown + listed, url)]
+    markdown, anchors = _anchored(markdown if link_urls else without_link_urls(markdown))
+    starts = (
+        [found.start() for found in re.finditer("(?m)^## ", markdown)] if package.slides else []
+    )
+    if len(starts) == len(package.slides):
+        anchors |= {
+            f"slide={number}": at for number, at in zip(package.slides, starts, strict=True)
+        }
+    heading = re.match(r"#++ (.*+)", markdown) if kind != "xlsx" else None
+    return {
+        "markdown": markdown,
+        "anchors": anchors,
+        "title": title or short_line(heading[1].replace("**", "") if heading else ""),
+        "notes": _notes(package),
+        "metadata": asdict(metadata),
+        "links": links,
+    }
+
+
+def _tidy(markdown: str, kind: str) -> str:
+    """With one empty row for a run of them, and a table's first row as its missing header."""
+    markdown = printable(marks_as_markdown(markdown)) + "\n"
+    markdown = _EMPTY_ROWS.sub(r"\1", markdown) if kind == "xlsx" else markdown
+    return _EMPTY_HEADER.sub(r"\2\1", markdown).strip()
+
+
+def _anchored(markdown: str) -> tuple[str, dict[str, int]]:
+    """Without the tags that mark a link's target, and the place of each."""
+    pieces = _ANCHOR.split(re.sub(rf"(?m)^({_ANCHOR.pattern})\n\n", r"\1", markdown))
+    texts, names = pieces[::2], pieces[1::2]
+    return "".join(texts), dict(zip(names, accumulate(map(len, texts)), strict=False))
+
+
+def _notes(package: Package) -> list[str]:
+    names = (name for name in package.parts if not name.startswith("docprops/"))
+    package.left_out["pictures"] = sum(bool(_PICTURE.search(name)) for name in names)
+    counts = [f"{what} ({count:,})" for what, count in package.left_out.items() if count > 0]
+    return [f"Left out: {', '.join(counts)}."] if counts else []
+
+
+def _about(package: Package, name: str) -> tuple[str, Metadata]:
+    """A file's `created` is often its template's, so only a book has a date of publication."""
+    try:
+        root = package.read(name)
+    except (KeyError, ParseError):
+        root = Element("")
+    fields: dict[str, list[str]] = {}
+    for item in root.iter():
+        field = item.get("property", "").removeprefix("dcterms:") or item.tag.rpartition("}")[2]
+        if (text := (item.text or "").strip()) not in ("", *_TEMPLATE_TITLES, *_TEMPLATE_AUTHORS):
+            fields.setdefault(field, []).append(text)
+    first = {field: texts[0] for field, texts in fields.items()}
+    is_generated = first.get("description", "").startswith("generated ")
+    return short_line(first.get("title")), checked_metadata(
+        author=", ".join(fields.get("creator", ())),
+        published=first.get("date"),
+        modified=None if is_generated else first.get("modified"),
+        language=first.get("language"),
+        description=None if is_generated else first.get("description"),
+    )

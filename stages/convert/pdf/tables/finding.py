@@ -1,0 +1,101 @@
+"""A sheet's tables, the surest kinds first, and the lines that are left."""
+
+from webstages.stages.convert.pdf.tables.aligned import aligned_table
+from webstages.stages.convert.pdf.tables.regions import (
+    between_rules,
+    gapped_regions,
+    grown,
+    words_of,
+)
+from webstages.stages.convert.pdf.tables.ruled import ruled_table
+from webstages.stages.convert.pdf.tables.rules import Rule, grids, merged_rules
+from webstages.stages.convert.pdf.text.columns import in_reading_order
+from webstages.stages.convert.pdf.text.markers import (
+    has_leader,
+    is_bullet,
+    is_counter,
+    is_number,
+)
+from webstages.stages.convert.pdf.values import Box, Line, Table
+
+_MAX_TRIES = 40  # Of each kind, on one sheet.
+
+
+def find_tables(lines: list[Line], rules: list[Box]) -> tuple[list[Table], list[Line]]:
+    """The lines come back in reading order."""
+    typed = {line for line in lines if _is_typed_rule(line)}
+    if len(typed) > 1:
+        lines = [line for line in lines if line not in typed]
+        rules = rules + [(line.left, line.y, line.right, line.y) for line in typed]
+    level, plumb = merged_rules(rules)
+    tables: list[Table] = []
+    found = sorted(grids(level, plumb), key=lambda grid: -len(grid[0]) * len(grid[1]))
+    for across, down in found[:_MAX_TRIES]:
+        top, bottom = min([rule[1] for rule in down]), max([rule[2] for rule in down])
+        words = words_of([line for line in lines if top < line.y < bottom + 3])
+        if table := ruled_table(words, across, down):
+            tables.append(table)
+            lines = _without(lines, table)
+    asides = [line for line in lines if line.is_aside]
+    lines = [line for line in lines if not line.is_aside]
+    lines = _take(between_rules(lines, level), lines, level, tables, is_ruled=True)
+    lines = in_reading_order(lines)
+    lines = _take(gapped_regions(lines), lines, level, tables, is_ruled=False)
+    return tables, lines + asides
+
+
+def _is_typed_rule(line: Line) -> bool:
+    if line.words[0].text[0] not in "._" or line.style.is_mono:
+        return False
+    return len(text := line.text) > 30 and not text.strip("._ ")
+
+
+def _take(
+    regions: list[list[Line]],
+    lines: list[Line],
+    level: list[Rule],
+    tables: list[Table],
+    is_ruled: bool,
+) -> list[Line]:
+    for region in regions[:_MAX_TRIES]:
+        if set(lines).issuperset(region) and (whole := grown(region, lines, level)):
+            table = aligned_table(words_of(whole), level)
+            if table and _is_plausible(table, whole, is_ruled):
+                tables.append(table)
+                lines = _without(lines, table)
+    return lines
+
+
+def _is_plausible(table: Table, lines: list[Line], is_ruled: bool) -> bool:
+    """Lists, code, contents, formulas and the labels of charts also have gaps."""
+    rows = [[cell for cell in row if cell] for row in table.rows]
+    full = [row for row in rows if len(row) > 1]
+    cells = [cell for row in full for cell in row]
+    if len(full) < (2 if is_ruled or len(table.edges) > 2 else 3) or len(full) < 0.4 * len(rows):
+        return False
+    if len(cells) < (0.3 if is_ruled else 0.5) * len(full) * (len(table.edges) + 1):
+        return False
+    numbers = sum(map(is_number, cells)) / len(cells)
+    if sum([line.style.is_mono for line in lines]) > 0.7 * len(lines) and numbers < 0.5:
+        return False
+    if sum([has_leader(line.text) for line in lines]) > len(full) / 2 and numbers < 0.7:
+        return len(table.edges) > 2
+    if len(table.edges) == 1:
+        if sum([is_bullet(row[0]) or is_counter(row[0]) for row in full]) > len(full) / 2:
+            return False
+        shorter = min(sum([len(row[side]) for row in full]) for side in (0, 1))
+        return (shorter < 60 * len(full) and shorter < 12 * len(lines)) or (
+            is_ruled and len(full) > 3 and shorter < 20 * len(lines)
+        )
+    return True
+
+
+def _without(lines: list[Line], table: Table) -> list[Line]:
+    taken = set(table.words)
+    kept = []
+    for line in lines:
+        if taken.isdisjoint(line.words):
+            kept.append(line)
+        elif rest := [word for word in line.words if word not in taken]:
+            kept.append(Line(rest))
+    return kept

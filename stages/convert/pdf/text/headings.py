@@ -1,0 +1,192 @@
+"""Headings: blocks that a bookmark names, and short ones in a style that text usually follows."""
+
+from webstages.stages.convert.pdf.text.markers import (
+    has_leader,
+    is_bullet,
+    is_caption,
+    numbering_depth,
+    without_scripts,
+)
+from webstages.stages.convert.pdf.text.run_in import split_run_in
+from webstages.stages.convert.pdf.values import RAISED, Block, Style, Table
+
+_MAX_LINES = 3
+_MAX_WORDS = 24
+_MAX_LEVEL = 6
+_OPENINGS = ("abstract", "summary", "introduction", "contents", "background", "overview")
+_Page = list[Block | Table]
+_Look = tuple[float, bool, bool, bool]
+
+
+def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[str, int]]]) -> None:
+    """Set the kind and level of each heading. `marks` are each page's bookmarks, with depths."""
+    run_in = split_run_in(pages, body)
+    for index, page in enumerate(pages):
+        _mark_bookmarked(page, marks.get(index, []))
+    blocks = [block for page in pages for block in page]
+    title = _title(pages[0], body) if pages else None
+    by_look: dict[_Look, list[tuple[Block, bool]]] = {}
+    leads_text = False
+    for at in range(len(blocks) - 1, -1, -1):
+        block = blocks[at]
+        if isinstance(block, Table):
+            leads_text = False
+        elif (
+            block.kind == "heading"
+            or block in run_in
+            or (block is not title and _may_head(block, body))
+        ):
+            after = blocks[at + 1] if at + 1 < len(blocks) else None
+            is_echoed = isinstance(after, Block) and _look(after) == _look(block)
+            leads_text = leads_text and not (is_echoed and _depth(after) <= _depth(block))
+            by_look.setdefault(_look(block), []).append((block, leads_text))
+        else:
+            leads_text = _is_text(block, body)
+    front = set(pages[0]) if title and len(pages) > 1 else set()
+    headings = {
+        look: found
+        for look, seen in by_look.items()
+        if (found := _chosen(seen, body)) and not _is_front_matter(found, front)
+    }
+    if title and _look(title) in headings:  # Then it only heads the first chapter.
+        headings[_look(title)].append(title)
+        title = None
+    _set_levels(headings, 1 if title is None else 2)
+    if title:
+        title.kind, title.level = "heading", 1
+
+
+def _chosen(seen: list[tuple[Block, bool]], body: Style) -> list[Block]:
+    """Of the blocks that look alike, and whether each leads text, those that are headings."""
+    is_named = sum([block.kind == "heading" for block, _ in seen]) > len(seen) / 2
+    leading = sum([leads for _, leads in seen])
+    style = seen[0][0].lines[0].style
+    is_large = style.size > 1.12 * body.size
+    is_strong = is_large or (style.is_bold and style.size > 0.95 * body.size)
+    is_usual = leading >= 0.5 * len(seen) and (is_strong or leading > 1)
+    return [
+        block
+        for block, leads in seen
+        if block.kind == "heading"
+        or (is_strong and (is_named or is_usual) and (leads or is_large or _depth(block)))
+        or (leads and (is_usual or _depth(block) > 1))
+    ]
+
+
+def _is_front_matter(alike: list[Block], front: set[Block | Table]) -> bool:
+    """Authors, dates and the journal's name have looks that nothing after the first page has."""
+    return len(alike) < 3 and all(
+        block in front
+        and block.kind != "heading"
+        and not _depth(block)
+        and _key(block.text) not in _OPENINGS
+        for block in alike
+    )
+
+
+def _set_levels(headings: dict[_Look, list[Block]], highest: int) -> None:
+    """By a heading's bookmark or number, and else by its look."""
+    level = highest - 1
+    for look in sorted(headings, reverse=True):
+        blocks = headings[look]
+        depths = [block.level if block.kind == "heading" else _depth(block) for block in blocks]
+        known = sorted(filter(None, depths))
+        level = known[len(known) // 2] + highest - 1 if known else level + 1
+        for block, depth in zip(blocks, depths, strict=True):
+            block.kind = "heading"
+            block.level = min(depth + highest - 1 if depth else level, _MAX_LEVEL)
+
+
+def _look(block: Block) -> _Look:
+    line = block.lines[0]
+    style = max(line.words[0].style, line.style, key=lambda style: style.size)
+    return round(2 * style.size) / 2, style.is_bold, line.text.isupper(), not style.is_italic
+
+
+def _depth(block: Block | Table | None) -> int:
+    words = block.lines[0].words if isinstance(block, Block) else []
+    return numbering_depth(words[0].text) if len(words) > 1 else 0
+
+
+def _is_text(block: Block, body: Style) -> bool:
+    line = block.lines[0]
+    if block.kind in ("item", "code"):
+        return True
+    is_sized = 0.8 * body.size < line.style.size < 1.12 * body.size
+    is_long = len(line.words) > 4 or len(line.text) > 25 or line.style is body
+    return is_sized and is_long and not is_caption(line)
+
+
+def _may_head(block: Block, body: Style) -> bool:
+    first = block.lines[0]
+    style = first.style
+    if len(block.lines) > _MAX_LINES or block.kind == "code" or first.is_aside:
+        return False
+    is_larger = style.size > 1.08 * body.size
+    if style.size < 0.85 * body.size or (style is body and not first.text.isupper()):
+        return False
+    text, depth = without_scripts(block.text), _depth(block)
+    words = [word for line in block.lines for word in line.words]
+    if not is_larger and style is not body:
+        is_plain = style.font == body.font and not text.isupper()
+        if is_plain or style.is_mono or any(w.style is body and w.text.isalpha() for w in words):
+            return False
+    return (
+        len(words) <= _MAX_WORDS
+        and sum(map(str.isalpha, text)) > max(1, 0.4 * (len(text) - 2 * depth - 2))
+        and (is_larger or not text[0].islower())
+        and (
+            text[-1] not in ".,;:"
+            or (depth > 0 and text[-1] != ",")
+            or style.size > 1.25 * body.size
+        )
+        and (first.gaps in ([], [1], [2]) or (depth > 0 and len(block.lines) > 1))
+        and not (is_caption(first) or is_bullet(words[0].text) or has_leader(text))
+        and not any(map(text.__contains__, ("@", " = ", "://", "www.")))
+        and (RAISED not in block.text or "," not in block.text)  # Authors, with their marks.
+    )
+
+
+def _title(page: _Page, body: Style) -> Block | None:
+    """The first page's largest words, unless they are few enough to be a logo."""
+    blocks = [
+        block
+        for block in page
+        if isinstance(block, Block)
+        and block.lines[0].style.size > 1.15 * body.size
+        and len(block.lines) < 7
+        and not (block.lines[0].is_aside or is_caption(block.lines[0]) or block.kind == "code")
+        and sum(map(str.isalpha, block.text)) > 3
+    ]
+    largest = max(blocks, key=_prominence, default=None)
+    if largest is None or _depth(largest):
+        return None
+    return largest if sum([_look(block) == _look(largest) for block in blocks]) == 1 else None
+
+
+def _prominence(block: Block) -> float:
+    return block.lines[0].style.size * min(len(block.text), 40) ** 0.7  # type: ignore[no-any-return]
+
+
+def _mark_bookmarked(page: _Page, marks: list[tuple[str, int]]) -> None:
+    depths = {_key(title): depth for title, depth in marks}
+    depths.pop("", None)
+    found: dict[str, tuple[Block, int]] = {}
+    for block in page if depths else ():
+        if isinstance(block, Block) and not is_caption(block.lines[0]):
+            for count in range(min(len(block.lines), _MAX_LINES + 1), 0, -1):
+                key = _key(" ".join([line.text for line in block.lines[:count]]))
+                if key in depths:
+                    if key not in found or _look(block) > _look(found[key][0]):
+                        found[key] = block, count
+                    break
+    for key, (block, count) in found.items():
+        if block.lines[count:]:
+            page.insert(page.index(block) + 1, Block("text", block.lines[count:]))
+        block.kind, block.level, block.lines = "heading", depths[key], block.lines[:count]
+
+
+def _key(title: str) -> str:
+    """A bookmark and its heading may differ in numbering, case and punctuation."""
+    first, _, rest = title.strip().partition(" ")
+    return "".join(filter(str.isalnum, rest if numbering_depth(first) else title)).casefold()

@@ -1,0 +1,184 @@
+"""Lines into paragraphs, list items and code."""
+
+from itertools import pairwise
+
+from webstages.stages.convert.pdf.text.letters import is_unspaced
+from webstages.stages.convert.pdf.text.markers import (
+    has_leader,
+    is_bullet,
+    is_caption,
+    is_counter,
+    numbering_depth,
+)
+from webstages.stages.convert.pdf.text.overlays import TICKED, UNTICKED
+from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, Block, Line, Style
+
+_SENTENCE_ENDS = ".:!?。：”\"')"
+_NEAR_LINES = 4
+_MAX_INDENT = 120
+
+
+def line_pitches(pages: list[list[Line]]) -> dict[float, float]:
+    """For each size of type, the usual distance between the lines of a paragraph."""
+    counts: dict[float, dict[float, int]] = {}
+    for lines in pages:
+        for above, line in pairwise(lines):
+            size, step = line.style.size, round(2 * (line.y - above.y)) / 2
+            if above.style.size == size and 0.8 * size < step < 2.6 * size and len(above.words) > 5:
+                steps = counts.setdefault(size, {})
+                steps[step] = steps.get(step, 0) + 1
+    return {
+        size: min(step for step, count in steps.items() if 3 * count >= most)
+        for size, steps in counts.items()
+        if (most := max(steps.values())) > 2
+    }
+
+
+def blocks_of(lines: list[Line], body: Style, pitches: dict[float, float]) -> list[Block]:
+    """The lines are in reading order. `body` is the style of the document's running text."""
+    blocks: list[Block] = []
+    indents: list[float] = []
+    for at, line in enumerate(lines):
+        block = blocks[-1] if blocks else None
+        is_code = _is_code(line, body)
+        is_marked = len(line.words) > 1 and _is_marker(line.words[0].text) and not is_code
+        if block and block.kind == "code":
+            above = block.lines[-1]
+            if is_code and 0 <= line.y - above.y < 3.2 * line.style.size:
+                block.lines.append(line)
+                continue
+        elif block:
+            edge = _right_edge(lines, at - 1)
+            pitch = pitches.get(line.style.size, 1.3 * line.style.size)
+            if (
+                _continues(block, line, edge, pitch) or _continues_title(block, line, body)
+            ) and not (
+                (is_marked and _starts_item(block, line, edge))
+                or (is_code and not _is_full(block.lines[-1], line, edge))
+            ):
+                block.lines.append(line)
+                continue
+        if is_marked:
+            while indents and line.left < indents[-1] + 0.8 * line.style.size:
+                indents.pop()
+            if indents and not 0 < line.left - indents[-1] < 6 * line.style.size:
+                indents.clear()
+            indents.append(line.left)
+            blocks.append(Block("item", [line], len(indents) - 1))
+        else:
+            indents.clear()
+            blocks.append(Block("code" if is_code else "text", [line]))
+    return blocks
+
+
+def _is_marker(text: str) -> bool:
+    return is_bullet(text) or is_counter(text) or text in (TICKED, UNTICKED)
+
+
+def _is_code(line: Line, body: Style) -> bool:
+    if not line.style.is_mono or body.is_mono or line.style.size > 1.15 * body.size:
+        return False
+    words = line.words
+    return words[0].style.is_mono and (
+        line.is_uniform or all(word.style.is_mono or not word.text.isalpha() for word in words)
+    )
+
+
+def _right_edge(lines: list[Line], at: int) -> float:
+    """How far the lines of this column reach."""
+    line = lines[at]
+    edge, reach = line.right, 4 * line.style.size
+    for other in lines[max(at - _NEAR_LINES, 0) : at + _NEAR_LINES]:
+        if other.right > edge and abs(other.left - line.left) < reach:
+            edge = other.right
+    return edge
+
+
+def _is_full(above: Line, line: Line, edge: float) -> bool:
+    """Whether the line above had no room for this one's first word."""
+    first, size = line.words[0], line.style.size
+    width = size if is_unspaced(first.text[0]) else first.right - first.left
+    return above.right + width + 1.5 * size > edge and above.right - above.left > 8 * size
+
+
+def _continues(block: Block, line: Line, edge: float, pitch: float) -> bool:
+    above, size = block.lines[-1], line.style.size
+    step, end, start = line.y - above.y, above.words[-1].text[-1], line.words[0].text[0]
+    if line.is_aside or above.is_aside or abs(above.style.size - size) > 0.11 * size + 0.1:
+        return False
+    if end == LINE_END_HYPHEN and start.islower():
+        return True
+    is_full = _is_full(above, line, edge) or end in ("-", LINE_END_HYPHEN)
+    if step < -size and line.left > above.right - size:  # The top of the next column.
+        return is_full and end not in _SENTENCE_ENDS and above.style is line.style
+    if abs(step) < 0.5 * size:
+        return 0 < line.left - above.right < 2 * size
+    if not 0 < step < 1.15 * pitch + 0.5 or line.left > above.right or line.right < above.left:
+        return False
+    if above.style is not line.style and _sets_apart(block, line, is_full):
+        return False
+    if (above.gaps and not is_full) or has_leader(above.text[-40:]):
+        return False
+    if start.islower() and (is_full or end not in _SENTENCE_ENDS):
+        return True
+    if is_caption(line) and end in _SENTENCE_ENDS:
+        return False
+    shift = line.left - above.left
+    is_centred = abs(shift + line.right - above.right) < size < abs(shift)
+    if is_centred or (above.style is line.style and line.style.is_bold and len(block.lines) < 3):
+        return is_full or is_centred or (end not in _SENTENCE_ENDS and not start.isdecimal())
+    if len(block.lines) > 1 and abs(shift) > 0.6 * size and end in _SENTENCE_ENDS:
+        return False
+    return is_full
+
+
+def _continues_title(block: Block, line: Line, body: Style) -> bool:
+    """Large type is broken where its author likes."""
+    above, size = block.lines[-1], line.style.size
+    return (
+        size > 1.25 * body.size
+        and abs(above.style.size - size) < 0.2
+        and 0 < line.y - above.y < 1.45 * size
+        and line.left < above.right
+        and above.left < line.right
+        and not (line.is_aside or above.is_aside or numbering_depth(line.words[0].text))
+    )
+
+
+def _sets_apart(block: Block, line: Line, is_full: bool) -> bool:
+    """Whether a change of type between two lines is that between a heading and its text."""
+    above = block.lines[-1]
+    if above.words[-1].style is line.words[0].style or line.words[0].text[0].islower():
+        return False
+    if above.style.is_bold != line.style.is_bold:
+        return True
+    return not is_full or (above.is_uniform and len(block.lines) == 1 and not above.style.is_mono)
+
+
+def _starts_item(block: Block, line: Line, edge: float) -> bool:
+    """A dash or a number may also just happen to come first on a line."""
+    above, marker = block.lines[-1], line.words[0].text
+    if (not is_counter(marker) and marker not in "-–—−*\ufffd") or marker == TICKED:
+        return True
+    if block.kind == "item":
+        return line.left < block.lines[0].words[1].left - 1 or not _is_full(above, line, edge)
+    return above.words[-1].text[-1] == ":" or not _is_full(above, line, edge)
+
+
+def code_text(lines: list[Line]) -> str:
+    """The lines with their indentation, their columns and their blank lines."""
+    first = max((word for line in lines for word in line.words), key=lambda word: len(word.text))
+    width = max((first.right - first.left) / len(first.text), 0.1)
+    left = min(line.left for line in lines)
+    rows = []
+    for at, line in enumerate(lines):
+        if at and line.y - lines[at - 1].y > 1.9 * line.style.size:
+            rows.append("")
+        parts: list[str] = []
+        end = left
+        for word in line.words:
+            spaces = min(max(round((word.left - end) / width), bool(parts)), _MAX_INDENT)
+            parts.append(" " * spaces + word.text)
+            end = word.right
+        rows.append("".join(parts))
+    return "\n".join(rows).replace(LINE_END_HYPHEN, "-")

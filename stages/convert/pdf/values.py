@@ -1,0 +1,117 @@
+"""What the layout steps pass on. Lengths are in points, and `y` grows down the page."""
+
+# Marks inside a text. A page's own control characters are replaced before these are added.
+RAISED, LOWERED, END = "\x01", "\x02", "\x03"
+LINK, LINK_TEXT, LINK_END = "\x04", "\x05", "\x06"  # Around the link's number, and its words.
+LINE_END_HYPHEN = "\x07"
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
+
+
+class Style:
+    """A typeface at a size. A document makes each only once, so they compare by identity."""
+
+    __slots__ = ("font", "is_bold", "is_italic", "is_mono", "size")
+
+    def __init__(
+        self, font: str, size: float, bold: bool = False, italic: bool = False, mono: bool = False
+    ) -> None:
+        self.font, self.size = font, size
+        self.is_bold, self.is_italic, self.is_mono = bold, italic, mono
+
+
+class Word:
+    """`y` is the baseline. `order` is its place in the drawing order, and `link` counts from 1."""
+
+    __slots__ = ("is_glued", "left", "link", "order", "right", "style", "text", "y")
+
+    def __init__(
+        self, text: str, left: float, right: float, y: float, style: Style, order: float
+    ) -> None:
+        self.text = text
+        self.left = left
+        self.right = right
+        self.y = y
+        self.style = style
+        self.order = order
+        self.link = 0
+        self.is_glued = False  # Whether no space parts it from the word before.
+
+
+class Line:
+    """Words that follow each other on one baseline. `style` is that of most of them."""
+
+    __slots__ = ("gaps", "is_aside", "is_uniform", "left", "right", "style", "words", "y")
+
+    def __init__(self, words: list[Word]) -> None:
+        first = before = main = words[0]
+        style = first.style
+        gaps: list[int] = []
+        is_uniform = True
+        wide = 0.8 * style.size
+        for index, word in enumerate(words):
+            if word.left - before.right > wide:
+                gaps.append(index)
+            if word.style is not style:
+                is_uniform = False
+            before = word
+        if not is_uniform:
+            letters: dict[Style, int] = {}
+            for word in words:
+                letters[word.style] = letters.get(word.style, 0) + len(word.text)
+            style = max(letters, key=letters.__getitem__)
+            main = next(word for word in words if word.style is style)
+        self.words, self.style, self.y, self.is_uniform = words, style, main.y, is_uniform
+        self.left, self.right = min(first.left, before.left), max(first.right, before.right)
+        self.gaps = gaps  # The words that come after a gap too wide for a space.
+        self.is_aside = False  # Whether it stands outside the text: sideways, aslant or running.
+
+    @property
+    def text(self) -> str:
+        return " ".join([word.text for word in self.words])
+
+    def parts(self) -> list[list[Word]]:
+        """The words between the gaps."""
+        starts = [0, *self.gaps, len(self.words)]
+        return [self.words[starts[at] : starts[at + 1]] for at in range(len(starts) - 1)]
+
+
+class Table:
+    """Rows of equal length. `edges` are where its columns part."""
+
+    __slots__ = ("box", "edges", "rows", "words")
+
+    def __init__(self, rows: list[list[str]], edges: list[float], words: list[Word]) -> None:
+        self.rows, self.edges, self.words = rows, edges, words
+        self.box = (
+            min([word.left for word in words]),
+            min([word.y for word in words]),
+            max([word.right for word in words]),
+            max([word.y for word in words]),
+        )
+
+
+class Sheet:
+    """What a page shows in one direction of reading, turned upright."""
+
+    __slots__ = ("asides", "box", "dots", "rules", "words")
+
+    def __init__(self, words: list[Word], box: Box) -> None:
+        self.words, self.box = words, box
+        self.rules: list[Box] = []
+        self.dots: list[Box] = []  # Small shapes, which may be bullets.
+        self.asides: list[Word] = []  # Each is a whole line in another direction.
+
+
+class Block:
+    """`kind` is `text`, `item`, `code` or `heading`. `level` is a heading's, or an item's depth."""
+
+    __slots__ = ("kind", "level", "lines")
+
+    def __init__(self, kind: str, lines: list[Line], level: int = 0) -> None:
+        self.kind, self.lines, self.level = kind, lines, level
+
+    @property
+    def text(self) -> str:
+        return " ".join([line.text for line in self.lines])

@@ -1,0 +1,1 @@
+"""Markdown syntax: writing it, and scanning its blocks and links."""

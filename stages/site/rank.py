@@ -1,0 +1,85 @@
+"""The default `site.rank`: the passages of all pages, in one order."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from heapq import nlargest
+from itertools import pairwise
+
+from attrs import evolve
+from returns.result import Success
+
+from webstages.pipeline import checkpoint
+from webstages.policies import Outcome
+from webstages.stages.reading.ranking import fold
+from webstages.stages.site.question import Question
+from webstages.stages.site.scoring import text_scores
+from webstages.stages.site.values import Candidate, Candidates
+
+MAX_RANKED = 500
+_CODE, _LINKS = 0.25, 0.5  # What a passage loses by being all code, or all links.
+_NEIGHBOUR, _SECTION, _PAGE = 0.1, 0.4, 0.5  # Its share of the best score in each of these.
+_OPENING = 1.1  # The factor for a section's first passage.
+_FEEDBACK, _FEEDBACK_PASSAGES, _FEEDBACK_WORDS = 0.3, 10, 15
+
+
+def rank_passages(candidates: Candidates) -> Outcome[Candidates]:
+    """By the prompt's words in each passage, in its headings and in the passages around it."""
+    found = candidates.passages
+    texts = [fold(passage.text) for passage in found]
+    headings = [(one.heading, f"{one.title} {one.url.rpartition('/')[2][-100:]}") for one in found]
+    own = text_scores(Question(candidates.prompt), texts, headings)
+    own = [
+        score and score * _prose(one.text, text)
+        for one, text, score in zip(found, texts, own, strict=True)
+    ]
+    scores = _with_feedback(texts, _with_surroundings(found, own))
+    best = nlargest(MAX_RANKED, range(len(found)), key=scores.__getitem__)
+    ranked = [evolve(found[at], score=scores[at]) for at in best if scores[at] > 0]
+    return Success(evolve(candidates, passages=tuple(ranked)))
+
+
+def _prose(text: str, folded: bytes) -> float:
+    """Code repeats its words, and a list of links names every subject and explains none."""
+    code = sum(map(len, text.split("```")[1::2])) / max(len(text), 1)
+    links = min(1.0, 4 * text.count("](") / folded.count(b" "))
+    return (1 - _CODE * code) * (1 - _LINKS * links)
+
+
+def _with_surroundings(found: Sequence[Candidate], own: list[float]) -> list[float]:
+    """The sentence that answers often stands beside the one that names the subject."""
+    sections: dict[tuple[str, str], float] = defaultdict(float)
+    pages: dict[str, float] = defaultdict(float)
+    places = [(passage.url, passage.heading) for passage in found]
+    for place, score in zip(places, own, strict=True):
+        sections[place] = max(sections[place], score)
+        pages[place[0]] = max(pages[place[0]], score)
+    scores = list(own)
+    for at, (place, following) in enumerate(pairwise(places)):
+        if place == following:
+            scores[at] += _NEIGHBOUR * own[at + 1]
+            scores[at + 1] += _NEIGHBOUR * own[at]
+    for at, place in enumerate(places):
+        if scores[at]:
+            scores[at] += _SECTION * sections[place] + _PAGE * pages[place[0]]
+            scores[at] *= 1 if at and places[at - 1] == place else _OPENING
+    return scores
+
+
+def _with_feedback(texts: list[bytes], scores: list[float]) -> list[float]:
+    """Rare words that the best passages share are the site's own for the subject."""
+    best = nlargest(_FEEDBACK_PASSAGES, range(len(texts)), key=scores.__getitem__)
+    counts = Counter(word for at in best if scores[at] for word in set(texts[at].split()))
+    shared = {word for word, count in counts.items() if count > 1}
+    held: list[set[bytes]] = []
+    for text in texts:
+        checkpoint()
+        held.append(shared.intersection(text.split()))
+    holding = Counter(word for words in held for word in words)
+    worth = {
+        word: counts[word] * math.log(len(texts) / holding[word]) ** 2 for word in sorted(shared)
+    }
+    telling = set(nlargest(_FEEDBACK_WORDS, worth, key=worth.__getitem__))
+    gains = [math.fsum(worth[word] for word in words & telling) for words in held]
+    scale = _FEEDBACK * max(scores, default=0) / (max(gains, default=0) or 1)
+    return [score and score + scale * gain for score, gain in zip(scores, gains, strict=True)]

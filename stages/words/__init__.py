@@ -1,0 +1,1 @@
+"""Words: folding, scripts, stop words and BM25."""

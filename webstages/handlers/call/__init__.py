@@ -1,0 +1,1 @@
+"""Running one call: its deadlines, its waits, and the handler for each effect."""

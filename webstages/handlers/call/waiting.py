@@ -1,0 +1,151 @@
+"""How a call waits: by blocking its thread, or by yielding to its event loop.
+
+A handler that has to wait is written once, as a program that yields `Wait` and `Invoke`. Both
+raise `TimeoutError` at their deadline.
+"""
+
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from inspect import isawaitable, iscoroutinefunction
+from typing import Any, TypeVar
+
+from attrs import frozen
+
+from webstages.handlers.call.kept_loop import KeptLoop
+from webstages.handlers.clock import Deadline
+from webstages.handlers.threads import in_thread
+from webstages.pipeline import Effect, Program, Tracer, arun, run
+from webstages.pipeline.drivers import Handlers
+
+T = TypeVar("T")
+GRACE_SECONDS = 0.25
+"""Work that watches the deadline itself gets this long to stop, and to say what it met."""
+_LONGEST_WAIT = 10.0**6
+
+
+@frozen
+class Wait(Effect[Any]):
+    """For a future, which is cancelled if the wait ends early."""
+
+    future: Future[Any]
+    deadline: Deadline
+    grace: float = 0.0
+
+    @property
+    def seconds(self) -> float:
+        return min(max(self.deadline.remaining() + self.grace, 0.0), _LONGEST_WAIT)
+
+
+@frozen
+class Invoke(Effect[Any]):
+    """A function that may block, or be async. One that `ignores_deadline` always gets a thread."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    deadline: Deadline
+    ignores_deadline: bool = False
+
+    @property
+    def grace(self) -> float:
+        return 0.0 if self.ignores_deadline else GRACE_SECONDS
+
+
+class Blocking:
+    blocks = True
+
+    def __init__(self, loop: KeptLoop) -> None:
+        self._loop = loop
+        self._handlers: Handlers = {Wait: self._wait, Invoke: self._invoke}
+        self.thread = threading.get_ident()
+
+    def follow(self, plan: Program[T]) -> T:
+        return run(plan, self._handlers)
+
+    def start(self, program: Program[T], handlers: Handlers, tracer: Tracer | None) -> Future[T]:
+        return in_thread(run, program, handlers, tracer)
+
+    def is_running(self) -> bool:
+        return True
+
+    def _wait(self, wait: Wait) -> Any:
+        woken = threading.Event()
+        wait.future.add_done_callback(lambda _: woken.set())
+        try:
+            with wait.deadline.on_cancel(woken.set):
+                woken.wait(wait.seconds)
+            return wait.future.result(0)
+        finally:
+            wait.future.cancel()
+
+    def _invoke(self, call: Invoke) -> Any:
+        # A host's handler stays on the caller's thread, for whose thread-locals it may be written.
+        if call.ignores_deadline or threading.get_ident() != self.thread:
+            future = in_thread(call.function, *call.arguments)
+            reply = self._wait(Wait(future, call.deadline, call.grace))
+        else:
+            reply = call.function(*call.arguments)
+        if isawaitable(reply):
+            return self._wait(Wait(self._loop.submit(reply), call.deadline))
+        return reply
+
+
+class Awaiting:
+    blocks = False
+
+    def __init__(self) -> None:
+        import asyncio
+
+        self._loop = asyncio.get_running_loop()
+        self._handlers: Handlers = {Wait: self._wait, Invoke: self._invoke}
+        self.thread = threading.get_ident()
+
+    def follow(self, plan: Program[T]) -> Awaitable[T]:
+        return arun(plan, self._handlers)
+
+    def start(self, program: Program[T], handlers: Handlers, tracer: Tracer | None) -> Future[T]:
+        from asyncio import run_coroutine_threadsafe
+
+        return run_coroutine_threadsafe(arun(program, handlers, tracer), self._loop)
+
+    def is_running(self) -> bool:
+        return self._loop.is_running()
+
+    async def _wait(self, wait: Wait) -> Any:
+        import asyncio
+
+        woken = asyncio.Event()
+        wait.future.add_done_callback(partial(self._wake, woken.set))
+        try:
+            if not wait.future.done():
+                async with asyncio.timeout(wait.seconds):
+                    await woken.wait()
+        except TimeoutError:
+            pass  # A busy loop may see the timeout first, although the work is done.
+        finally:
+            was_cancelled = wait.future.cancel()
+        if was_cancelled:
+            raise TimeoutError
+        return wait.future.result(0)
+
+    def _wake(self, wake: Callable[[], None], _: object) -> None:
+        with suppress(RuntimeError):  # The loop was closed meanwhile.
+            self._loop.call_soon_threadsafe(wake)
+
+    async def _invoke(self, call: Invoke) -> Any:
+        import asyncio
+
+        if iscoroutinefunction(call.function):
+            reply = call.function(*call.arguments)
+        else:
+            future = in_thread(call.function, *call.arguments)
+            reply = await self._wait(Wait(future, call.deadline, call.grace))
+        if not isawaitable(reply):
+            return reply
+        async with asyncio.timeout(min(max(call.deadline.remaining(), 0.0), _LONGEST_WAIT)):
+            return await reply
+
+
+Waiter = Blocking | Awaiting

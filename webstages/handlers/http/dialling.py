@@ -1,0 +1,139 @@
+"""Open a socket to one of a fixed list of addresses, directly or through an HTTP proxy."""
+
+import base64
+import os
+import selectors
+import socket
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from http.client import HTTPException
+from itertools import chain, zip_longest
+from math import inf
+from urllib.parse import unquote, urlsplit
+
+from webstages.handlers.cancelling import cut_on_cancel, next_wait, wait_for_any
+from webstages.handlers.clock import Deadline
+from webstages.handlers.http.dns import look_up
+from webstages.handlers.http.metering import Fault, MeteredResponse
+from webstages.handlers.threads import in_thread
+from webstages.policies import Code, Problem, Secret
+
+_HEAD_START_SECONDS = 0.25  # As in RFC 8305.
+_MAX_RACING = 8  # A site chooses how many addresses it has.
+_Connect = Callable[[str, Deadline], socket.socket]
+
+
+def dial(addresses: Sequence[str], port: int, deadline: Deadline) -> socket.socket:
+    return _first_to_answer(
+        addresses, deadline, lambda address, wait: _connect(address, port, wait)
+    )
+
+
+def tunnel(proxy: Secret, hosts: Sequence[str], port: int, deadline: Deadline) -> socket.socket:
+    """For a site, `hosts` are its checked addresses: given a name, the proxy would look it up
+    again, and the guard would be gone."""
+    url = urlsplit(proxy.reveal())
+    login = base64.b64encode(
+        f"{unquote(url.username or '')}:{unquote(url.password or '')}".encode()
+    )
+    authorization = f"Proxy-Authorization: Basic {login.decode()}\r\n" if url.username else ""
+
+    def connect_through(host: str, wait: Deadline) -> socket.socket:
+        try:
+            sock = dial(look_up(url.hostname or "", wait), url.port or 80, wait)
+        except OSError:
+            raise _proxy_fault("could not be reached") from None
+        authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        request = f"CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\n{authorization}\r\n"
+        try:
+            _open_tunnel(sock, request, wait)
+        except BaseException:
+            sock.close()
+            raise
+        return sock
+
+    return _first_to_answer(hosts, deadline, connect_through)
+
+
+def _open_tunnel(sock: socket.socket, request: str, wait: Deadline) -> None:
+    sock.sendall(request.encode())
+    with MeteredResponse(sock, method="CONNECT", deadline=wait) as reply:
+        try:
+            reply.begin()
+        except HTTPException:
+            raise _proxy_fault("did not answer in HTTP") from None
+    if reply.status != 200:
+        raise _proxy_fault(f"refused the connection with status {reply.status}")
+
+
+def _proxy_fault(what: str) -> Fault:
+    message = f"The proxy {what}. The operator must check the setting proxy, and the proxy's rules."
+    return Fault(Problem(Code.CONNECTION_FAILED, message, retryable=True))
+
+
+def in_dialling_order(addresses: Sequence[str]) -> list[str]:
+    """The families take turns, so that a dead IPv6 route costs one head start."""
+    first = [address for address in addresses if (":" in address) == (":" in addresses[0])]
+    other = [address for address in addresses if (":" in address) != (":" in addresses[0])]
+    return list(filter(None, chain.from_iterable(zip_longest(first, other))))
+
+
+def _first_to_answer(
+    addresses: Sequence[str], deadline: Deadline, connect: _Connect
+) -> socket.socket:
+    """Each address joins the race when the one before has failed, or has had its head start."""
+    if len(addresses) == 1:
+        return connect(addresses[0], deadline)
+    waiting = in_dialling_order(addresses)
+    racing: dict[Future[socket.socket], Deadline] = {}
+    errors: list[BaseException] = []
+    try:
+        while waiting or racing:
+            if waiting:
+                if len(racing) == _MAX_RACING:
+                    oldest = next(iter(racing))
+                    _withdraw(oldest, racing.pop(oldest))
+                own = deadline.within(inf)
+                racing[in_thread(connect, waiting.pop(0), own)] = own
+            share = deadline.left() / (len(waiting) + 1)
+            wait_for_any(racing, deadline, min(share, _HEAD_START_SECONDS) if waiting else inf)
+            finished = [attempt for attempt in racing if attempt.done()]
+            if not finished and not waiting:
+                raise TimeoutError
+            for attempt in finished:
+                del racing[attempt]
+                if (error := attempt.exception()) is None:
+                    return attempt.result()
+                errors.append(error)
+    finally:
+        for attempt, own in racing.items():
+            _withdraw(attempt, own)
+    # A refusal tells of the site, and a missing route only of this machine.
+    raise max(errors, key=lambda error: isinstance(error, ConnectionRefusedError))
+
+
+def _withdraw(attempt: Future[socket.socket], own: Deadline) -> None:
+    own.cancel()
+    attempt.add_done_callback(lambda done: None if done.exception() else done.result().close())
+
+
+def _connect(address: str, port: int, deadline: Deadline) -> socket.socket:
+    deadline.left()
+    sock = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
+    try:
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        sock.setblocking(False)
+        with suppress(BlockingIOError):
+            sock.connect((address, port))
+        with selectors.DefaultSelector() as selector, cut_on_cancel(sock, deadline):
+            selector.register(sock, selectors.EVENT_WRITE)
+            while not selector.select(next_wait(deadline)):
+                pass
+        if error := sock.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
+            raise OSError(error, os.strerror(error))
+        sock.settimeout(deadline.left())
+    except BaseException:
+        sock.close()
+        raise
+    return sock

@@ -1,0 +1,181 @@
+"""The real handlers of `Resolve`, `Get` and `Send`."""
+
+import json
+import re
+import socket
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from email.utils import formatdate
+from functools import partial
+from urllib.parse import urlsplit
+
+from attrs import evolve
+from returns.result import Failure, Success
+from urllib3 import BaseHTTPResponse, HTTPConnectionPool
+from urllib3.exceptions import ProtocolError, SSLError
+
+from webstages.handlers.clock import Deadline
+from webstages.handlers.http.body import decoded_chunks, read_body
+from webstages.handlers.http.dialling import dial, tunnel
+from webstages.handlers.http.dns import look_up
+from webstages.handlers.http.faults import WIRE_ERRORS, wire_problem
+from webstages.handlers.http.pools import ATTEMPT, Attempt, pool_manager
+from webstages.handlers.http.trust import tls_context
+from webstages.policies import Code, Outcome, Problem, Secret, is_public_address
+from webstages.policies.headers import Headers, merged_headers
+from webstages.policies.limits import KB
+from webstages.stages.effects import Get, Reply, Resolve, Send
+
+# The body of an error or a redirect is only a help, so it is not waited for.
+_ASIDE_BYTES = 128 * KB
+_ASIDE_SECONDS = 1.0
+
+
+class Network:
+    def __init__(self, user_agent: str, proxy: Secret | None) -> None:
+        self._user_agent = user_agent
+        self._proxy = proxy
+        context = tls_context()
+        # Apart, so that a page never travels on a connection that was not checked for it.
+        self._sites, self._endpoints = pool_manager(context), pool_manager(context)
+
+    def resolve(self, effect: Resolve, deadline: Deadline) -> Outcome[tuple[str, ...]]:
+        try:
+            return Success(look_up(effect.host, deadline))
+        except OSError as error:
+            return Failure(self._problem(error, effect.host, deadline))
+
+    def get(self, effect: Get, deadline: Deadline) -> Outcome[Reply]:
+        url, addresses = effect.target.url, effect.target.addresses
+        connect = partial(tunnel, self._proxy) if self._proxy else dial
+        try:
+            pool = self._sites.connection_from_host(url.host, url.port, "https")
+            private = frozenset(address for address in addresses if not is_public_address(address))
+            opening = partial(connect, addresses, url.port, deadline)
+            attempt = Attempt(opening, deadline, effect.max_bytes, private)
+            return Success(_request(pool, attempt, url.path, effect.all_headers, None, _read_page))
+        except WIRE_ERRORS as error:
+            return Failure(evolve(self._problem(error, url.host, deadline), url=str(url)))
+
+    def send(self, effect: Send, deadline: Deadline) -> Outcome[Reply]:
+        url = urlsplit(effect.url)
+        host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
+        path = (url.path or "/") + (f"?{url.query}" if url.query else "")
+        body = None if effect.json is None else _json_bytes(effect.json)
+
+        def connect() -> socket.socket:
+            if self._proxy and url.scheme == "https":  # Plain HTTP is for servers close by.
+                return tunnel(self._proxy, [host], port, deadline)
+            return dial(look_up(host, deadline), port, deadline)
+
+        try:
+            pool = self._endpoints.connection_from_url(effect.url)
+            attempt = Attempt(connect, deadline, effect.max_bytes)
+            return Success(_request(pool, attempt, path, self._headers(effect), body, _read_whole))
+        except WIRE_ERRORS as error:
+            problem = self._problem(error, host, deadline)
+            if problem.code in (Code.TOO_LARGE, Code.UNREADABLE_CONTENT):
+                message = f"The reply of {host} was too large or unreadable. Check its URL setting."
+                problem = Problem(Code.PROVIDER_FAILED, message)
+            return Failure(problem)
+
+    def close(self) -> None:
+        for manager in (self._sites, self._endpoints):
+            for key in manager.pools.keys():  # noqa: SIM118 - it cannot be iterated
+                with suppress(KeyError):
+                    manager.pools.pop(key).close()
+
+    def _headers(self, effect: Send) -> Headers:
+        headers = {"Accept": "application/json", "User-Agent": self._user_agent}
+        if effect.json is not None:
+            headers["Content-Type"] = "application/json"
+        if effect.bearer:
+            headers["Authorization"] = f"Bearer {effect.bearer.reveal()}"
+        return merged_headers(headers, effect.headers)
+
+    def _problem(self, error: BaseException, host: str, deadline: Deadline) -> Problem:
+        return wire_problem(error, host, deadline.seconds, has_proxy=self._proxy is not None)
+
+
+def _json_bytes(value: object) -> bytes:
+    """Servers refuse a lone surrogate, even escaped."""
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+
+
+def _revealed(headers: Headers) -> dict[str, str]:
+    revealed = {name: v.reveal() if isinstance(v, Secret) else v for name, v in headers.items()}
+    for name, value in revealed.items():
+        if re.search(r"[\r\n\0]", value):  # http.client's own error would show the value.
+            raise ValueError(f"The header {name} must be one line of text.")
+    return revealed
+
+
+def _request(
+    pool: HTTPConnectionPool,
+    attempt: Attempt,
+    path: str,
+    headers: Headers,
+    body: bytes | None,
+    read: Callable[[BaseHTTPResponse, Attempt], bytes],
+) -> Reply:
+    sent = _revealed(merged_headers({"Accept-Encoding": "gzip"}, headers))
+    response = _open(pool, attempt, path, sent, body)
+    try:
+        content = read(response, attempt)
+    finally:
+        # A body that was read to its end has given its connection back. Any other is of no use.
+        response.close()
+        response.release_conn()
+    received = {name.lower(): value for name, value in response.headers.itermerged()}
+    if "location" in received:
+        received["location"] = response.headers.getlist("location")[0]
+    if "retry-after" in received:  # If it is a date, it counts from this one.
+        received.setdefault("date", formatdate(usegmt=True))
+    return Reply(response.status, received, content)
+
+
+def _open(
+    pool: HTTPConnectionPool,
+    attempt: Attempt,
+    path: str,
+    headers: Mapping[str, str],
+    body: bytes | None,
+) -> BaseHTTPResponse:
+    token = ATTEMPT.set(attempt)
+    try:
+        while True:
+            timeout, attempt.meter = attempt.deadline.left(), None
+            try:
+                return pool.urlopen(
+                    "GET" if body is None else "POST",
+                    path,
+                    body,
+                    headers,
+                    retries=False,
+                    redirect=False,
+                    assert_same_host=False,
+                    timeout=timeout,
+                    preload_content=False,
+                    decode_content=False,
+                )
+            except (ProtocolError, SSLError):
+                # Each such failure uses up a kept connection, so this ends at a new one.
+                if not attempt.met_stale_connection:
+                    raise
+    finally:
+        ATTEMPT.reset(token)
+
+
+def _read_whole(response: BaseHTTPResponse, attempt: Attempt) -> bytes:
+    return read_body(response, attempt.max_bytes)
+
+
+def _read_page(response: BaseHTTPResponse, attempt: Attempt) -> bytes:
+    if response.status < 300:
+        return _read_whole(response, attempt)
+    assert attempt.meter is not None
+    attempt.meter.deadline = attempt.deadline.within(_ASIDE_SECONDS)
+    chunks: list[bytes] = []
+    with suppress(*WIRE_ERRORS):
+        chunks.extend(decoded_chunks(response, _ASIDE_BYTES))
+    return b"".join(chunks)
