@@ -1,6 +1,8 @@
 """A redirect is followed only on the same host and port, and only three times."""
 
+import string
 from collections.abc import Sequence
+from urllib.parse import quote
 
 from returns.result import Failure, Success
 
@@ -10,6 +12,7 @@ from webstages.policies.limits import MAX_REDIRECTS, clamp
 from webstages.policies.problem import Code, Outcome, Problem
 from webstages.policies.url import Url, browser_href, normalize_url
 
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 MAX_SHOWN_URL_CHARS = 300
 """How much of a URL that a site chose may stand among our own words."""
 
@@ -22,6 +25,15 @@ def site(url: Url) -> str:
 def same_site(one: Url, other: Url) -> bool:
     """Whether a redirect from one to the other may be followed."""
     return one.port == other.port and site(one) == site(other)
+
+
+def quoted_location(header: str) -> str:
+    """A `Location` header with its spaces and non-ASCII bytes percent-encoded.
+
+    Header bytes arrive as Latin-1. Quoting those same bytes is right for any encoding.
+    """
+    encoding = "latin-1" if max(header, default="") <= "\xff" else "utf-8"
+    return quote(header.strip(" \t"), safe=string.punctuation, encoding=encoding, errors="replace")
 
 
 def next_hop(

@@ -9,10 +9,10 @@ from returns.result import Failure, Success
 from webstages.pipeline import Program
 from webstages.policies import Code, Url, normalize_url
 from webstages.policies.limits import MAX_RESPONSE_BYTES, MAX_URL_CHARS, MB
+from webstages.policies.redirect import quoted_location
 from webstages.stages.browser.effect import Departure, PageRequest, Refusal, Usage
 from webstages.stages.convert.body import body_of
 from webstages.stages.effects import LoadRaw, Reply, Response
-from webstages.stages.fetch.status import quoted_location
 
 MAX_REQUESTS = 300
 MAX_BYTES = 40 * MB

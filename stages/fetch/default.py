@@ -8,7 +8,7 @@ from webstages.stages.fetch.answer import answer
 from webstages.stages.fetch.audit import audit_log
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.load import load_pipeline
-from webstages.stages.fetch.robots import robots
+from webstages.stages.fetch.robots import robots, robots_sitemaps
 from webstages.stages.fetch.truncate import truncate
 from webstages.stages.options import FetchOptions
 from webstages.stages.site.stage import site_stages
@@ -28,7 +28,7 @@ def fetch_pipeline(settings: FetchOptions) -> Pipeline[FetchRequest, Answer]:
     """Print the result to see its stages. Settings that ask for optional stages add them."""
     pipeline: Pipeline[FetchRequest, Answer] = Pipeline(
         load_pipeline(settings),
-        site_stages(settings),
+        site_stages(settings, partial(robots_sitemaps, settings)),
         stage("truncate", partial(truncate, settings), heavy=_is_long_work),
         stage("answer", partial(answer, settings)),
     )

@@ -20,6 +20,7 @@ from webstages.policies import (
     parse_url,
 )
 from webstages.policies.address import Network, literal_address
+from webstages.policies.redirect import quoted_location
 from webstages.policies.url import browser_href
 from webstages.stages.convert.body import Body, ConvertOptions, body_of
 from webstages.stages.convert.default import default_formats
@@ -28,7 +29,7 @@ from webstages.stages.effects import Get, Resolve, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.redirects import redirects
 from webstages.stages.fetch.site_text import scrubbed_reply
-from webstages.stages.fetch.status import check_status, forbids_sharing, quoted_location
+from webstages.stages.fetch.status import check_status, forbids_sharing
 from webstages.stages.options import LoadOptions
 from webstages.stages.page import Document, Page, Redirect
 from webstages.stages.values import FetchRequest, Loaded

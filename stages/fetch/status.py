@@ -1,14 +1,13 @@
 """What a status line means: a page, a redirect, or an error that an agent can act on."""
 
-import string
 from functools import partial
-from urllib.parse import quote
 
 from returns.result import Failure, Success
 
 from webstages.pipeline import Compute
 from webstages.policies import Code, Problem, Steps
 from webstages.policies.budget import OverLimit
+from webstages.policies.redirect import REDIRECT_STATUSES, quoted_location
 from webstages.stages.convert.body import body_of
 from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.html.about.walls import has_wall_header, has_wall_markup
@@ -18,7 +17,6 @@ from webstages.stages.effects import Reply, Response
 from webstages.stages.endpoint import is_passing, quoted_reason, retry_after
 from webstages.stages.page import Redirect
 
-REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _PARTIAL_CONTENT = 206
 _REASON_BYTES = 32 * 1024
 _PRIVATE = "The page is private or refuses automated readers. Look for a public source."
@@ -40,12 +38,6 @@ def check_status(response: Response, converter: str) -> Steps[Response]:
 def forbids_sharing(reply: Reply) -> bool:
     directives = reply.headers.get("cache-control", "").lower().split(",")
     return any(directive.strip() in ("private", "no-store") for directive in directives)
-
-
-def quoted_location(header: str) -> str:
-    """Header bytes arrive as Latin-1. Quoting those same bytes is right for any encoding."""
-    encoding = "latin-1" if max(header, default="") <= "\xff" else "utf-8"
-    return quote(header.strip(" \t"), safe=string.punctuation, encoding=encoding, errors="replace")
 
 
 def _status_problem(response: Response, converter: str) -> Problem:

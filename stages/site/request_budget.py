@@ -8,8 +8,8 @@ from webstages.pipeline import Program, intercept
 from webstages.pipeline.halting import Halt
 from webstages.policies import Code, Outcome, Problem, Steps, next_hop
 from webstages.policies.limits import MAX_REDIRECTS
+from webstages.policies.redirect import REDIRECT_STATUSES, quoted_location
 from webstages.stages.effects import Get, LoadRaw, Reply, Response
-from webstages.stages.fetch.status import REDIRECT_STATUSES, quoted_location
 
 T = TypeVar("T")
 SPENT = Problem(
