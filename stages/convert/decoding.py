@@ -1,5 +1,6 @@
 """From bytes to text."""
 
+import html
 import re
 
 # With every encoding that it knows to choose from, chardet is wrong twice as often on short texts.
@@ -64,3 +65,8 @@ def charset_of(content_type: str) -> str | None:
     label = re.search(r"""(?i);\s*+charset\s*+=\s*+["']?\s*+([\w.:-]++)""", content_type, re.ASCII)
     encoding = label and webencodings.lookup(label[1])
     return encoding.name if encoding else None
+
+
+def unescaped(text: str) -> str:
+    """With HTML's character references resolved. A bare `&copy=1` in a URL is none."""
+    return re.sub(r"&#?\w{1,32}+;", lambda found: html.unescape(found[0]), text)

@@ -1,6 +1,7 @@
-"""RSS and Atom as a list of entries."""
+"""RSS, RDF and Atom as a list of entries. Each has its own names for the same fields."""
 
 import re
+from base64 import b64decode
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -10,14 +11,22 @@ from returns.result import Success
 from webstages.pipeline import Stage, checkpoint
 from webstages.policies import Outcome, clamp
 from webstages.policies.budget import Budget
-from webstages.stages.convert import feed_fields as fields
+from webstages.policies.limits import MAX_URL_CHARS
+from webstages.policies.text import one_line
 from webstages.stages.convert.body import Body, ConvertOptions, file_format
-from webstages.stages.convert.decoding import decode_xml
+from webstages.stages.convert.decoding import decode_xml, unescaped
 from webstages.stages.convert.detect import Format, detect_format
-from webstages.stages.convert.fields import checked_metadata, short_line
-from webstages.stages.convert.html.about.outlinks import within_limits
+from webstages.stages.convert.fields import (
+    MAX_AUTHOR_CHARS,
+    checked_metadata,
+    short_line,
+    within_limits,
+)
 from webstages.stages.convert.html.engines import load_engine
-from webstages.stages.convert.loose_xml import Tag, read_tags
+from webstages.stages.convert.html.engines.element import Engine
+from webstages.stages.convert.html.engines.xhtml import as_html
+from webstages.stages.convert.html.steps import plain_text
+from webstages.stages.convert.loose_xml import XmlElement, read_tags
 from webstages.stages.markdown.targets import Links
 from webstages.stages.markdown.write import escape, escape_line_start, link
 from webstages.stages.page import Document, Link, Metadata
@@ -27,6 +36,18 @@ MAX_SUMMARY_CHARS = 1000
 _ENTRIES = ("item", "entry")
 _ROOT = re.compile(r"(?i)<(?:rss|rdf:rdf|(?:\w{1,20}+:)?feed)[\s>]")
 _OWN_PREFIX = re.compile(r"(?i)<(\w{1,20}+:)?(?:feed|channel)[\s>]")
+TITLE = ("title", "dc:title", "media:title")
+SUBTITLE = ("description", "subtitle", "tagline", "dc:description", "itunes:subtitle")
+SUMMARY = (
+    *("description", "summary", "dc:description", "itunes:summary", "media:description"),
+    *("content", "content:encoded", "fullitem", "xhtml:body", "body"),
+)
+PUBLISHED = ("pubdate", "published", "issued", "dcterms:issued", "atom:published")
+MODIFIED = ("updated", "modified", "lastbuilddate", "dc:date", "dcterms:modified", "atom:updated")
+_AUTHORS = ("dc:creator", "author", "atom:author", "dc:author", "itunes:author", "managingeditor")
+_MAX_SOURCE_CHARS = 8000
+_MAX_FILES = 5
+_PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
 def feed_format(options: ConvertOptions) -> Stage:
@@ -66,7 +87,7 @@ def _within_limit(xml: str, notes: list[str]) -> str:
     return xml[: xml.find(">", last_entry) + 1] if last_entry > 0 else ""
 
 
-def _entries(root: Tag) -> Iterator[Tag]:
+def _entries(root: XmlElement) -> Iterator[XmlElement]:
     """At any depth, since a field that is left open takes in what follows it."""
     pending = [root]
     while pending:
@@ -88,27 +109,25 @@ def _is_well_formed(xml: str) -> bool:
 
 
 class _Writer:
-    def __init__(self, options: ConvertOptions, url: str, root: Tag) -> None:
+    def __init__(self, options: ConvertOptions, url: str, root: XmlElement) -> None:
         self._channel = next(root.named("channel"), root)
         self._language = root.attributes.get("xml:lang")
         self._link_urls = options.link_urls
-        self._prose = partial(
-            fields.prose_of, load_engine(options.converter), is_atom=root.name == "feed"
-        )
+        self._prose = partial(prose_of, load_engine(options.converter), is_atom=root.name == "feed")
         self._budget = Budget()
         self._links = Links(url, root.attributes.get("xml:base"), self._budget)
         self._found: list[Link] = []
 
-    def document(self, entries: list[Tag], notes: list[str]) -> Document:
-        title = self._prose(self._channel, fields.TITLE)
-        subtitle = self._prose(self._channel, fields.SUBTITLE)
+    def document(self, entries: list[XmlElement], notes: list[str]) -> Document:
+        title = self._prose(self._channel, TITLE)
+        subtitle = self._prose(self._channel, SUBTITLE)
         items = [list(self._entry(entry)) for entry in entries]
         if any(line.endswith("…") for item in items for line in item):
             notes.append(
                 f"Entries are cut to {MAX_SUMMARY_CHARS:,} characters: follow their links."
             )
         head = [title and f"# {escape(title)}", _paragraph(subtitle)]
-        following = (tag.attributes["href"] for tag in fields.related(self._channel, "next"))
+        following = (tag.attributes["href"] for tag in related(self._channel, "next"))
         next_url = self._links.absolute(next(following, None))
         return Document(
             "\n\n".join(filter(None, [*head, *map("\n".join, items)])),
@@ -121,26 +140,26 @@ class _Writer:
 
     def _metadata(self, subtitle: str) -> Metadata:
         return checked_metadata(
-            author=fields.author_of(self._channel),
-            published=fields.value_of(self._channel, *fields.PUBLISHED),
-            modified=fields.value_of(self._channel, *fields.MODIFIED),
-            language=fields.value_of(self._channel, "language", "dc:language") or self._language,
+            author=author_of(self._channel),
+            published=value_of(self._channel, *PUBLISHED),
+            modified=value_of(self._channel, *MODIFIED),
+            language=value_of(self._channel, "language", "dc:language") or self._language,
             description=subtitle,
         )
 
-    def _entry(self, entry: Tag) -> Iterator[str]:
+    def _entry(self, entry: XmlElement) -> Iterator[str]:
         checkpoint()
         links = self._links
         if base := links.absolute(entry.attributes.get("xml:base")):
             links = Links(base, None, self._budget)
-        title = self._prose(entry, fields.TITLE) or "(untitled)"
-        yield f"- {link(escape(title), self._shown(links.absolute(fields.link_of(entry)), title))}"
-        date = short_line(fields.value_of(entry, *fields.PUBLISHED, *fields.MODIFIED))
-        byline = ", ".join(filter(None, (date, fields.author_of(entry))))
-        for text in (byline, clamp(self._prose(entry, fields.SUMMARY), MAX_SUMMARY_CHARS)):
+        title = self._prose(entry, TITLE) or "(untitled)"
+        yield f"- {link(escape(title), self._shown(links.absolute(link_of(entry)), title))}"
+        date = short_line(value_of(entry, *PUBLISHED, *MODIFIED))
+        byline = ", ".join(filter(None, (date, author_of(entry))))
+        for text in (byline, clamp(self._prose(entry, SUMMARY), MAX_SUMMARY_CHARS)):
             if text:
                 yield f"  {_paragraph(text)}"
-        for file in fields.files_of(entry):
+        for file in files_of(entry):
             if target := self._shown(links.absolute(file), f"Attachment: {title}"):
                 yield f"  {link('Attachment', target)}"
 
@@ -153,3 +172,106 @@ class _Writer:
 
 def _paragraph(text: str) -> str:
     return escape_line_start(escape(text))
+
+
+def value_of(holder: XmlElement, *names: str) -> str:
+    """The first of some short fields that is filled."""
+    values = (tag.content(MAX_URL_CHARS).strip() for tag in holder.named(*names))
+    return next(filter(None, values), "")
+
+
+def prose_of(engine: Engine, holder: XmlElement, names: tuple[str, ...], is_atom: bool) -> str:
+    """A title or a summary as one line of text, whether it is written as text or as HTML."""
+    tags = (tag for owner in (holder, *holder.named("media:group")) for tag in owner.named(*names))
+    for tag in tags:
+        source = tag.content(_MAX_SOURCE_CHARS)
+        if source.strip():
+            text = _decoded(tag, source[:_MAX_SOURCE_CHARS])
+            if _is_html(tag, text, is_atom) and "<" in text:
+                text = plain_text(
+                    engine, (as_html(text) if tag.children else text).encode(), "utf-8"
+                )
+            elif not is_atom or _is_html(tag, text, is_atom):
+                text = unescaped(text)
+            return one_line(text) + ("…" if len(source) > _MAX_SOURCE_CHARS else "")
+    return ""
+
+
+def _decoded(tag: XmlElement, text: str) -> str:
+    """Atom may hold its text in Base64. Feeds that say Latin-1 mostly mean Windows-1252."""
+    kind = tag.attributes.get("type", "text").lower()
+    is_binary = "/" in kind and not kind.startswith("text/") and not kind.endswith("xml")
+    if is_binary or tag.attributes.get("mode") == "base64":
+        try:
+            return b64decode(text + "==").decode()
+        except ValueError:
+            return ""
+    return re.sub("[\x80-\x9f]", lambda code: unescaped(f"&#{ord(code[0])};"), text)
+
+
+def _is_html(tag: XmlElement, text: str, is_atom: bool) -> bool:
+    """RSS does not say which a title is: `Vec<T>` is text, and `<b>New</b>` is not."""
+    if kind := tag.attributes.get("type", "").lower():
+        return "html" in kind or not kind.startswith("text")
+    if is_atom and ":" not in tag.name:
+        return bool(tag.children)
+    return tag.name not in TITLE or re.search(r"</\w", text) is not None
+
+
+def author_of(holder: XmlElement) -> str:
+    """All who are named in the best field that is filled."""
+    for field in _AUTHORS:
+        if names := dict.fromkeys(filter(None, map(_person, holder.named(field)))):
+            return short_line(", ".join(names), MAX_AUTHOR_CHARS)
+    return ""
+
+
+def _person(tag: XmlElement) -> str:
+    name, email = value_of(tag, "name", "atom:name"), value_of(tag, "email", "atom:email")
+    if name or email:
+        return f"{name} ({email})" if name and email else name or email
+    return "" if any(tag.named("name", "uri", "url")) else tag.content(MAX_AUTHOR_CHARS).strip()
+
+
+def link_of(entry: XmlElement) -> str | None:
+    """The entry's page. An id that is an address stands in for it."""
+    pages = related(entry, "alternate")
+    pages.sort(key=lambda tag: tag.attributes.get("type", "text/html") not in _PAGE_TYPES)
+    ids = (tag for tag in entry.named("guid", "id") if _is_permalink(tag))
+    return (
+        value_of(entry, "link")
+        or next((tag.attributes["href"] for tag in pages), None)
+        or next((tag.content(MAX_URL_CHARS).strip() for tag in ids), None)
+    )
+
+
+def _is_permalink(tag: XmlElement) -> bool:
+    is_denied = tag.attributes.get("ispermalink", "").lower() == "false"
+    return not is_denied and tag.content(200).lstrip().lower().startswith(("http", "/"))
+
+
+def related(holder: XmlElement, relation: str) -> list[XmlElement]:
+    """Atom's links of one kind. RSS borrows them."""
+    links = (tag for tag in holder.children if tag.name.rpartition(":")[2] == "link")
+    return [
+        tag
+        for tag in links
+        if "href" in tag.attributes and tag.attributes.get("rel", "alternate").lower() == relation
+    ]
+
+
+def files_of(entry: XmlElement) -> list[str]:
+    """What an entry carries, such as a podcast's recording."""
+    media = (
+        tag
+        for owner in (entry, *entry.named("media:group"))
+        for tag in owner.named("media:content")
+    )
+    played = (tag for tag in media if _kind(tag).startswith(("audio", "video")))
+    tags = [*entry.named("enclosure"), *related(entry, "enclosure"), *played]
+    urls = (tag.attributes.get("url") or tag.attributes.get("href") for tag in tags)
+    return list(dict.fromkeys(url for url in urls if url))[:_MAX_FILES]
+
+
+def _kind(tag: XmlElement) -> str:
+    return tag.attributes.get("medium") or tag.attributes.get("type", "")

@@ -1,13 +1,16 @@
-"""A document's title and metadata, from whatever its author wrote there."""
+"""A document's title, metadata and links, checked and bounded, for every format."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from webstages.policies import clamp
 from webstages.policies.dates import parse_date
 from webstages.policies.limits import MAX_TITLE_CHARS
 from webstages.policies.text import one_line
-from webstages.stages.page import Metadata
+from webstages.stages.page import Link, Metadata
 
+MAX_LINKS = 20_000
+MAX_LINK_CHARS = 2_000_000
 MAX_AUTHOR_CHARS = 200
 MAX_DESCRIPTION_CHARS = 500
 # Language, script and region only: the other subtags of BCP 47 have room for a site's own words.
@@ -48,3 +51,23 @@ def language_tag(text: str | None) -> str | None:
         return None
     language, script, region = found.groups("")
     return "-".join(filter(None, (language, script.title(), region.upper())))
+
+
+def within_limits(links: Iterable[Link]) -> tuple[Link, ...]:
+    """Without repeats, and no more than a `Document` keeps."""
+    kept: dict[str, Link] = {}
+    chars = 0
+    for link in links:
+        known = kept.get(link.url)
+        if known is None or (link.text and not known.text):
+            kept[link.url] = link
+            chars += len(link.text) + (0 if known else len(link.url))
+            if len(kept) >= MAX_LINKS or chars >= MAX_LINK_CHARS:
+                break
+    return tuple(kept.values())
+
+
+def is_full(links: Sequence[Link]) -> bool:
+    """Whether a limit cut the list."""
+    chars = sum(len(link.url) + len(link.text) for link in links)
+    return len(links) >= MAX_LINKS or chars >= MAX_LINK_CHARS

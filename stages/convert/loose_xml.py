@@ -3,7 +3,6 @@
 One pass, in time with the input. No entity that the text declares is ever unfolded.
 """
 
-import html
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -11,6 +10,7 @@ from collections.abc import Collection, Iterator
 from attrs import define, field
 
 from webstages.pipeline import checkpoint
+from webstages.stages.convert.decoding import unescaped
 
 _CDATA = r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)"
 _COMMENT = r"<!--.*?(?:-->|\Z)"
@@ -25,7 +25,7 @@ _ATTRIBUTE = re.compile(
 
 
 @define(eq=False)
-class Tag:
+class XmlElement:
     """An element. Names are in lower case, and `source` is all of the text that it lies in."""
 
     name: str
@@ -33,9 +33,9 @@ class Tag:
     source: str = field(repr=False)
     start: int
     end: int
-    children: list["Tag"] = field(factory=list)
+    children: list["XmlElement"] = field(factory=list)
 
-    def named(self, *names: str) -> Iterator["Tag"]:
+    def named(self, *names: str) -> Iterator["XmlElement"]:
         """The children with the first name, then those with the second, and so on."""
         return (child for name in names for child in self.children if child.name == name)
 
@@ -55,9 +55,9 @@ class Tag:
         return "".join(pieces)[: limit + 1]
 
 
-def read_tags(xml: str, records: Collection[str], prefix: str = "") -> Tag:
+def read_tags(xml: str, records: Collection[str], prefix: str = "") -> XmlElement:
     """A nameless tag around all the others. One of the `records` ends any that is still open."""
-    stack = [Tag("", {}, xml, 0, len(xml))]
+    stack = [XmlElement("", {}, xml, 0, len(xml))]
     open_names: Counter[str] = Counter()
 
     def close(name: str, at: int) -> None:
@@ -74,7 +74,7 @@ def read_tags(xml: str, records: Collection[str], prefix: str = "") -> Tag:
         if mark["slash"] or name in records:
             close(name, mark.start())
         if name and not mark["slash"]:
-            tag = Tag(name, _attributes(mark["rest"]), xml, mark.end(), mark.end())
+            tag = XmlElement(name, _attributes(mark["rest"]), xml, mark.end(), mark.end())
             stack[-1].children.append(tag)
             # Writers who think of HTML leave these open.
             is_void = name == "enclosure" or (name == "link" and "href" in tag.attributes)
@@ -83,11 +83,6 @@ def read_tags(xml: str, records: Collection[str], prefix: str = "") -> Tag:
                 stack.append(tag)
                 open_names[name] += 1
     return stack[0]
-
-
-def unescaped(text: str) -> str:
-    """With HTML's character references resolved. A bare `&copy=1` in a URL is none."""
-    return re.sub(r"&#?\w{1,32}+;", lambda found: html.unescape(found[0]), text)
 
 
 def _attributes(text: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from webstages.pipeline import checkpoint
 from webstages.policies.text import one_line
-from webstages.stages.convert.html.about.outlinks import is_full, within_limits
+from webstages.stages.convert.fields import is_full, within_limits
 from webstages.stages.page import Link
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Kind, Loaded, Selection

@@ -1,9 +1,127 @@
-"""Word, Excel, PowerPoint and EPUB.
+"""The Word, Excel, PowerPoint and EPUB formats.
 
-anydoc writes the Markdown. It knows no superscripts or hidden text, and passes over what it cannot
-read. So a child process first checks the file's XML and rewrites it to what a reader would see.
+The library anydoc writes the Markdown. It knows no superscripts or hidden text, and passes over
+what it cannot read. So a child process (`worker`) unpacks the file (`package`), checks its XML,
+and rewrites it to what a reader would see (`word`, `sheets`, `slides`, `book`). This module is
+the parent's side: it tells the kind of a file without unpacking it, and starts the child.
 """
 
-from webstages.stages.convert.office.stage import office_formats
+import re
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
 
-__all__ = ["office_formats"]
+from returns.result import Failure, Success
+
+from webstages.pipeline import Stage
+from webstages.policies import Code, Outcome, Problem, Steps
+from webstages.policies.limits import MB
+from webstages.stages.convert.body import Body, ConvertOptions, file_format
+from webstages.stages.convert.detect import COMPOUND_FILE, ZIP
+from webstages.stages.effects import InChild
+from webstages.stages.page import Document, Link, Metadata
+
+MAX_CPU_SECONDS = 10
+MAX_MEMORY_BYTES = 900 * MB
+_READER = "webstages.stages.convert.office.worker:read_office"
+_ADVICE = "Look for a version in HTML, PDF or CSV."
+_FAULTS = {
+    "locked": (Code.UNREADABLE_CONTENT, "is encrypted: it is locked by a password or a licence"),
+    "damaged": (Code.UNREADABLE_CONTENT, "is damaged or cut short, so none of it is given"),
+    "empty": (Code.UNREADABLE_CONTENT, "holds no visible text, and pictures are not read"),
+    "binary": (Code.UNSUPPORTED_CONTENT, "is in an old or binary format (doc, xls, xlsb or ppt)"),
+    "large": (Code.TOO_LARGE, "is too large to convert"),
+}
+NAMES = {"docx": "Word", "xlsx": "Excel", "pptx": "PowerPoint", "epub": "EPUB"}
+
+_MEMBER = (
+    rb"(?i:(?P<docx>word/)|(?P<xlsx>xl/)|(?P<pptx>ppt/)"
+    rb"|(?P<epub>META-INF/container\.xml|mimetypeapplication/epub))"
+)
+_LISTED = rb"(?s)PK\x01\x02.{42}" + _MEMBER
+_STORED = rb"(?s)PK\x03\x04.{26}" + _MEMBER
+_DIRECTORY_END = b"PK\x05\x06"
+_MAX_END_BYTES = 22 + 65_535  # With the longest comment.
+_MAX_DIRECTORY_BYTES = 2**20
+_STREAMS = {"pptx": "PowerPoint Document", "docx": "WordDocument", "xlsx": "Workbook"}
+_LABELS = {
+    "docx": ("wordprocessing", "msword", "ms-word"),
+    "xlsx": ("spreadsheetml", "excel"),
+    "pptx": ("presentationml", "powerpoint"),
+    "epub": ("epub",),
+}
+
+
+def office_formats(options: ConvertOptions) -> list[Stage]:
+    """The stages `convert.docx`, `convert.xlsx`, `convert.pptx` and `convert.epub`."""
+    return [
+        file_format(f"convert.{kind}", partial(_is_kind, kind), partial(_read, kind, options))
+        for kind in NAMES
+    ]
+
+
+def _is_kind(kind: str, body: Body) -> bool:
+    return kind_of(body) == kind
+
+
+def _read(kind: str, options: ConvertOptions, body: Body) -> Steps[Document]:
+    if body.data.startswith(COMPOUND_FILE):
+        return _refusal("Office", "locked") if is_locked(body.data) else _refusal(NAMES[kind])
+    if find_spec("anydoc") is None:
+        message = (
+            f"Reading {NAMES[kind]} files needs the extra webstages[office], which is not "
+            f'installed. In a checkout of webstages, run: pip install ".[office]". {_ADVICE}'
+        )
+        return Failure(Problem(Code.UNSUPPORTED_CONTENT, message))
+    task = {"kind": kind, "url": body.url, "link_urls": options.link_urls}
+    report = yield from InChild(_READER, body.data, task, MAX_CPU_SECONDS, MAX_MEMORY_BYTES)
+    return report.bind(partial(_document, NAMES[kind]))
+
+
+def _document(name: str, report: dict[str, Any]) -> Outcome[Document]:
+    if "fault" in report:
+        return _refusal(name, report["fault"], report["reason"])
+    document = Document(
+        report["markdown"],
+        report["title"],
+        tuple(report["notes"]),
+        report["anchors"],
+        metadata=Metadata(**report["metadata"]),
+        links=tuple(Link(*link) for link in report["links"]),
+    )
+    return Success(document)
+
+
+def _refusal(name: str, fault: str = "binary", reason: str = "") -> Failure[Problem]:
+    code, cause = _FAULTS[fault]
+    return Failure(Problem(code, f"The {name} file {cause}{reason and f': {reason}'}. {_ADVICE}"))
+
+
+def kind_of(body: Body) -> str | None:
+    """A key of `NAMES`. The label counts only where a cut or a password hides the members."""
+    data = body.data
+    if data.startswith(COMPOUND_FILE):
+        old = (kind for kind, name in _STREAMS.items() if name.encode("utf-16-le") in data)
+        return next(old, None) or _labelled(body) or ("docx" if is_locked(data) else None)
+    if not data.startswith(ZIP):
+        return None
+    end = data.rfind(_DIRECTORY_END, max(len(data) - _MAX_END_BYTES, 0))
+    if end < 0:
+        member = re.search(_STORED, data[:_MAX_DIRECTORY_BYTES])
+        return member.lastgroup if member else _labelled(body)
+    start = max(end - int.from_bytes(data[end + 12 : end + 16], "little") - 76, 0)  # 76 for ZIP64.
+    member = re.search(_LISTED, data[start : min(end, start + _MAX_DIRECTORY_BYTES)])
+    return member.lastgroup if member else None
+
+
+def is_locked(data: bytes) -> bool:
+    """Whether a compound file holds a modern one that is encrypted."""
+    return "EncryptedPackage".encode("utf-16-le") in data
+
+
+def _labelled(body: Body) -> str | None:
+    for kind, words in _LABELS.items():
+        if any(word in body.media_type for word in words):
+            return kind
+    suffix = body.url.partition("?")[0].rpartition(".")[2].lower()
+    return suffix if suffix in NAMES else None

@@ -6,8 +6,8 @@ It also labels all series as the first, and reads no scatter charts and no numbe
 
 from xml.etree.ElementTree import Element, SubElement
 
-from webstages.stages.convert.office.number_formats import is_date_format, shown_date
 from webstages.stages.convert.office.package import Package, is_on, namespace
+from webstages.stages.convert.office.sheets import is_date_format, shown_date
 
 _LABELS, _VALUES = ("cat", "xVal"), ("val", "yVal")
 _GAP = "\u200b"  # Holds a place. It is invisible, so it is later removed.

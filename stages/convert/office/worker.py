@@ -15,13 +15,13 @@ from attrs import asdict
 from webstages.policies.budget import MAX_OUTPUT_CHARS
 from webstages.policies.text import printable
 from webstages.stages.convert.fields import checked_metadata, short_line
-from webstages.stages.convert.markdown_text import markdown_links, without_link_urls
 from webstages.stages.convert.office.book import book_manifest, prepare_book
 from webstages.stages.convert.office.marks import marks_as_markdown
 from webstages.stages.convert.office.package import Package, Refusal
 from webstages.stages.convert.office.sheets import prepare_sheets
 from webstages.stages.convert.office.slides import prepare_slides
 from webstages.stages.convert.office.word import prepare_word
+from webstages.stages.convert.text import markdown_links, without_link_urls
 from webstages.stages.page import Metadata
 
 _PREPARE = {

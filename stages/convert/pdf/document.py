@@ -60,7 +60,7 @@ def _is_cut(data: bytes) -> bool:
 
 
 def _document(report: dict[str, Any], url: str, link_urls: bool) -> Outcome[Document]:
-    from webstages.stages.convert.pdf.write.report import document_of
+    from webstages.stages.convert.pdf.write import document_of
 
     if report.get("error") == "long":
         message = (

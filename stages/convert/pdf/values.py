@@ -4,9 +4,15 @@
 RAISED, LOWERED, END = "\x01", "\x02", "\x03"
 LINK, LINK_TEXT, LINK_END = "\x04", "\x05", "\x06"  # Around the link's number, and its words.
 LINE_END_HYPHEN = "\x07"
+UNKNOWN = "\ufffd"  # A character that its font does not name.
+TICKED, UNTICKED = "[x]", "[ ]"
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom."""
+Rule = tuple[float, float, float]
+"""A drawn line: where it lies across its direction, and where it starts and ends along it."""
+Part = tuple[str, int, str | list[list[str]]]
+"""A block as the parent gets it: its kind, its level, and its text or its rows."""
 
 
 class Style:
@@ -104,7 +110,7 @@ class Sheet:
         self.asides: list[Word] = []  # Each is a whole line in another direction.
 
 
-class Block:
+class Paragraph:
     """`kind` is `text`, `item`, `code` or `heading`. `level` is a heading's, or an item's depth."""
 
     __slots__ = ("kind", "level", "lines")

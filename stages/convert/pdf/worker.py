@@ -1,9 +1,17 @@
-"""What the child process does with a PDF."""
+"""What the child process does with a PDF: it lays out each page, and then the document."""
 
 from __future__ import annotations
 
-from webstages.stages.convert.pdf.layout import LaidOut, Part, finish, lay_out
-from webstages.stages.convert.pdf.source.file import File, Page, Unreadable
+from itertools import pairwise
+
+from webstages.stages.convert.pdf.source.file import PdfFile, PdfPage, Unreadable
+from webstages.stages.convert.pdf.tables.finding import find_tables
+from webstages.stages.convert.pdf.text.headings import mark_headings
+from webstages.stages.convert.pdf.text.lines import joined, lines_of, with_bullets
+from webstages.stages.convert.pdf.text.markers import is_bullet, is_number
+from webstages.stages.convert.pdf.text.paragraphs import blocks_of, code_text, line_pitches
+from webstages.stages.convert.pdf.text.running import edge_lines, find_running
+from webstages.stages.convert.pdf.values import Line, Paragraph, Part, Sheet, Style, Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,11 +27,11 @@ def read_pdf(
 ) -> dict[str, object]:
     """Layout gets `layout_seconds` on top of what plain text costs. After that, pages are plain."""
     try:
-        file = File(data)
+        file = PdfFile(data)
         pages: list[LaidOut] = []
         plain: dict[int, str] = {}
         for index in range(file.page_count):
-            page = Page(file, index)
+            page = PdfPage(file, index)
             if (max_chars := max_chars - page.characters) < 0:
                 return {"error": "long"}
             if layout_seconds > 0 and page.characters <= _MAX_PAGE_CHARACTERS:
@@ -42,3 +50,114 @@ def read_pdf(
         blocks[index] = [part] if text else []
     labels = [file.label(index) or printed.get(index, "") for index in range(len(pages))]
     return {"about": file.about(), "pages": blocks, "labels": labels, "links": list(file.targets)}
+
+
+class LaidOut:
+    """A page's lines and tables in reading order, and the lines that may be running ones."""
+
+    __slots__ = ("edges", "items")
+
+    def __init__(self) -> None:
+        self.items: list[Line | Table] = []
+        self.edges: list[Line] = []
+
+
+def lay_out(sheets: list[Sheet]) -> LaidOut:
+    page = LaidOut()
+    for sheet in sheets:
+        asides = [Line([word]) for word in sheet.asides]
+        for line in asides:
+            line.is_aside = True
+        lines = with_bullets(lines_of(sheet.words), sheet.dots)
+        tables, lines = find_tables(lines + asides, sheet.rules)
+        heights = [y for table in tables for y in table.box[1::2]]
+        page.edges += edge_lines(lines, heights, sheet.box)
+        page.items += _interleaved(lines, tables)
+    return page
+
+
+def _interleaved(lines: list[Line], tables: list[Table]) -> list[Line | Table]:
+    """Each table follows the line above it, which is its caption as a rule."""
+    after: dict[Line | None, list[Table]] = {}
+    for table in sorted(tables, key=lambda table: table.box[1]):
+        left, top, right, _ = table.box
+        above = [o for o in lines if o.y < top and o.left < right and o.right > left]
+        nearest = max(reversed(above), key=lambda line: (not line.is_aside, line.y), default=None)
+        if nearest is None or top - nearest.y > 60:
+            start = table.words[0].order
+            earlier = [line for line in lines if line.words[0].order < start]
+            nearest = earlier[-1] if earlier and earlier[-1].right < left else nearest
+        after.setdefault(nearest, []).append(table)
+    items: list[Line | Table] = [*after.get(None, ())]
+    for line in lines:
+        items.append(line)
+        items += after.get(line, ())
+    return items
+
+
+def finish(
+    pages: list[LaidOut], bookmarks: dict[int, list[tuple[str, int]]]
+) -> tuple[list[list[Part]], dict[int, str]]:
+    """Each page's blocks, and the numbers that pages print on themselves."""
+    lines = [[item for item in page.items if isinstance(item, Line)] for page in pages]
+    body, pitches = _body_style(lines), line_pitches(lines)
+    running, printed = find_running([page.edges for page in pages], body.size)
+    blocks = [_blocks(page, running, body, pitches) for page in pages]
+    mark_headings(blocks, body, bookmarks)
+    for before, page in pairwise(blocks):
+        if before and page:
+            _carry_header(before[-1], page[0])
+    return [[_part(block) for block in page] for page in blocks], printed
+
+
+def _body_style(pages: list[list[Line]]) -> Style:
+    """That of most of the text. Code counts for little, and so do the references at the end."""
+    weights: dict[Style, float] = {}
+    for index, lines in enumerate(pages):
+        late = 0.3 if index > 0.6 * len(pages) else 1
+        for line in lines:
+            weight = (line.right - line.left) * late * (0.1 if line.style.is_mono else 1)
+            weights[line.style] = weights.get(line.style, 0) + weight
+    return max(weights, key=weights.__getitem__, default=Style("", 10))
+
+
+def _blocks(
+    page: LaidOut, running: set[Line], body: Style, pitches: dict[float, float]
+) -> list[Paragraph | Table]:
+    blocks: list[Paragraph | Table] = []
+    lines: list[Line] = []
+    for item in [item for item in page.items if item not in running] or page.items:
+        if isinstance(item, Table):
+            blocks += [*blocks_of(lines, body, pitches), item]
+            lines = []
+        else:
+            lines.append(item)
+    return [*blocks, *blocks_of(lines, body, pitches)]
+
+
+def _carry_header(before: Paragraph | Table, table: Paragraph | Table) -> None:
+    """The rest of a table gets the titles of its columns again, unless it has its own."""
+    if not (isinstance(before, Table) and isinstance(table, Table)):
+        return
+    if len(before.edges) == len(table.edges) and before.rows[0] != table.rows[0]:
+        shifts = [abs(a - b) for a, b in zip(before.edges, table.edges, strict=True)]
+        kinds = [
+            list(map(is_number, row)) for row in (before.rows[0], before.rows[-1], table.rows[0])
+        ]
+        if max(shifts) < 25 and (
+            kinds[0] != kinds[2] or (kinds[0] == kinds[1] and not any(kinds[0]))
+        ):
+            table.rows.insert(0, before.rows[0])
+
+
+def _part(block: Paragraph | Table) -> Part:
+    if isinstance(block, Table):
+        return "table", 0, block.rows
+    if block.kind == "code":
+        return "code", 0, code_text(block.lines)
+    words = [line.words for line in block.lines]
+    if block.kind == "item" and is_bullet(words[0][0].text):
+        return "bullet", block.level, joined([words[0][1:], *words[1:]])
+    text = joined(words)
+    is_closed = block.kind == "heading" and text[-1] == "." and text[-4:-1].islower()
+    return block.kind, block.level, text[:-1] if is_closed else text

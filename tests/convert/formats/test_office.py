@@ -11,7 +11,7 @@ from tests.support.office import cell, changed, docx, epub, pptx, run, shape, xl
 from tests.support.shared import shared
 from webstages import convert
 from webstages.stages.convert.body import Body
-from webstages.stages.convert.office.kinds import kind_of
+from webstages.stages.convert.office import kind_of
 from webstages.stages.convert.office.worker import read_office
 from webstages.stages.page import Link
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webstages.stages.convert.pdf.layout import finish, lay_out
 from webstages.stages.convert.pdf.values import Sheet, Style, Word
-from webstages.stages.convert.pdf.write.report import document_of
+from webstages.stages.convert.pdf.worker import finish, lay_out
+from webstages.stages.convert.pdf.write import document_of
 
 BODY, SMALL = Style("Serif", 10), Style("Serif", 7)
 TITLE, MONO = Style("Sans", 15, bold=True), Style("Mono", 10, mono=True)

@@ -2,9 +2,8 @@ import pytest
 
 from webstages import convert
 from webstages.stages.convert.body import Body
-from webstages.stages.convert.fields import checked_metadata, language_tag
-from webstages.stages.convert.html.about.outlinks import MAX_LINKS
-from webstages.stages.convert.markdown_text import without_link_urls
+from webstages.stages.convert.fields import MAX_LINKS, checked_metadata, language_tag
+from webstages.stages.convert.text import without_link_urls
 from webstages.stages.page import Link, Metadata
 
 FRENCH = "ville;prix\r\nBesançon;1,50 €\r\nOrléans;2,10 €\r\nNîmes;0,90 €\r\n"

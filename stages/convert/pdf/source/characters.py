@@ -1,12 +1,16 @@
-"""A page's characters, and where each is. Calls are made in bulk, as there are thousands."""
+"""A page's characters: their text, cleaned and with accents in place, and their boxes.
+
+PDFium is called in bulk, as a page has thousands.
+"""
 
 from __future__ import annotations
 
 from codecs import utf_16_le_decode
+from ctypes import byref, c_float
 from itertools import repeat
 
-from webstages.stages.convert.pdf.source.c_types import byref, c_float
 from webstages.stages.convert.pdf.source.library import Handle, buffer_for, pdfium
+from webstages.stages.convert.pdf.values import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +19,33 @@ if TYPE_CHECKING:
 
 PDFIUM_HYPHEN = "\ufffe"  # How it gives a hyphen at a line's end.
 _BATCH = 256
+ACCENTS = dict(
+    zip(
+        "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+_SPACES = "\r\n\t\xa0\u2002\u2003\u2004\u2005\u2007\u2008\u3000"
+# A glyph that its font does not name comes as a control character. It may be a minus sign, so it
+# must leave a trace.
+_CONTROLS = [chr(code) for code in (*range(32), *range(127, 160)) if chr(code) not in _SPACES]
+# The Symbol font often gives its own codes, moved up among the private characters.
+_SYMBOL = {
+    0xF000 + code: sign
+    for first, signs in (
+        (0x21, "!∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_"),
+        (0x61, "αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"),
+        (0xA2, "′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…"),
+    )
+    for code, sign in enumerate(signs, first)
+}
+# The maths fonts of a typesetting system that many journals use name their signs as letters.
+_MISNAMED_FONTS = ("AdvP4C4E", "AdvMacMthSy", "AdvMathSy", "TeX_CM_Maths_Symbols")
+_MISNAMED = str.maketrans("¼þðÞ½", "=+()[")
+_NEAR, _FAR = 3, 150
+_MAX_ACCENTS_A_PAGE = 500
+NOTHING = "\u200b"  # It holds an index, and is dropped when the text is written.
 
 
 def page_text(text_page: Handle, is_indexed: bool = False) -> str:
@@ -58,3 +89,60 @@ class Ruler:
             sum(map(pdfium.FPDFText_GetLooseCharBox, repeat(text_page), batch, self._places))
             numbers += self._numbers[side : 4 * len(batch) : step].tolist()
         return numbers
+
+
+def cleaned(text: str) -> str:
+    """The text at the same length, with one kind of space and no control characters."""
+    for space in _SPACES:
+        text = text.replace(space, " ")
+    if not text.isprintable():
+        for control in filter(text.__contains__, _CONTROLS):
+            text = text.replace(control, UNKNOWN)
+    return text
+
+
+def is_misspelt(font: str) -> bool:
+    """Whether the font is known to call its signs something else."""
+    return font.startswith((*_MISNAMED_FONTS, "Symbol"))
+
+
+def respelled(text: str, font: str) -> str:
+    """The signs that the font really draws."""
+    if font.startswith(_MISNAMED_FONTS):
+        return text.translate(_MISNAMED)
+    return text.translate(_SYMBOL) if font.startswith("Symbol") else text
+
+
+def accented(letter: str, accent: str) -> str | None:
+    """The one character for both, if there is one."""
+    from unicodedata import normalize
+
+    both = normalize("NFC", letter.replace("ı", "i") + ACCENTS[accent])
+    return both if len(both) == 1 else None
+
+
+def with_accents(text: str, text_page: Handle, ruler: Ruler) -> str:
+    """The text at the same length, with each accent on the letter that it is drawn over."""
+    found = set(filter(text.__contains__, ACCENTS))
+    if not found:
+        return text
+    letters = list(text)
+    for at in [at for at, letter in enumerate(text) if letter in found][:_MAX_ACCENTS_A_PAGE]:
+        left, top, right, bottom = ruler.boxes(text_page, [at])
+        x, y = (left + right) / 2, (top + bottom) / 2
+        is_astray = text[at + 1 : at + 2] in " " or text[at + 1] in ACCENTS
+        for reach in (_NEAR, _FAR) if is_astray else (_NEAR,):
+            near = range(max(at - reach, 0), min(at + reach, len(text)))
+            boxes = ruler.boxes(text_page, near)
+            under = [
+                index
+                for index, x0, y1, x1, y0 in zip(
+                    near, *(boxes[n::4] for n in range(4)), strict=True
+                )
+                if x0 < x < x1 and y0 < y < y1 + 2 and text[index].isalpha() and index != at
+            ]
+            if under and (both := accented(letters[under[0]], text[at])):
+                is_beside = abs(under[0] - at) == 1 or not is_astray
+                letters[under[0]], letters[at] = both, NOTHING if is_beside else " "
+                break
+    return "".join(letters)

@@ -1,11 +1,14 @@
-"""The straight lines and small shapes that a page draws, in the PDF's own space."""
+"""The straight lines and small shapes that a page draws, in the PDF's own space.
+
+A figure may be a whole page of another document, clipped to one picture. What lies outside
+the clip is not seen, so it is left out.
+"""
 
 from __future__ import annotations
 
+from ctypes import byref, c_float, c_int
 from itertools import repeat
 
-from webstages.stages.convert.pdf.source.c_types import byref, c_float, c_int
-from webstages.stages.convert.pdf.source.clipping import EVERYWHERE, Clips, overlap
 from webstages.stages.convert.pdf.source.library import Handle, pdfium
 from webstages.stages.convert.pdf.values import Box
 
@@ -21,6 +24,9 @@ _MAX_DEPTH = 6
 _THIN = 3.2
 _DOT = 7
 _Matrix = tuple[float, ...]
+EVERYWHERE: Box = (-1e9, -1e9, 1e9, 1e9)
+_MAX_PATHS = 8
+_MAX_CORNERS = 12
 
 
 class Drawings:
@@ -121,3 +127,39 @@ def _moved(corners: list[float], matrices: tuple[_Matrix, ...]) -> Box:
     if x0 > x1:
         x0, x1 = x1, x0
     return (x0, y0, x1, y1) if y0 <= y1 else (x0, y1, x1, y0)
+
+
+def overlap(a: Box, b: Box) -> Box | None:
+    """What two boxes share."""
+    box = max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
+    return box if box[0] <= box[2] + 1 and box[1] <= box[3] + 1 else None
+
+
+class Clips:
+    """Those of one page. Many shapes share each."""
+
+    def __init__(self) -> None:
+        self._known: dict[int | None, Box] = {}
+
+    def around(self, shape: Handle) -> Box:
+        """A box outside which nothing of the shape shows, in the space of its bounds."""
+        clip, box = pdfium.FPDFPageObj_GetClipPath(shape), EVERYWHERE
+        for path in range(min(pdfium.FPDFClipPath_CountPaths(clip), _MAX_PATHS)):
+            key = pdfium.FPDFClipPath_GetPathSegment(clip, path, 0).value
+            if key not in self._known:
+                self._known[key] = _bounds(clip, path)
+            box = overlap(box, self._known[key]) or box
+        return box
+
+
+def _bounds(clip: Handle, path: int) -> Box:
+    count = pdfium.FPDFClipPath_CountPathSegments(clip, path)
+    if not 3 < count <= _MAX_CORNERS:
+        return EVERYWHERE
+    x, y, xs, ys = c_float(), c_float(), [], []
+    for index in range(count):
+        corner = pdfium.FPDFClipPath_GetPathSegment(clip, path, index)
+        pdfium.FPDFPathSegment_GetPoint(corner, byref(x), byref(y))
+        xs.append(x.value)
+        ys.append(y.value)
+    return min(xs), min(ys), max(xs), max(ys)

@@ -1,15 +1,14 @@
 """An open PDF: its pages as sheets or as plain text, its bookmarks, and what it says of itself."""
 
-from webstages.stages.convert.pdf.source.annotations import Annotations
-from webstages.stages.convert.pdf.source.c_types import c_float, c_size_t
-from webstages.stages.convert.pdf.source.characters import PDFIUM_HYPHEN, Ruler, page_text
+from ctypes import c_float, c_size_t
+
+from webstages.stages.convert.pdf.source.annotations import Annotations, mark_links, with_entries
+from webstages.stages.convert.pdf.source.characters import PDFIUM_HYPHEN, Ruler, cleaned, page_text
+from webstages.stages.convert.pdf.source.directions import sheets_of, turned
 from webstages.stages.convert.pdf.source.drawings import Drawings
 from webstages.stages.convert.pdf.source.fonts import Styles
 from webstages.stages.convert.pdf.source.library import Handle, pdfium, read_string
 from webstages.stages.convert.pdf.source.words import PageWords
-from webstages.stages.convert.pdf.text.letters import cleaned
-from webstages.stages.convert.pdf.text.overlays import mark_links, with_entries
-from webstages.stages.convert.pdf.text.turning import sheets_of, turned
 from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, Sheet
 
 _LOCKS = (4, 5)  # PDFium's errors for a password, and for a scheme that it does not know.
@@ -21,7 +20,7 @@ class Unreadable(Exception):
     """Its argument is `encrypted` or `damaged`."""
 
 
-class File:
+class PdfFile:
     """It is never closed: its process ends with it."""
 
     def __init__(self, data: bytes) -> None:
@@ -63,10 +62,10 @@ class File:
         return found
 
 
-class Page:
+class PdfPage:
     """One loaded page. Close it."""
 
-    def __init__(self, file: File, index: int) -> None:
+    def __init__(self, file: PdfFile, index: int) -> None:
         self._file = file
         self._page: Handle = pdfium.FPDF_LoadPage(file.handle, index)
         self._text: Handle = pdfium.FPDFText_LoadPage(self._page)

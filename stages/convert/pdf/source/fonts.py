@@ -1,6 +1,7 @@
 """Styles, from what PDFium knows of a font. Its name says more than its flags do."""
 
-from webstages.stages.convert.pdf.source.c_types import byref, c_float
+from ctypes import byref, c_float
+
 from webstages.stages.convert.pdf.source.library import Handle, pdfium, read_string
 from webstages.stages.convert.pdf.values import Style
 

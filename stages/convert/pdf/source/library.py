@@ -8,20 +8,11 @@ from __future__ import annotations
 
 import sys
 from codecs import utf_16_le_decode
-
-from webstages.stages.convert.pdf.source.c_types import (
-    c_char,
-    c_double,
-    c_int,
-    c_ulong,
-    c_void_p,
-    function_type,
-)
+from ctypes import CDLL, CFUNCTYPE, Array, c_char, c_double, c_int, c_ulong, c_void_p, cast
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from ctypes import Array
     from typing import Any
 
 
@@ -46,38 +37,31 @@ _RESULTS = {
 
 
 class _Library:
+    """PDFium's functions as attributes, each looked up when it is first used."""
+
     def __init__(self) -> None:
-        self._address_of = _bundled() or _declared
-        self._types = {kind: function_type(kind) for kind in {c_int, *_RESULTS.values()}}
+        self._functions: object = _bundled_library()
+        if self._functions is None:
+            import pypdfium2.raw
+
+            self._functions = pypdfium2.raw
 
     def __getattr__(self, name: str) -> Any:
-        function = self._types[_RESULTS.get(name, c_int)](self._address_of(name))
+        address = cast(getattr(self._functions, name), c_void_p).value or 0
+        function = CFUNCTYPE(_RESULTS.get(name, c_int))(address)
         setattr(self, name, function)
         return function
 
 
-def _bundled() -> Callable[[str], int] | None:
-    """The library in pypdfium2's wheel, opened without importing anything."""
-    import _ctypes
-
-    system: Any = _ctypes
-    name = "libpdfium.dylib" if sys.platform == "darwin" else "libpdfium.so"
-    for folder in filter(None, sys.path) if hasattr(system, "dlsym") else ():
+def _bundled_library() -> CDLL | None:
+    """Open the library in pypdfium2's wheel. None where a distribution keeps it elsewhere."""
+    name = {"darwin": "libpdfium.dylib", "win32": "pdfium.dll"}.get(sys.platform, "libpdfium.so")
+    for folder in filter(None, sys.path):
         try:
-            library = system.dlopen(f"{folder}/pypdfium2_raw/{name}")
+            return CDLL(f"{folder}/pypdfium2_raw/{name}")
         except OSError:
             continue
-        return lambda function: system.dlsym(library, function)
     return None
-
-
-def _declared(function: str) -> int:
-    """On Windows, and where a distribution keeps the library elsewhere, pypdfium2 finds it."""
-    import ctypes
-
-    import pypdfium2.raw
-
-    return ctypes.cast(getattr(pypdfium2.raw, function), ctypes.c_void_p).value or 0
 
 
 pdfium = _Library()

@@ -1,15 +1,22 @@
 """A page's words. Only a word's two ends are measured, unless it may hold more than one thing."""
 
+from ctypes import byref, c_float, c_void_p
 from itertools import accumulate, compress, repeat
 from operator import sub
 
-from webstages.stages.convert.pdf.source.accents import NOTHING, with_accents
-from webstages.stages.convert.pdf.source.c_types import byref, c_float, c_void_p
-from webstages.stages.convert.pdf.source.characters import PDFIUM_HYPHEN, Ruler, page_text
+from webstages.stages.convert.pdf.source.characters import (
+    NOTHING,
+    PDFIUM_HYPHEN,
+    Ruler,
+    cleaned,
+    is_misspelt,
+    page_text,
+    respelled,
+    with_accents,
+)
+from webstages.stages.convert.pdf.source.directions import UPRIGHT, Turn, turn_of, turned
 from webstages.stages.convert.pdf.source.fonts import Styles
 from webstages.stages.convert.pdf.source.library import Handle, pdfium
-from webstages.stages.convert.pdf.text.letters import cleaned, is_misspelt, respelled
-from webstages.stages.convert.pdf.text.turning import UPRIGHT, Turn, turn_of, turned
 from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, Style, Word
 
 

@@ -7,16 +7,15 @@ from webstages.stages.convert.pdf.tables.regions import (
     grown,
     words_of,
 )
-from webstages.stages.convert.pdf.tables.ruled import ruled_table
-from webstages.stages.convert.pdf.tables.rules import Rule, grids, merged_rules
-from webstages.stages.convert.pdf.text.columns import in_reading_order
+from webstages.stages.convert.pdf.tables.ruled import grids, merged_rules, ruled_table
+from webstages.stages.convert.pdf.text.lines import in_reading_order
 from webstages.stages.convert.pdf.text.markers import (
     has_leader,
     is_bullet,
     is_counter,
     is_number,
 )
-from webstages.stages.convert.pdf.values import Box, Line, Table
+from webstages.stages.convert.pdf.values import Box, Line, Rule, Table
 
 _MAX_TRIES = 40  # Of each kind, on one sheet.
 
@@ -27,9 +26,9 @@ def find_tables(lines: list[Line], rules: list[Box]) -> tuple[list[Table], list[
     if len(typed) > 1:
         lines = [line for line in lines if line not in typed]
         rules = rules + [(line.left, line.y, line.right, line.y) for line in typed]
-    level, plumb = merged_rules(rules)
+    horizontal, vertical = merged_rules(rules)
     tables: list[Table] = []
-    found = sorted(grids(level, plumb), key=lambda grid: -len(grid[0]) * len(grid[1]))
+    found = sorted(grids(horizontal, vertical), key=lambda grid: -len(grid[0]) * len(grid[1]))
     for across, down in found[:_MAX_TRIES]:
         top, bottom = min([rule[1] for rule in down]), max([rule[2] for rule in down])
         words = words_of([line for line in lines if top < line.y < bottom + 3])
@@ -38,9 +37,9 @@ def find_tables(lines: list[Line], rules: list[Box]) -> tuple[list[Table], list[
             lines = _without(lines, table)
     asides = [line for line in lines if line.is_aside]
     lines = [line for line in lines if not line.is_aside]
-    lines = _take(between_rules(lines, level), lines, level, tables, is_ruled=True)
+    lines = _take(between_rules(lines, horizontal), lines, horizontal, tables, is_ruled=True)
     lines = in_reading_order(lines)
-    lines = _take(gapped_regions(lines), lines, level, tables, is_ruled=False)
+    lines = _take(gapped_regions(lines), lines, horizontal, tables, is_ruled=False)
     return tables, lines + asides
 
 
@@ -53,13 +52,13 @@ def _is_typed_rule(line: Line) -> bool:
 def _take(
     regions: list[list[Line]],
     lines: list[Line],
-    level: list[Rule],
+    horizontal: list[Rule],
     tables: list[Table],
     is_ruled: bool,
 ) -> list[Line]:
     for region in regions[:_MAX_TRIES]:
-        if set(lines).issuperset(region) and (whole := grown(region, lines, level)):
-            table = aligned_table(words_of(whole), level)
+        if set(lines).issuperset(region) and (whole := grown(region, lines, horizontal)):
+            table = aligned_table(words_of(whole), horizontal)
             if table and _is_plausible(table, whole, is_ruled):
                 tables.append(table)
                 lines = _without(lines, table)

@@ -4,16 +4,14 @@ from bisect import bisect_left
 from itertools import pairwise
 from operator import attrgetter
 
-from webstages.stages.convert.pdf.tables.columns import gutters_of
-from webstages.stages.convert.pdf.tables.rules import Rule
-from webstages.stages.convert.pdf.tables.runs import Run, baselines, runs_of
+from webstages.stages.convert.pdf.tables.columns import Run, baselines, gutters_of, runs_of
 from webstages.stages.convert.pdf.text.markers import (
     is_bullet,
     is_caption,
     is_counter,
     numbering_depth,
 )
-from webstages.stages.convert.pdf.values import Line, Word
+from webstages.stages.convert.pdf.values import Line, Rule, Word
 
 _SAME_END = 6
 _PROSE_WORDS = 7
@@ -24,10 +22,10 @@ def words_of(lines: list[Line]) -> list[Word]:
     return [word for line in lines for word in line.words]
 
 
-def between_rules(lines: list[Line], level: list[Rule]) -> list[list[Line]]:
+def between_rules(lines: list[Line], horizontal: list[Rule]) -> list[list[Line]]:
     """The lines in each stack of rules that start and end alike, the widest first."""
     stacks: list[list[Rule]] = []
-    for rule in (rule for rule in level if rule[2] - rule[1] > 60):
+    for rule in (rule for rule in horizontal if rule[2] - rule[1] > 60):
         for stack in stacks:
             if abs(stack[0][1] - rule[1]) < _SAME_END > abs(stack[0][2] - rule[2]):
                 stack.append(rule)
@@ -137,7 +135,7 @@ def _has_cells(line: Line) -> bool:
     return is_figures or widest > 2.2 * spaces[len(spaces) // 4]
 
 
-def grown(region: list[Line], lines: list[Line], level: list[Rule]) -> list[Line]:
+def grown(region: list[Line], lines: list[Line], horizontal: list[Rule]) -> list[Line]:
     """The region with the lines just above and below it that keep to its columns."""
     gutters = gutters_of([runs_of(row) for row in baselines(words_of(region))])
     if not gutters:
@@ -146,7 +144,9 @@ def grown(region: list[Line], lines: list[Line], level: list[Rule]) -> list[Line
     top, bottom = min([line.y for line in region]), max([line.y for line in region])
     near = [line for line in lines if line.right > left and line.left < right]
     rules = [
-        y for y, start, end in level if min(end, right) - max(start, left) > 0.8 * (right - left)
+        y
+        for y, start, end in horizontal
+        if min(end, right) - max(start, left) > 0.8 * (right - left)
     ]
     added: list[Line] = []
     for way, edge in ((-1, top), (1, bottom)):

@@ -1,39 +1,96 @@
-"""A table from a grid of rules. Where a rule is missing, two cells are one."""
+"""A table from a grid of drawn lines, or rules. Where a rule is missing, two cells are one."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
-from webstages.stages.convert.pdf.tables.aligned import aligned_table, has_stacked_rows
-from webstages.stages.convert.pdf.tables.columns import Strip, gutters_of
-from webstages.stages.convert.pdf.tables.rows import (
+from webstages.stages.convert.pdf.tables.aligned import (
+    aligned_table,
     cell_text,
     folded,
+    has_stacked_rows,
     row_texts,
     spaced_rows,
 )
-from webstages.stages.convert.pdf.tables.rules import SLACK, Rule
-from webstages.stages.convert.pdf.tables.runs import baselines, runs_of, text_of
+from webstages.stages.convert.pdf.tables.columns import (
+    Strip,
+    baselines,
+    gutters_of,
+    runs_of,
+    text_of,
+)
 from webstages.stages.convert.pdf.text.markers import is_caption, is_number
-from webstages.stages.convert.pdf.values import Line, Table, Word
+from webstages.stages.convert.pdf.values import Box, Line, Rule, Table, Word
 
+SLACK = 2.5
+_MAX_RULES = 600
 _MAX_CELLS = 10_000
 _Cells = dict[tuple[int, int], list[Word]]
 
 
-def ruled_table(words: list[Word], level: list[Rule], plumb: list[Rule]) -> Table | None:
+def merged_rules(boxes: list[Box]) -> tuple[list[Rule], list[Rule]]:
+    """The horizontal rules and the vertical ones, sorted. A page with too many has none."""
+    horizontal = [((y0 + y1) / 2, x0, x1) for x0, y0, x1, y1 in boxes if x1 - x0 >= y1 - y0]
+    vertical = [((x0 + x1) / 2, y0, y1) for x0, y0, x1, y1 in boxes if x1 - x0 < y1 - y0]
+    horizontal, vertical = _merged(horizontal), _merged(vertical)
+    return (horizontal, vertical) if max(len(horizontal), len(vertical)) <= _MAX_RULES else ([], [])
+
+
+def _merged(rules: list[Rule]) -> list[Rule]:
+    tracks: list[list[Rule]] = []
+    for rule in sorted(rules):
+        if tracks and rule[0] - tracks[-1][0][0] <= SLACK:
+            tracks[-1].append(rule)
+        else:
+            tracks.append([rule])
+    merged: list[Rule] = []
+    for track in tracks:
+        place = track[len(track) // 2][0]
+        spans = sorted([rule[1:] for rule in track])
+        start, end = spans[0]
+        for next_start, next_end in spans:
+            if next_start > end + SLACK:
+                merged.append((place, start, end))
+                start = next_start
+            if next_end > end:
+                end = next_end
+        merged.append((place, start, end))
+    return [rule for rule in merged if rule[2] - rule[1] > 6]
+
+
+def grids(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rule], list[Rule]]]:
+    """The groups of horizontal and vertical rules that touch each other."""
+    heights = [rule[0] for rule in horizontal]
+    groups: list[tuple[set[int], list[Rule]]] = []
+    for rule in vertical:
+        x, top, bottom = rule
+        near = range(bisect_left(heights, top - SLACK), bisect_right(heights, bottom + SLACK))
+        touched = {at for at in near if horizontal[at][1] - SLACK <= x <= horizontal[at][2] + SLACK}
+        if touched:
+            joined = [group for group in groups if not touched.isdisjoint(group[0])]
+            groups = [group for group in groups if touched.isdisjoint(group[0])]
+            rules = [rule, *(other for group in joined for other in group[1])]
+            groups.append((touched.union(*(group[0] for group in joined)), rules))
+    return [([horizontal[at] for at in sorted(ats)], sorted(rules)) for ats, rules in groups]
+
+
+def ruled_table(words: list[Word], horizontal: list[Rule], vertical: list[Rule]) -> Table | None:
     """None if the grid is a frame or a chart. `words` are those within its height."""
-    xs = _places([r[0] for r in plumb], min([r[1] for r in level]), max([r[2] for r in level]))
-    ys = _places([r[0] for r in level], min([r[1] for r in plumb]), max([r[2] for r in plumb]))
+    xs = _places(
+        [r[0] for r in vertical], min([r[1] for r in horizontal]), max([r[2] for r in horizontal])
+    )
+    ys = _places(
+        [r[0] for r in horizontal], min([r[1] for r in vertical]), max([r[2] for r in vertical])
+    )
     if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > _MAX_CELLS:
         return None
-    cells = _cells(words, xs, ys, _drawn(level, ys, xs), _drawn(plumb, xs, ys))
+    cells = _cells(words, xs, ys, _drawn(horizontal, ys, xs), _drawn(vertical, xs, ys))
     _drop_titles(cells)
     rows, columns = sorted({row for row, _ in cells}), sorted({column for _, column in cells})
     if len(rows) < 2 or len(columns) < 2 or len(cells) < max(4, 0.25 * len(rows) * len(columns)):
         return None
     inside = [word for cell in cells.values() for word in cell]
     if _hides_columns(cells):
-        return aligned_table(inside, level)
+        return aligned_table(inside, horizontal)
     texts = []
     for row in rows:
         band = {at: cells[row, c] for at, c in enumerate(columns) if (row, c) in cells}

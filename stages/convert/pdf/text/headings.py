@@ -1,4 +1,7 @@
-"""Headings: blocks that a bookmark names, and short ones in a style that text usually follows."""
+"""Headings: paragraphs that a bookmark names, and short ones in a style that text follows.
+
+A run-in heading shares a line with its text, and is set off by its type and a full stop.
+"""
 
 from webstages.stages.convert.pdf.text.markers import (
     has_leader,
@@ -7,15 +10,16 @@ from webstages.stages.convert.pdf.text.markers import (
     numbering_depth,
     without_scripts,
 )
-from webstages.stages.convert.pdf.text.run_in import split_run_in
-from webstages.stages.convert.pdf.values import RAISED, Block, Style, Table
+from webstages.stages.convert.pdf.values import RAISED, Line, Paragraph, Style, Table
 
 _MAX_LINES = 3
 _MAX_WORDS = 24
 _MAX_LEVEL = 6
 _OPENINGS = ("abstract", "summary", "introduction", "contents", "background", "overview")
-_Page = list[Block | Table]
+_Page = list[Paragraph | Table]
 _Look = tuple[float, bool, bool, bool]
+_MAX_RUN_IN_WORDS = 16
+_HABIT = 3  # Without a number, so many must look alike.
 
 
 def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[str, int]]]) -> None:
@@ -25,7 +29,7 @@ def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[s
         _mark_bookmarked(page, marks.get(index, []))
     blocks = [block for page in pages for block in page]
     title = _title(pages[0], body) if pages else None
-    by_look: dict[_Look, list[tuple[Block, bool]]] = {}
+    by_look: dict[_Look, list[tuple[Paragraph, bool]]] = {}
     leads_text = False
     for at in range(len(blocks) - 1, -1, -1):
         block = blocks[at]
@@ -37,7 +41,7 @@ def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[s
             or (block is not title and _may_head(block, body))
         ):
             after = blocks[at + 1] if at + 1 < len(blocks) else None
-            is_echoed = isinstance(after, Block) and _look(after) == _look(block)
+            is_echoed = isinstance(after, Paragraph) and _look(after) == _look(block)
             leads_text = leads_text and not (is_echoed and _depth(after) <= _depth(block))
             by_look.setdefault(_look(block), []).append((block, leads_text))
         else:
@@ -56,7 +60,7 @@ def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[s
         title.kind, title.level = "heading", 1
 
 
-def _chosen(seen: list[tuple[Block, bool]], body: Style) -> list[Block]:
+def _chosen(seen: list[tuple[Paragraph, bool]], body: Style) -> list[Paragraph]:
     """Of the blocks that look alike, and whether each leads text, those that are headings."""
     is_named = sum([block.kind == "heading" for block, _ in seen]) > len(seen) / 2
     leading = sum([leads for _, leads in seen])
@@ -73,7 +77,7 @@ def _chosen(seen: list[tuple[Block, bool]], body: Style) -> list[Block]:
     ]
 
 
-def _is_front_matter(alike: list[Block], front: set[Block | Table]) -> bool:
+def _is_front_matter(alike: list[Paragraph], front: set[Paragraph | Table]) -> bool:
     """Authors, dates and the journal's name have looks that nothing after the first page has."""
     return len(alike) < 3 and all(
         block in front
@@ -84,7 +88,7 @@ def _is_front_matter(alike: list[Block], front: set[Block | Table]) -> bool:
     )
 
 
-def _set_levels(headings: dict[_Look, list[Block]], highest: int) -> None:
+def _set_levels(headings: dict[_Look, list[Paragraph]], highest: int) -> None:
     """By a heading's bookmark or number, and else by its look."""
     level = highest - 1
     for look in sorted(headings, reverse=True):
@@ -97,18 +101,18 @@ def _set_levels(headings: dict[_Look, list[Block]], highest: int) -> None:
             block.level = min(depth + highest - 1 if depth else level, _MAX_LEVEL)
 
 
-def _look(block: Block) -> _Look:
+def _look(block: Paragraph) -> _Look:
     line = block.lines[0]
     style = max(line.words[0].style, line.style, key=lambda style: style.size)
     return round(2 * style.size) / 2, style.is_bold, line.text.isupper(), not style.is_italic
 
 
-def _depth(block: Block | Table | None) -> int:
-    words = block.lines[0].words if isinstance(block, Block) else []
+def _depth(block: Paragraph | Table | None) -> int:
+    words = block.lines[0].words if isinstance(block, Paragraph) else []
     return numbering_depth(words[0].text) if len(words) > 1 else 0
 
 
-def _is_text(block: Block, body: Style) -> bool:
+def _is_text(block: Paragraph, body: Style) -> bool:
     line = block.lines[0]
     if block.kind in ("item", "code"):
         return True
@@ -117,7 +121,7 @@ def _is_text(block: Block, body: Style) -> bool:
     return is_sized and is_long and not is_caption(line)
 
 
-def _may_head(block: Block, body: Style) -> bool:
+def _may_head(block: Paragraph, body: Style) -> bool:
     first = block.lines[0]
     style = first.style
     if len(block.lines) > _MAX_LINES or block.kind == "code" or first.is_aside:
@@ -147,12 +151,12 @@ def _may_head(block: Block, body: Style) -> bool:
     )
 
 
-def _title(page: _Page, body: Style) -> Block | None:
+def _title(page: _Page, body: Style) -> Paragraph | None:
     """The first page's largest words, unless they are few enough to be a logo."""
     blocks = [
         block
         for block in page
-        if isinstance(block, Block)
+        if isinstance(block, Paragraph)
         and block.lines[0].style.size > 1.15 * body.size
         and len(block.lines) < 7
         and not (block.lines[0].is_aside or is_caption(block.lines[0]) or block.kind == "code")
@@ -164,16 +168,16 @@ def _title(page: _Page, body: Style) -> Block | None:
     return largest if sum([_look(block) == _look(largest) for block in blocks]) == 1 else None
 
 
-def _prominence(block: Block) -> float:
-    return block.lines[0].style.size * min(len(block.text), 40) ** 0.7  # type: ignore[no-any-return]
+def _prominence(block: Paragraph) -> float:
+    return float(block.lines[0].style.size * min(len(block.text), 40) ** 0.7)
 
 
 def _mark_bookmarked(page: _Page, marks: list[tuple[str, int]]) -> None:
     depths = {_key(title): depth for title, depth in marks}
     depths.pop("", None)
-    found: dict[str, tuple[Block, int]] = {}
+    found: dict[str, tuple[Paragraph, int]] = {}
     for block in page if depths else ():
-        if isinstance(block, Block) and not is_caption(block.lines[0]):
+        if isinstance(block, Paragraph) and not is_caption(block.lines[0]):
             for count in range(min(len(block.lines), _MAX_LINES + 1), 0, -1):
                 key = _key(" ".join([line.text for line in block.lines[:count]]))
                 if key in depths:
@@ -182,7 +186,7 @@ def _mark_bookmarked(page: _Page, marks: list[tuple[str, int]]) -> None:
                     break
     for key, (block, count) in found.items():
         if block.lines[count:]:
-            page.insert(page.index(block) + 1, Block("text", block.lines[count:]))
+            page.insert(page.index(block) + 1, Paragraph("text", block.lines[count:]))
         block.kind, block.level, block.lines = "heading", depths[key], block.lines[:count]
 
 
@@ -190,3 +194,48 @@ def _key(title: str) -> str:
     """A bookmark and its heading may differ in numbering, case and punctuation."""
     first, _, rest = title.strip().partition(" ")
     return "".join(filter(str.isalnum, rest if numbering_depth(first) else title)).casefold()
+
+
+def split_run_in(pages: list[list[Paragraph | Table]], body: Style) -> set[Paragraph]:
+    """Make each a block of its own, before the rest of its paragraph, and return those."""
+    found: dict[Style, list[tuple[Paragraph, int, int]]] = {}
+    for page in pages:
+        for block in page:
+            if (
+                isinstance(block, Paragraph)
+                and block.kind == "text"
+                and (end := _run_in_end(block, body))
+            ):
+                found.setdefault(block.lines[0].words[_depth(block) > 0].style, []).append(
+                    (block, *end)
+                )
+    rests: dict[Paragraph | Table, Paragraph] = {}
+    for alike in found.values():
+        for block, row, at in alike:
+            if len(alike) >= _HABIT or _depth(block) > 1:
+                words = block.lines[row].words
+                rests[block] = Paragraph("text", [Line(words[at:]), *block.lines[row + 1 :]])
+                block.lines = block.lines[:row] + ([Line(words[:at])] if at else [])
+    for page in pages if rests else ():
+        page[:] = [part for block in page for part in (block, rests.get(block)) if part]
+    return {block for block in rests if isinstance(block, Paragraph)}
+
+
+def _run_in_end(block: Paragraph, body: Style) -> tuple[int, int] | None:
+    """The line and the word at which the text begins."""
+    first, skipped = block.lines[0], int(_depth(block) > 0)
+    start = first.words[skipped]
+    style = start.style
+    if style.font == body.font or style.is_mono or start.text[0].islower() or is_caption(first):
+        return None
+    places = [
+        (row, at, word)
+        for row, line in enumerate(block.lines[:_MAX_LINES])
+        for at, word in enumerate(line.words)
+    ][skipped : _MAX_RUN_IN_WORDS + 2]
+    for count, (row, at, word) in enumerate(places):
+        if word.style is body:
+            title = "".join([word.text for _, _, word in places[:count]])
+            is_closed = title[-1] in (".:" if skipped else ".") and len(title) > 4
+            return (row, at) if is_closed and word.text[0].isalnum() else None
+    return None

@@ -67,3 +67,8 @@ def without_scripts(text: str) -> str:
     if END not in text:
         return text
     return "".join([part.partition(RAISED)[0].partition(LOWERED)[0] for part in text.split(END)])
+
+
+def is_unspaced(letter: str) -> bool:
+    """Whether it is Chinese or Japanese, whose lines join without a space."""
+    return "\u2e80" <= letter <= "\u9fff" or "\uff00" <= letter <= "\uff9f"

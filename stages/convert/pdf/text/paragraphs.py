@@ -2,16 +2,22 @@
 
 from itertools import pairwise
 
-from webstages.stages.convert.pdf.text.letters import is_unspaced
 from webstages.stages.convert.pdf.text.markers import (
     has_leader,
     is_bullet,
     is_caption,
     is_counter,
+    is_unspaced,
     numbering_depth,
 )
-from webstages.stages.convert.pdf.text.overlays import TICKED, UNTICKED
-from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, Block, Line, Style
+from webstages.stages.convert.pdf.values import (
+    LINE_END_HYPHEN,
+    TICKED,
+    UNTICKED,
+    Line,
+    Paragraph,
+    Style,
+)
 
 _SENTENCE_ENDS = ".:!?。：”\"')"
 _NEAR_LINES = 4
@@ -34,9 +40,9 @@ def line_pitches(pages: list[list[Line]]) -> dict[float, float]:
     }
 
 
-def blocks_of(lines: list[Line], body: Style, pitches: dict[float, float]) -> list[Block]:
+def blocks_of(lines: list[Line], body: Style, pitches: dict[float, float]) -> list[Paragraph]:
     """The lines are in reading order. `body` is the style of the document's running text."""
-    blocks: list[Block] = []
+    blocks: list[Paragraph] = []
     indents: list[float] = []
     for at, line in enumerate(lines):
         block = blocks[-1] if blocks else None
@@ -64,10 +70,10 @@ def blocks_of(lines: list[Line], body: Style, pitches: dict[float, float]) -> li
             if indents and not 0 < line.left - indents[-1] < 6 * line.style.size:
                 indents.clear()
             indents.append(line.left)
-            blocks.append(Block("item", [line], len(indents) - 1))
+            blocks.append(Paragraph("item", [line], len(indents) - 1))
         else:
             indents.clear()
-            blocks.append(Block("code" if is_code else "text", [line]))
+            blocks.append(Paragraph("code" if is_code else "text", [line]))
     return blocks
 
 
@@ -101,7 +107,7 @@ def _is_full(above: Line, line: Line, edge: float) -> bool:
     return above.right + width + 1.5 * size > edge and above.right - above.left > 8 * size
 
 
-def _continues(block: Block, line: Line, edge: float, pitch: float) -> bool:
+def _continues(block: Paragraph, line: Line, edge: float, pitch: float) -> bool:
     above, size = block.lines[-1], line.style.size
     step, end, start = line.y - above.y, above.words[-1].text[-1], line.words[0].text[0]
     if line.is_aside or above.is_aside or abs(above.style.size - size) > 0.11 * size + 0.1:
@@ -132,7 +138,7 @@ def _continues(block: Block, line: Line, edge: float, pitch: float) -> bool:
     return is_full
 
 
-def _continues_title(block: Block, line: Line, body: Style) -> bool:
+def _continues_title(block: Paragraph, line: Line, body: Style) -> bool:
     """Large type is broken where its author likes."""
     above, size = block.lines[-1], line.style.size
     return (
@@ -145,7 +151,7 @@ def _continues_title(block: Block, line: Line, body: Style) -> bool:
     )
 
 
-def _sets_apart(block: Block, line: Line, is_full: bool) -> bool:
+def _sets_apart(block: Paragraph, line: Line, is_full: bool) -> bool:
     """Whether a change of type between two lines is that between a heading and its text."""
     above = block.lines[-1]
     if above.words[-1].style is line.words[0].style or line.words[0].text[0].islower():
@@ -155,7 +161,7 @@ def _sets_apart(block: Block, line: Line, is_full: bool) -> bool:
     return not is_full or (above.is_uniform and len(block.lines) == 1 and not above.style.is_mono)
 
 
-def _starts_item(block: Block, line: Line, edge: float) -> bool:
+def _starts_item(block: Paragraph, line: Line, edge: float) -> bool:
     """A dash or a number may also just happen to come first on a line."""
     above, marker = block.lines[-1], line.words[0].text
     if (not is_counter(marker) and marker not in "-–—−*\ufffd") or marker == TICKED:

@@ -1,23 +1,68 @@
-"""Pages of blocks as one Markdown text, with a mark and an anchor for each page."""
+"""The child's report as a `Document`: its Markdown, page anchors, metadata and notes."""
 
-from __future__ import annotations
-
+import re
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import Any
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
 from webstages.policies.text import one_line
-from webstages.stages.convert.pdf.values import LINE_END_HYPHEN
-from webstages.stages.convert.pdf.write.inline import Inline
+from webstages.stages.convert.fields import checked_metadata, short_line
+from webstages.stages.convert.pdf.inline import Inline
+from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, UNKNOWN, Part
+from webstages.stages.markdown.targets import Links
 from webstages.stages.markdown.write import escape_line_start, longest_backtick_run
+from webstages.stages.page import Document, Metadata
 
-if TYPE_CHECKING:
-    from webstages.stages.convert.pdf.layout import Part
-
-
+_MAX_LINKS = 10_000
 _MAX_LABEL_CHARS = 16
 _MAX_DEPTH = 8
+_DATE = re.compile(r"(?:D:)?([0-9]{4})([0-9]{2})([0-9]{2})")
+_FIRST_YEAR = "1993"  # There was no PDF before, so an earlier date is a clock that was never set.
+_NO_NAMES = frozenset(
+    "anonymous (anonymous) unknown untitled unspecified (unspecified) user admin administrator "
+    "owner author none".split()
+)
+_FILE_ENDINGS = (".doc", ".docx", ".dvi", ".indd", ".qxd", ".pdf", ".tex", ".html", ".rtf", ".odt")
+
+
+def document_of(report: dict[str, Any], url: str, link_urls: bool) -> Document:
+    pages = report["pages"]
+    resolver = Links(url, None, Budget())
+    targets = [
+        resolver.absolute(target.strip()) if at < _MAX_LINKS else None
+        for at, target in enumerate(report["links"])
+    ]
+    prose = " ".join([text for page in pages for _, _, text in page if isinstance(text, str)])
+    inline = Inline(prose, targets, link_urls)
+    markdown, anchors = write_pages(pages, report["labels"], inline)
+    heading = next((text for kind, level, text in pages[0] if (kind, level) == ("heading", 1)), "")
+    return Document(
+        markdown,
+        pdf_title(report["about"], inline.words(heading)),
+        _notes(pages, markdown),
+        anchors,
+        metadata=pdf_metadata(report["about"]),
+        links=inline.links(),
+    )
+
+
+def _notes(pages: list[Any], markdown: str) -> tuple[str, ...]:
+    notes = []
+    if blank := pages.count([]):
+        notes.append(f"PDF pages without text, perhaps scanned: {blank} of {len(pages)}.")
+    if plain := [number for number, page in enumerate(pages, 1) if page and page[0][0] == "plain"]:
+        notes.append(
+            f"PDF pages given as plain text, as their layout would cost too much: {len(plain):,} "
+            f"of {len(pages):,}, the first being page {plain[0]:,}. There, tables lose their "
+            "columns, and an exponent or a footnote mark may be joined to its number."
+        )
+    if unknown := markdown.count(UNKNOWN):
+        notes.append(
+            f"Characters that the PDF's fonts do not name, shown as {UNKNOWN}: {unknown:,}. "
+            "One beside a number may be a sign."
+        )
+    return tuple(notes)
 
 
 def write_pages(
@@ -88,3 +133,33 @@ def _block(kind: str, level: int, content: str | list[list[str]], inline: Inline
 def _not_markup(line: str) -> str:
     """A line that would open a heading or a fence hides the pages after it from the outline."""
     return f"\\{line}" if line.startswith(("#", "```", "~~~", "===", "---")) else line
+
+
+def pdf_title(about: dict[str, str], first_heading: str) -> str:
+    """The stated title, unless it is a file's name and the first page shows a better one."""
+    stated = _stated(about, "Title")
+    is_file = stated.lower().endswith(_FILE_ENDINGS) or stated.startswith("Microsoft Word - ")
+    return short_line((first_heading or stated) if is_file or not stated else stated)
+
+
+def pdf_metadata(about: dict[str, str]) -> Metadata:
+    return checked_metadata(
+        author=_stated(about, "Author"),
+        published=_date(about.get("CreationDate", "")),
+        modified=_date(about.get("ModDate", "")),
+        language=about.get("Lang"),
+        description=_stated(about, "Subject"),
+    )
+
+
+def _stated(about: dict[str, str], name: str) -> str:
+    text = short_line(about.get(name), 1000)
+    return "" if text.lower() in _NO_NAMES else text
+
+
+def _date(text: str) -> str | None:
+    """A date may stop after its year or month, and is then none. Others are in words."""
+    found = _DATE.match(text.strip())
+    if found is None:
+        return text
+    return "-".join(found.groups()) if found[1] >= _FIRST_YEAR else None

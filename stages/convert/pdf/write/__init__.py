@@ -1,1 +1,0 @@
-"""From the blocks that the child found to a `Document`. This runs in the parent."""
