@@ -9,6 +9,11 @@ from returns.result import Failure, Success
 from webstages.policies.address import Network, check_addresses, literal_address
 from webstages.policies.hosts import bare_host
 from webstages.policies.limits import MAX_REDIRECTS, clamp
+from webstages.policies.message import (
+    Message,
+    Topic,
+    offered_url,
+)
 from webstages.policies.problem import Code, Outcome, Problem
 from webstages.policies.url import Url, browser_href, normalize_url
 
@@ -66,11 +71,13 @@ def _refused_target(problem: Problem) -> Problem:
 def _follow(current: Url, target: Url, followed: int) -> Outcome[Url]:
     if not same_site(current, target):
         shown = clamp(str(target), MAX_SHOWN_URL_CHARS)
-        message = (
-            f"The page redirects to another host or port: {shown} "
-            "To read it, call WebFetch again with that URL and the same prompt."
+        advice = Message(
+            Topic.READ_ON,
+            "The page redirects to another host or port: ",
+            offered_url(str(target), shown),
+            " To read it, call WebFetch again with that URL and the same prompt.",
         )
-        return Failure(Problem(Code.REDIRECT_ELSEWHERE, message, url=str(target)))
+        return Failure(Problem(Code.REDIRECT_ELSEWHERE, advice, url=str(target)))
     if followed >= MAX_REDIRECTS:
         message = (
             f"The page redirects more than {MAX_REDIRECTS} times, and may need cookies or a login. "

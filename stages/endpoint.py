@@ -11,6 +11,12 @@ from returns.result import Failure
 from webstages.pipeline import Compute
 from webstages.pipeline.halting import Halt
 from webstages.policies import Outcome, Problem, Secret, Steps, clamp
+from webstages.policies.message import (
+    Message,
+    Part,
+    Role,
+    Topic,
+)
 from webstages.policies.secret import scrub
 from webstages.policies.text import defuse, one_line
 from webstages.stages.effects import Pause, Reply, Send
@@ -89,7 +95,10 @@ def error_text(reply: Reply) -> str:
 def quoted_reason(text: str, secrets: Sequence[Secret] = ()) -> str:
     """A short quote of the server. Scrubbed before the cut, which could split a key."""
     reason = clamp(defuse(scrub(one_line(text), secrets)), REASON_CHARS).replace('"', "'")
-    return f' The server says: "{reason}"' if reason else ""
+    quote = Part(reason, Role.QUOTE)
+    return (
+        Message(Topic.OTHER, ' The server says: "', quote, '"') if reason else Message(Topic.OTHER)
+    )
 
 
 def without_keys(text: str, secrets: Sequence[Secret]) -> str:

@@ -1,10 +1,19 @@
-"""What loading one URL gives: a page, or a redirect."""
+"""What loading one URL gives, a page or a redirect, and a page's document as JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from attrs import field, frozen
+from attrs import asdict, field, fields, fields_dict, frozen
 
 from webstages.policies import Code, Problem, Url
+from webstages.policies.message import (
+    Message,
+    Part,
+    Role,
+    Topic,
+    parts_of,
+    topic_of,
+)
 
 
 @frozen
@@ -78,3 +87,81 @@ class Redirect(Problem):
     location: str = field(repr=False)
     cache_key: str | None = None
     is_private: bool = False
+
+
+def document_to_json(document: Document) -> dict[str, Any]:
+    """A document as JSON values, for a cache entry or a child process's report.
+
+    It follows the fields of `Document`. One that holds text, a number or a switch needs no more
+    than its declaration; one of a new type needs a row in `_CODECS`.
+    """
+    stored, blank = {}, Document("")
+    for one in fields(Document):
+        value = getattr(document, one.name)
+        if one.name in _ALWAYS_STORED or value != getattr(blank, one.name):
+            stored[one.name] = _CODECS[one.type][0](value) if one.type in _CODECS else value
+    stored["anchors"] = anchors_within(document.markdown, document.anchors)
+    # Beside the notes and not in them, so that every release reads `notes` alike.
+    if any(isinstance(note, Message) for note in document.notes):
+        stored["note_parts"] = [(topic_of(note), parts_of(note)) for note in document.notes]
+    return stored
+
+
+def document_from_json(stored: Mapping[str, Any]) -> Document:
+    """The reverse. A field that is not stored gets its default, and unknown keys are passed over.
+
+    Raises `KeyError`, `TypeError` or `ValueError` for values of the wrong shape.
+    """
+    given = {
+        one.name: _CODECS[one.type][1](stored[one.name])
+        if one.type in _CODECS
+        else _typed(stored[one.name], one.type)
+        for one in fields(Document)
+        if one.name in _ALWAYS_STORED or one.name in stored
+    }
+    if not all(0 <= offset < len(given["markdown"]) for offset in given["anchors"].values()):
+        raise ValueError("An anchor is outside the text.")
+    if "note_parts" in stored:
+        pairs = zip(given["notes"], stored["note_parts"], strict=True)
+        given["notes"] = tuple(_note(text, *data) for text, data in pairs)
+    return Document(**given)
+
+
+def _note(text: str, kind: str, parts: list[list[str]]) -> str:
+    """The text is what counts, so parts that do not spell it are dropped."""
+    typed = (Part(run, Role(role), name, value) for run, role, name, value in map(_texts, parts))
+    note = Message(Topic(kind), *typed)
+    return note if note == text else text
+
+
+def _typed(value: object, kind: Any) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(f"Expected {kind}.")
+    return value
+
+
+def _texts(stored: object) -> tuple[str, ...]:
+    return tuple(_typed(text, str) for text in _typed(stored, list | tuple))
+
+
+def _links(stored: object) -> tuple[Link, ...]:
+    return tuple(Link(url, text) for url, text in map(_texts, _typed(stored, list | tuple)))
+
+
+def _metadata(stored: object) -> Metadata:
+    facts = _typed(stored, dict)
+    return Metadata(*(_typed(facts.get(name), str | None) for name in fields_dict(Metadata)))
+
+
+def _offsets(stored: object) -> dict[str, int]:
+    return {name: _typed(offset, int) for name, offset in _typed(stored, dict).items()}
+
+
+_ALWAYS_STORED = ("markdown", "title", "notes", "anchors")
+# For each type of field that JSON lacks: how it is written, and how it is read.
+_CODECS: dict[object, tuple[Callable[[Any], object], Callable[[object], object]]] = {
+    tuple[str, ...]: (list, _texts),
+    tuple[Link, ...]: (lambda links: [(link.url, link.text) for link in links], _links),
+    Mapping[str, int]: (dict, _offsets),
+    Metadata: (lambda facts: asdict(facts, filter=lambda _, fact: fact is not None), _metadata),
+}

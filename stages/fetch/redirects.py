@@ -67,7 +67,7 @@ def _noting_upgrade(problem: Problem, typed_url: str) -> Problem:
     if not is_on_the_wire or not (browser_href(typed_url.strip()) or "").startswith("http:"):
         return problem
     note = "Only HTTPS was tried: an http:// URL is upgraded, and the site may not offer HTTPS."
-    return evolve(problem, message=f"{problem.message} {note}")
+    return evolve(problem, message=problem.message + f" {note}")
 
 
 def _fragment(url: str) -> str:

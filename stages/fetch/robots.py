@@ -19,6 +19,10 @@ from webstages.policies import (
     parse_url,
 )
 from webstages.policies.limits import KB, MAX_URL_CHARS
+from webstages.policies.message import (
+    Message,
+    Topic,
+)
 from webstages.policies.url import browser_href
 from webstages.stages.convert.decoding import decode_text
 from webstages.stages.effects import Note, Reply, Response
@@ -39,9 +43,10 @@ MAX_RULES_BYTES = 500 * KB  # What the RFC asks a reader to parse.
 _MAX_SCANNED_CHARS = 50_000_000  # Each rule with a wildcard may read the whole path.
 _KEPT_PARSED = 4
 _OUT_OF_REACH = (Code.REDIRECT_ELSEWHERE, Code.TOO_MANY_REDIRECTS)
-_UNREAD = (
+_UNREAD = Message(
+    Topic.NOT_APPLIED,
     "The site's robots.txt redirects to another host, or too often, so its rules were not read "
-    "and none were applied."
+    "and none were applied.",
 )
 
 

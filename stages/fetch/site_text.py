@@ -11,13 +11,16 @@ from attrs import asdict, evolve
 
 from webstages.pipeline import Compute, Pipeline, Wrapper, wrapper
 from webstages.policies import Outcome, Problem, Secret, Steps, Url
+from webstages.policies.message import (
+    Message,
+    Role,
+)
 from webstages.policies.secret import HIDDEN
 from webstages.stages.effects import Reply
 from webstages.stages.page import Document, Link, Metadata, Page
 from webstages.stages.values import Answer, FetchRequest
 
 Change = Callable[[str], str]
-_QUOTE = ' The server says: "'
 _SHORTEST_TOKEN = 8
 
 
@@ -51,8 +54,15 @@ def changed_outcome(outcome: Outcome[Page], change: Change) -> Steps[Page]:
 
 
 def _changed_problem(change: Change, problem: Problem) -> Problem:
-    ours, mark, theirs = problem.message.partition(_QUOTE)
-    return evolve(problem, message=f'{ours}{mark}{change(theirs[:-1])}"') if mark else problem
+    message = problem.message
+    if isinstance(message, Message):
+        parts = (
+            part._replace(text=change(part.text)) if part.role == Role.QUOTE else part
+            for part in message.parts
+        )
+        return evolve(problem, message=Message(message.kind, *parts))
+    # A user's stage may have reworded an error, and then any part of it may be the server's.
+    return problem if problem.status is None else evolve(problem, message=change(message))
 
 
 def _changed_document(document: Document, change: Change) -> Document:

@@ -52,7 +52,7 @@ def _status_problem(response: Response, converter: str) -> Problem:
     else:
         advice = _ADVICE.get(reply.status, "Look for another source.")
     reason = _visible_text(reply, converter)
-    message = f"The site answered with HTTP status {reply.status}. {advice}{quoted_reason(reason)}"
+    message = f"The site answered with HTTP status {reply.status}. {advice}" + quoted_reason(reason)
     return Problem(Code.HTTP_STATUS, message, retryable, str(response.url), reply.status, wait)
 
 
