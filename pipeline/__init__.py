@@ -1,11 +1,23 @@
-"""Named stages over `Result`, their composition, and the drivers that perform their effects."""
+"""Named stages over `Result`, their composition, and the drivers that perform their effects.
 
-from webstages.pipeline.compose import Choice, Pipeline, Wrapper, alternative, group, wrapper
+Calling a pipeline does no work: it gives a generator, a "program", that yields effects and returns
+a `Result`. A driver (`run` or `arun`) passes each effect to a handler and sends back the reply.
+Pipelines are immutable, and every edit checks the types again. Nothing here knows of the web.
+"""
+
+from webstages.pipeline.compose import (
+    Choice,
+    Pipeline,
+    Wrapper,
+    alternative,
+    group,
+    time_share,
+    wrapper,
+)
 from webstages.pipeline.drivers import arun, run
 from webstages.pipeline.effects import Compute, Effect, Gather, Program
 from webstages.pipeline.halting import checkpoint
 from webstages.pipeline.interception import intercept
-from webstages.pipeline.sharing_time import time_share
 from webstages.pipeline.stages import Stage, stage
 from webstages.pipeline.trace import Event, Tracer
 

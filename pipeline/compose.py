@@ -8,7 +8,7 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar, get_args
 from attrs import evolve, frozen
 from returns.result import Failure, Result, Success
 
-from webstages.pipeline.effects import Program
+from webstages.pipeline.effects import Gather, Program
 from webstages.pipeline.interception import with_reentry
 from webstages.pipeline.stages import Stage, perform
 from webstages.pipeline.type_checks import annotations, check_joint
@@ -27,15 +27,19 @@ class Wrapper:
     takes: Any
     gives: Any
     inner: "Pipeline[Any, Any]"
-    heavy: bool = False
+    heavy: bool | Callable[[Any], bool] = False
     accepts: Callable[[Any], bool] | None = None
 
     def __call__(self, value: Any) -> Program[Result[Any, Any]]:
-        return perform(self.name, partial(self.function, self.inner), value, self.heavy)
+        is_heavy = self.heavy(value) if callable(self.heavy) else self.heavy
+        return perform(self.name, partial(self.function, self.inner), value, is_heavy)
 
 
 def wrapper(
-    name: str, function: Callable[[Any, Any], Any], *inner: Step, heavy: bool = False
+    name: str,
+    function: Callable[[Any, Any], Any],
+    *inner: Step,
+    heavy: bool | Callable[[Any], bool] = False,
 ) -> Wrapper:
     """Name `function(inner: Pipeline[X, Y], value)` as a stage around the `inner` steps."""
     (held, takes, *_), gives = annotations(function)
@@ -58,6 +62,21 @@ def group(name: str, *steps: Step) -> Wrapper:
 
 def _run_inner(inner: Any, value: Any) -> Any:
     return inner(value)
+
+
+def time_share(name: str, share: float, *steps: Step) -> Wrapper:
+    """Group steps, and give them `share` (above 0, at most 1) of the time that the call has left.
+
+    The rest is kept for whatever comes after a hang.
+    """
+    if not 0 < share <= 1:
+        raise ValueError("share must be above 0 and at most 1.")
+    return evolve(group(name, *steps), function=partial(_within, share))
+
+
+def _within(share: float, inner: Any, value: Any) -> Program[Any]:
+    (outcome,) = yield from Gather(inner(value), time_share=share)
+    return outcome
 
 
 @frozen(init=False, repr=False)
@@ -109,7 +128,7 @@ class Pipeline(Generic[A, B]):
         raise UnknownStage(f"No stage is named {name!r}. Stages: {', '.join(self.names)}.")
 
     def replace(self, name: str, step: Step) -> "Pipeline[A, B]":
-        """In a choice, a step with no `accepts` of its own takes that of the one it replaces."""
+        """Put `step` in a stage's place. In a choice it inherits `accepts`, if it has none."""
         old = self[name]
         if old.accepts and not isinstance(step, Pipeline) and step.accepts is None:
             step = evolve(step, accepts=old.accepts)

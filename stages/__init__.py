@@ -1,4 +1,9 @@
-"""The stages, the values that pass between them, and the two default pipelines."""
+"""The stages, the values that pass between them, and the two default pipelines.
+
+A stage is pure: it yields effects (`effects.py`) for all that it needs from outside. The folders
+stand in rows, and each imports only those below it: `fetch` and `search`; `site`, `browser` and
+`model`; `reading`; `convert`; `markdown`; `words`; and the plain values and effects.
+"""
 
 from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
@@ -9,6 +14,7 @@ from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.robots import robots
 from webstages.stages.fetch.site_text import map_site_text
 from webstages.stages.page import Page
+from webstages.stages.reading.modes import reading_mode
 from webstages.stages.search.default import search_pipeline
 from webstages.stages.search.provider import Provider
 from webstages.stages.search.values import Found, Query, SearchRequest
@@ -36,6 +42,7 @@ __all__ = [
     "file_format",
     "host_lists",
     "map_site_text",
+    "reading_mode",
     "robots",
     "search_pipeline",
 ]

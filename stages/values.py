@@ -1,9 +1,10 @@
-"""The values at the joints of the fetch pipeline."""
+"""The values that pass between the fetch stages, and the check of a caller's arguments."""
 
+from collections.abc import Collection
 from enum import StrEnum, auto
 
-from attrs import field, frozen
-from returns.result import Failure, Success
+from attrs import evolve, field, frozen
+from returns.result import Failure
 
 from webstages.policies import Code, Outcome, Problem, check_prompt
 from webstages.policies.limits import MAX_MARKDOWN_CHARS
@@ -13,7 +14,7 @@ LEAST_MAX_CHARS = 200
 
 
 class Mode(StrEnum):
-    """A way to read a page."""
+    """The built-in ways to read a page. A pipeline may have more of them, or fewer."""
 
     AUTO = auto()
     PAGE = auto()
@@ -41,10 +42,15 @@ class FetchRequest:
 
     url: str = field(repr=False)  # Not yet checked, so it may hold a password.
     prompt: str
-    mode: Mode = Mode.AUTO
+    mode: Mode | str = Mode.AUTO
     offset: int = 0
     has_model: bool = False
     max_chars: int | None = None
+
+    @property
+    def mode_to_run(self) -> str:
+        """The mode, except that `auto` with an offset reads on as `page` does."""
+        return Mode.PAGE if self.mode == Mode.AUTO and self.offset else self.mode
 
 
 @frozen
@@ -78,6 +84,10 @@ class Loaded:
     requests: int = 0
     """How many requests it took, redirects and robots.txt included."""
     findings: Findings | None = None
+    budget: int = field(default=MAX_MARKDOWN_CHARS, eq=False)
+    """The most characters that the mode may return. `truncate` sets it."""
+    modes: Collection[str] = field(default=tuple(Mode), eq=False, repr=False)
+    """The pipeline's modes, so that a note advises no other. `truncate` sets them."""
 
     @property
     def size(self) -> int:
@@ -116,28 +126,39 @@ class Answer:
     matches: int | None = None
 
 
-def fetch_request(
-    url: str, prompt: str, mode: str, offset: int, has_model: bool, max_chars: int | None = None
-) -> Outcome[FetchRequest]:
-    """Check a caller's arguments. The URL is left to the pipeline, which checks every hop."""
-    name = mode.strip().lower() if isinstance(mode, str) else None
-    if name not in tuple(Mode):
-        message = f"mode must be one of: {', '.join(Mode)}."
-    elif not _is_whole(offset) or offset < 0:
+def mode_named(name: str) -> Mode | str:
+    """The member of `Mode` with this name or, for a user's mode, the name itself."""
+    return Mode(name) if name in tuple(Mode) else name
+
+
+def check_request(request: FetchRequest, modes: Collection[str]) -> Outcome[FetchRequest]:
+    """Check a caller's arguments, and tidy the mode's spelling.
+
+    The URL is left to the pipeline, which checks it at every hop.
+    """
+    name = request.mode.strip().lower() if isinstance(request.mode, str) else ""
+    request, most = evolve(request, mode=mode_named(name)), request.max_chars
+    if not _is_whole(request.offset) or request.offset < 0:
         message = "offset must be a whole number, from 0 to the page's total_chars less one."
-    elif max_chars is not None and not (
-        _is_whole(max_chars) and LEAST_MAX_CHARS <= max_chars <= MAX_MARKDOWN_CHARS
+    elif request.mode_to_run not in modes:
+        return Failure(no_such_mode(request, modes))
+    elif most is not None and not (
+        _is_whole(most) and LEAST_MAX_CHARS <= most <= MAX_MARKDOWN_CHARS
     ):
         message = (
             f"max_chars must be a whole number from {LEAST_MAX_CHARS} to {MAX_MARKDOWN_CHARS:,}."
         )
     else:
-        return check_prompt(prompt).bind(
-            lambda text: Success(
-                FetchRequest(url, text, Mode(str(name)), offset, has_model, max_chars)
-            )
-        )
+        return check_prompt(request.prompt).map(lambda text: evolve(request, prompt=text))
     return Failure(Problem(Code.INVALID_ARGUMENT, message))
+
+
+def no_such_mode(request: FetchRequest, modes: Collection[str]) -> Problem:
+    """The refusal of a request that none of these modes can answer."""
+    message = f"mode must be one of: {', '.join(modes)}."
+    if request.mode == Mode.AUTO:
+        message = 'mode "auto" takes no offset here, as there is no mode "page". Call without one.'
+    return Problem(Code.INVALID_ARGUMENT, message)
 
 
 def _is_whole(value: object) -> bool:

@@ -26,9 +26,10 @@ from webstages.policies import Steps
 from webstages.results import Returned, narrowed
 from webstages.settings import Settings
 from webstages.stages import Provider
+from webstages.stages.fetch.truncate import modes_of
 from webstages.stages.fetch.variants import Fetch, for_a_walk, for_whole_page
 from webstages.stages.search.values import Results, SearchRequest
-from webstages.stages.values import Answer, Mode, fetch_request
+from webstages.stages.values import Answer, FetchRequest, Mode, check_request
 from webstages.tools import Tool, fetch_tool, search_tool
 
 T = TypeVar("T")
@@ -63,6 +64,7 @@ class Web:
         is_set = settings is not None
         settings = Settings.from_env() if settings is None else settings
         self._fetch = fetch_pipeline_of(settings, fetch_pipeline, is_set)
+        self._modes = modes_of(self._fetch)
         self._variants = {(False, False): self._fetch}
         self._search = search_pipeline_of(settings, search_pipeline, search_provider, is_set)
         self._has_own_search = search_provider is not None or search_pipeline is not None
@@ -188,9 +190,10 @@ class Web:
 
     def tools(self) -> tuple[Tool, Tool]:
         """WebFetch and WebSearch, for any framework."""
+        settings, modes = self.settings, self._modes
         return (
-            fetch_tool(self.fetch, self.afetch, self.settings, self._given.model is not None),
-            search_tool(self.search, self.asearch, self.settings, self._has_own_search),
+            fetch_tool(self.fetch, self.afetch, settings, self._given.model is not None, modes),
+            search_tool(self.search, self.asearch, settings, self._has_own_search, modes),
         )
 
     def close(self) -> None:
@@ -225,7 +228,8 @@ class Web:
     def _fetching(
         self, url: str, prompt: str, mode: str, offset: int, max_chars: int | None, whole_page: bool
     ) -> Steps[Answer]:
-        checked = fetch_request(url, prompt, mode, offset, self._given.model is not None, max_chars)
+        asked = FetchRequest(url, prompt, mode, offset, self._given.model is not None, max_chars)
+        checked = check_request(asked, self._modes)
         if isinstance(checked, Failure):
             return Failure(checked.failure())
         request = checked.unwrap()

@@ -1,34 +1,53 @@
-"""Decide which part of a page answers the request, and in which form."""
+"""`truncate[ read.page | read.section | ... ]`: choose the part of a page that answers a request.
 
-from collections.abc import Callable
+The wrapper holds what is true of every mode, a user's too: the gate on a page's own words, and
+the limit on length. It also answers `auto`, which every pipeline has.
+"""
+
+from functools import partial
+from typing import Any
 
 from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages.policies import Code, Outcome, Problem, is_docs_host
+from webstages.pipeline import Choice, Pipeline, Wrapper, wrapper
+from webstages.policies import Code, Outcome, Problem, Steps, is_docs_host
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED, fits_verbatim
 from webstages.stages.options import ReadOptions
 from webstages.stages.reading.better_forms import better_forms
 from webstages.stages.reading.excerpts import read_excerpts, select_excerpts
-from webstages.stages.reading.find import read_matches
 from webstages.stages.reading.fragments import named_part
-from webstages.stages.reading.links import read_links
-from webstages.stages.reading.outline import read_outline
-from webstages.stages.reading.paging import page_end, read_page
-from webstages.stages.reading.section import read_section
-from webstages.stages.values import Findings, Kind, Loaded, Mode, Selection
+from webstages.stages.reading.modes import PAGE_MODES, ModeInfo, mode_stage
+from webstages.stages.reading.paging import page_end
+from webstages.stages.values import (
+    LEAST_MAX_CHARS,
+    Findings,
+    Kind,
+    Loaded,
+    Mode,
+    Selection,
+    no_such_mode,
+)
 
-_Read = Callable[[Loaded, int], Selection]
-_IN_FULL: dict[Mode, _Read] = {
-    Mode.PAGE: read_page,
-    Mode.SECTION: read_section,
-    Mode.OUTLINE: read_outline,
-}
-_IN_BRIEF: dict[Mode, _Read] = {
-    Mode.EXCERPTS: read_excerpts,
-    Mode.FIND: read_matches,
-    Mode.LINKS: read_links,
-}
+_AUTO = ModeInfo(
+    Mode.AUTO,
+    "a short page whole, and of a long one the passages that match the prompt",
+    "a model's answer to the prompt, so ask precisely",
+    is_brief=True,
+    checks_offset=False,
+)
+_WALKS = "when you don't know which page has the answer: it walks the site from the URL, and gives"
+_SITE = ModeInfo(
+    Mode.SITE,
+    f"{_WALKS} the best passages with URLs. It is slower",
+    f"{_WALKS} a model's answer from what it found. It is slower",
+    is_brief=True,
+    needs_prompt=True,
+    checks_offset=False,
+)
+UNGATED = (Mode.AUTO, Mode.SITE)
+"""The modes that work on any host, since they give a summary where the gate is closed."""
+_SHORT_CHARS = 8000
 _NOT_ALLOWED = (
     "Here a page's own text is given only for documentation hosts (the operator can set "
     'allow_verbatim). Call again with mode="auto", no offset and a precise prompt.'
@@ -36,23 +55,70 @@ _NOT_ALLOWED = (
 _NOT_ASKED = "There is no text to read, so the model was not asked."
 
 
-def truncate(settings: ReadOptions, loaded: Loaded) -> Outcome[Selection]:
-    """The stage that chooses the text to return, or the text that the model will read."""
-    request, is_open = loaded.request, may_quote(settings, loaded)
-    mode = Mode.PAGE if request.mode == Mode.AUTO and request.offset else request.mode
-    if mode in (Mode.AUTO, Mode.SITE):
-        selection = _by_default(settings, loaded)
-    elif not is_open:
-        return Failure(Problem(Code.MODE_NOT_ALLOWED, _NOT_ALLOWED, url=str(loaded.page.url)))
-    elif request.offset >= max(loaded.size, 1) and mode != Mode.LINKS:
-        message = f"offset must be from 0 to {max(loaded.size - 1, 0)} for this page."
-        return Failure(Problem(Code.INVALID_ARGUMENT, message, url=str(loaded.page.url)))
-    elif mode in _IN_FULL:
-        budget = min(settings.page_chars, request.max_chars or MAX_MARKDOWN_CHARS)
-        selection = _IN_FULL[mode](loaded, budget)
+def truncate_stage(settings: ReadOptions) -> Wrapper:
+    """Build `truncate` with the built-in modes."""
+    reads = {**PAGE_MODES, _SITE: partial(_by_default, settings)}
+    modes = Choice(*map(mode_stage, reads, reads.values()), otherwise=_not_offered)
+    return wrapper("truncate", partial(truncate, settings), modes, heavy=_is_long_work)
+
+
+def modes_of(pipeline: Pipeline[Any, Any]) -> dict[str, ModeInfo]:
+    """The modes that a pipeline offers, by name, with `auto` first.
+
+    Where a user's stage has replaced `truncate`, they are the built-in ones.
+    """
+    inside = [step.inner for name in pipeline if isinstance(step := pipeline[name], Wrapper)]
+    for choice in (pipeline, *inside):
+        if isinstance(choice, Choice) and choice.otherwise is _not_offered:
+            tests = [step.accepts for step in choice.steps]
+            break
     else:
-        selection = _IN_BRIEF[mode](loaded, excerpt_budget(settings, loaded))
-    return Success(evolve(selection, notes=selection.notes + better_forms(loaded, is_open)))
+        tests = [*PAGE_MODES, _SITE]
+    return {info.name: info for info in (_AUTO, *tests) if isinstance(info, ModeInfo)}
+
+
+def truncate(
+    settings: ReadOptions, read: Pipeline[Loaded, Selection], loaded: Loaded
+) -> Steps[Selection]:
+    """Choose the text to return, or the text that the model will read."""
+    request, is_open, modes = loaded.request, may_quote(settings, loaded), modes_of(read)
+    mode, url = modes.get(request.mode_to_run), str(loaded.page.url)
+    if mode is None:
+        return Failure(no_such_mode(request, modes))
+    if not is_open and mode.name not in UNGATED:
+        return Failure(Problem(Code.MODE_NOT_ALLOWED, _NOT_ALLOWED, url=url))
+    if mode.checks_offset and request.offset >= max(loaded.size, 1):
+        message = f"offset must be from 0 to {max(loaded.size - 1, 0)} for this page."
+        return Failure(Problem(Code.INVALID_ARGUMENT, message, url=url))
+    most = request.max_chars or MAX_MARKDOWN_CHARS
+    budget = excerpt_budget(settings, loaded) if mode.is_brief else min(settings.page_chars, most)
+    loaded = evolve(loaded, budget=budget, modes=tuple(modes))
+    # Behind a closed gate no mode's stage runs, since it may be a user's, even that of `site`.
+    if mode is _AUTO or not is_open:
+        outcome: Outcome[Selection] = Success(_by_default(settings, loaded, budget))
+    else:
+        limit = most if mode.name == Mode.SITE else budget  # Like `auto`, it may give a page whole.
+        outcome = (yield from read(loaded)).map(partial(_bounded, settings, limit))
+    better = better_forms(loaded, is_open)
+    return outcome.map(lambda selection: evolve(selection, notes=(*selection.notes, *better)))
+
+
+def _not_offered(loaded: Loaded) -> Outcome[Selection]:
+    return Failure(no_such_mode(loaded.request, loaded.modes))
+
+
+def _is_long_work(loaded: Loaded) -> bool:
+    """Whether to run on a worker. A cache hit on a short page needs none, and waits for none."""
+    request = loaded.request
+    is_whole = request.mode in (Mode.AUTO, Mode.PAGE) and not request.max_chars
+    return not is_whole or bool(loaded.fragment) or loaded.size > _SHORT_CHARS
+
+
+def _bounded(settings: ReadOptions, limit: int, selection: Selection) -> Selection:
+    """The selection, cut if its mode gave more than the caller, or the model, may get."""
+    limit = settings.llm_input_chars if selection.kind == Kind.SUMMARY else limit
+    is_within = len(selection.text.removesuffix(TRUNCATED)) <= max(limit, LEAST_MAX_CHARS)
+    return selection if is_within else _cut(selection, limit)
 
 
 def may_quote(settings: ReadOptions, loaded: Loaded) -> bool:
@@ -61,7 +127,7 @@ def may_quote(settings: ReadOptions, loaded: Loaded) -> bool:
 
 
 def excerpt_budget(settings: ReadOptions, loaded: Loaded) -> int:
-    """`max_chars` may ask for more than `excerpt_chars`, up to what a page may have."""
+    """The most characters of passages or links. `max_chars` may raise it to a page's."""
     most = max(settings.page_chars, settings.excerpt_chars)
     return min(loaded.request.max_chars or settings.excerpt_chars, most)
 
@@ -70,7 +136,8 @@ def _is_docs(settings: ReadOptions, loaded: Loaded) -> bool:
     return any(is_docs_host(host, settings.docs_hosts) for host in loaded.hosts)
 
 
-def _by_default(settings: ReadOptions, loaded: Loaded) -> Selection:
+def _by_default(settings: ReadOptions, loaded: Loaded, budget: int) -> Selection:
+    """What `auto` and `site` give: text for the model, a short page whole, or else excerpts."""
     request, found = loaded.request, loaded.findings
     text = found.text if found else loaded.page.document.markdown
     if request.has_model and not (_is_docs(settings, loaded) and fits_verbatim(text)):
@@ -80,7 +147,7 @@ def _by_default(settings: ReadOptions, loaded: Loaded) -> Selection:
         return Selection(loaded, kind, "", notes=(*notes, _NOT_ASKED))
     if not found and fits_verbatim(text) and len(text) <= (request.max_chars or len(text)):
         return Selection(loaded, Kind.PAGE, text)
-    return excerpts(loaded, excerpt_budget(settings, loaded))
+    return excerpts(loaded, budget)
 
 
 def excerpts(loaded: Loaded, budget: int) -> Selection:
@@ -91,7 +158,7 @@ def excerpts(loaded: Loaded, budget: int) -> Selection:
 
 
 def for_model(loaded: Loaded, budget: int) -> Selection:
-    """All of the page if it fits, and else the parts that are most relevant."""
+    """What the model reads: all of the page if it fits, and else the most relevant parts."""
     document = loaded.page.document
     markdown, prompt = document.markdown, loaded.request.prompt
     if loaded.findings:
@@ -109,9 +176,22 @@ def for_model(loaded: Loaded, budget: int) -> Selection:
 
 
 def _of_walk(loaded: Loaded, found: Findings, kind: Kind, budget: int) -> Selection:
-    if len(found.text) <= budget:
-        return Selection(loaded, kind, found.text, None, found.notes, found.passages)
-    text = found.text[: page_end(found.text, 0, budget)]
-    kept = tuple(passage for passage in found.passages if passage.text in text)
-    note = f"Only the first {len(text):,} of the {len(found.text):,} characters found were used."
-    return Selection(loaded, kind, text.rstrip() + TRUNCATED, None, (*found.notes, note), kept)
+    selection = Selection(loaded, kind, found.text, None, found.notes, found.passages)
+    return selection if len(found.text) <= budget else _cut(selection, budget)
+
+
+def _cut(selection: Selection, budget: int) -> Selection:
+    """The first `budget` characters, with a marker and a note.
+
+    `next_offset` is dropped, since reading on from there would skip what was cut.
+    """
+    whole = selection.text
+    text = whole[: page_end(whole, 0, budget)]
+    note = f"Only the first {len(text):,} of the {len(whole):,} characters found were used."
+    return evolve(
+        selection,
+        text=text.rstrip() + TRUNCATED,
+        next_offset=None,
+        notes=(*selection.notes, note),
+        passages=tuple(passage for passage in selection.passages if passage.text in text),
+    )

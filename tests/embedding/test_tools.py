@@ -11,7 +11,6 @@ from webstages.stages.page import Metadata
 from webstages.stages.search.values import Results
 from webstages.stages.values import Answer, Kind, Passage
 from webstages.tool_text import answer_result, problem_result, results_result
-from webstages.tools import fetch_description, fetch_schema
 
 URL = "https://example.com/"
 FETCH = {"url": URL, "prompt": "What?"}
@@ -131,12 +130,14 @@ def test_a_bug_is_an_error_and_is_logged_without_secrets(fake_web, caplog):
 @pytest.mark.parametrize("has_model", [False, True])
 @pytest.mark.parametrize("values", [{}, {"allow_verbatim": True}, {"docs_hosts": []}])
 def test_every_configuration_is_described_briefly_and_explains_each_mode(
-    browser, has_model, values
+    fake_web, monkeypatch, browser, has_model, values
 ):
     settings = Settings(browser=browser, **values)
-    description = fetch_description(settings, has_model)
+    monkeypatch.setattr("webstages.web.browser_handlers", lambda _: {})
+    tool = (fake_web.model("Short.") if has_model else fake_web).web(settings).tools()[0]
+    description = tool.description
     assert (len(description) < 1024, "is not run" in description) == (True, browser == "off")
-    mode = fetch_schema(settings, has_model)["properties"]["mode"]
+    mode = tool.input_schema["properties"]["mode"]
     assert [name for name in mode["enum"] if f'"{name}": ' not in mode["description"]] == []
     assert len(mode["description"]) < 1024
 

@@ -12,9 +12,11 @@ from contextlib import nullcontext
 from webstages.cli.reports import report, show_answer, show_document, show_results
 from webstages.cli.terminal import show, show_json, tell, working
 from webstages.conversion import convert
-from webstages.pipeline import Event
+from webstages.pipeline import Event, Pipeline
 from webstages.policies.limits import MAX_RESPONSE_BYTES
 from webstages.settings import Settings
+from webstages.stages.fetch.truncate import modes_of, truncate_stage
+from webstages.stages.reading.modes import ModeInfo
 from webstages.stages.values import Mode
 from webstages.web import Web
 
@@ -26,7 +28,7 @@ class UsageError(Exception):
 
 
 def read_settings() -> Settings:
-    """From the environment."""
+    """Read the settings from the environment, and set up the logs that they ask for."""
     try:
         settings = Settings.from_env()
     except ValueError as error:
@@ -37,6 +39,11 @@ def read_settings() -> Settings:
         logging.basicConfig(format="%(asctime)s %(name)s %(message)s")
         logging.getLogger("webstages.audit").setLevel(logging.INFO)
     return settings
+
+
+def default_modes() -> dict[str, ModeInfo]:
+    """The modes of the default pipeline, which is the one that the command runs."""
+    return modes_of(Pipeline(truncate_stage(Settings())))
 
 
 def run_fetch(options: argparse.Namespace, settings: Settings) -> int:
@@ -68,10 +75,10 @@ def run_fetch(options: argparse.Namespace, settings: Settings) -> int:
 
 
 def _what_to_read(options: argparse.Namespace, has_model: bool) -> tuple[str, str]:
-    """The prompt and the mode."""
+    """The prompt and the mode to fetch with. With no prompt, that is the page or its summary."""
     prompt, mode = options.prompt, options.mode
     if prompt is None:
-        if mode in (Mode.EXCERPTS, Mode.FIND, Mode.SITE):
+        if default_modes()[mode].needs_prompt:
             raise UsageError(f"the mode {mode} needs a prompt after the URL: what to look for.")
         return _GENERAL_PROMPT, Mode.PAGE if mode == Mode.AUTO and not has_model else mode
     if mode not in (Mode.FIND, Mode.LINKS) and re.fullmatch(r"(?i)https?://\S++", prompt.strip()):
