@@ -1,6 +1,5 @@
 """`browser.render`: convert the plain reply and, if scripts would fill it, the rendered tree."""
 
-import re
 from functools import partial
 
 from attrs import evolve
@@ -19,6 +18,7 @@ from webstages.stages.convert.html.steps import is_html
 from webstages.stages.effects import Reply, Response
 from webstages.stages.fetch.cache import RENDER
 from webstages.stages.fetch.status import forbids_sharing
+from webstages.stages.markdown.inline import without_link_ends
 from webstages.stages.options import FetchOptions
 from webstages.stages.page import Document, Page, Redirect
 from webstages.stages.values import Answer, FetchRequest
@@ -26,7 +26,6 @@ from webstages.stages.values import Answer, FetchRequest
 _SHORT_CHARS = 500
 _PLACEHOLDER_CHARS = 40
 _MEASURED_CHARS = 50_000
-_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 
 
 def with_browser(
@@ -120,4 +119,4 @@ def _body(response: Response) -> Body:
 
 
 def _text_chars(document: Document) -> int:
-    return len(_LINK_TARGET.sub("", document.markdown[:_MEASURED_CHARS]).strip())
+    return len(without_link_ends(document.markdown[:_MEASURED_CHARS]).strip())

@@ -28,7 +28,7 @@ from webstages.stages.convert.html.engines.xhtml import as_html
 from webstages.stages.convert.html.steps import plain_text
 from webstages.stages.convert.loose_xml import XmlElement, read_tags
 from webstages.stages.markdown.targets import Links
-from webstages.stages.markdown.write import escape, escape_line_start, link
+from webstages.stages.markdown.write import escape, escape_line_start, heading, link
 from webstages.stages.page import Document, Link, Metadata
 
 MAX_TAGS = 40_000
@@ -126,7 +126,7 @@ class _Writer:
             notes.append(
                 f"Entries are cut to {MAX_SUMMARY_CHARS:,} characters: follow their links."
             )
-        head = [title and f"# {escape(title)}", _paragraph(subtitle)]
+        head = [title and heading(1, escape(title)), _paragraph(subtitle)]
         following = (tag.attributes["href"] for tag in related(self._channel, "next"))
         next_url = self._links.absolute(next(following, None))
         return Document(

@@ -11,14 +11,16 @@ from itertools import islice
 from attrs import evolve
 from returns.result import Success
 
-from webstages.pipeline import Stage, checkpoint
+from webstages.pipeline import Stage
 from webstages.policies import Outcome
 from webstages.policies.budget import Budget, OverLimit
-from webstages.policies.limits import MAX_URL_CHARS
 from webstages.stages.convert.body import Body, ConvertOptions, file_format
 from webstages.stages.convert.decoding import decode_text, likely_encoding, xml_charset
 from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.fields import checked_metadata, short_line, within_limits
+from webstages.stages.markdown.headings import heading_text
+from webstages.stages.markdown.inline import links, without_link_targets
+from webstages.stages.markdown.scan import blocks
 from webstages.stages.markdown.targets import Links
 from webstages.stages.page import Document, Link
 
@@ -26,21 +28,10 @@ _GENERIC_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-st
 _MARKDOWN_NAME = re.compile(
     r"(?i)(?:\.(?:md|mdx|markdown|mdown|mkd|[rq]md)(?:\.txt)?|(?<![^/])llms[\w-]{0,30}\.txt)\Z"
 )
-_MAX_MARKS = 50_000
+_MAX_LINKS = 50_000
 _HEAD_CHARS = 4000
 _FRONT_MATTER = re.compile(r"(?s)(---|\+\+\+) *+\r?\n(.*?)\n\1")
 _FIELD = re.compile(r"""(?m)^(\w{1,20}+) ?[:=] *+([^\s\[{|>].*+)""")
-_HEADING = re.compile(r"(?m)^(?:# ++(.++)|```|~~~)")
-# As text, this is compiled when first used. Code is matched so that it is passed over.
-_MARK = r"""(?mx)
-    ^[ \t]*+(?P<fence>`{3,}+(?![^`\n]*+`)|~{3,}+)
-  | `[^`\n]{1,500}+` | \\[\[`]
-  | (?P<image>!)?\[(?P<text>(?:[^\[\]\\\n]{1,500}+|\\.|\[[^\[\]\n]{0,500}+\]){0,40}+)\]
-    \([ ]?(?:<(?P<spaced>[^<>\n]{1,2000}+)>|(?P<target>(?:[^\s()]++|\([^\s()]*+\)){1,20}+))
-    (?:[ ]"[^"\n]{0,300}+")?\)
-  | ^[ ]{0,3}\[(?P<label>[^\[\]\n^]{1,200}+)\]:[ \t]*+<?(?P<defined>[^\s<>]++)
-  | (?<!src=")(?P<bare>https?://(?:[^\s<>()\[\]"`|]++|\([^\s()]{0,200}+\)){1,20}+)
-"""
 
 
 def text_format(options: ConvertOptions) -> Stage:
@@ -85,10 +76,9 @@ def markdown_document(markdown: str, url: str, link_urls: bool = True) -> Docume
     front = _FRONT_MATTER.match(head)
     pairs = _FIELD.findall(front[2]) if front else ()
     fields = {name.lower(): value.strip().strip("\"'") for name, value in pairs}
-    heading = _HEADING.search(head, front.end() if front else 0)
     return Document(
-        markdown if link_urls else without_link_urls(markdown),
-        short_line(fields.get("title") or (heading[1] if heading else "")),
+        markdown if link_urls else without_link_targets(markdown),
+        short_line(fields.get("title") or _title(head[front.end() if front else 0 :])),
         metadata=checked_metadata(
             author=fields.get("author"),
             published=fields.get("date") or fields.get("published"),
@@ -100,51 +90,32 @@ def markdown_document(markdown: str, url: str, link_urls: bool = True) -> Docume
     )
 
 
+def _title(markdown: str) -> str:
+    """The first `#` heading, unless code comes before it."""
+    found = (b for b in blocks(markdown) if b.kind == "code" or markdown.startswith("# ", b.start))
+    first = next(found, None)
+    return heading_text(markdown, first) if first and first.kind == "heading" else ""
+
+
 def markdown_links(markdown: str, url: str) -> tuple[Link, ...]:
     """Each other web address once, with its first words. Pictures and code hold none."""
     return within_limits(_targets(markdown, Links(url, None, Budget())))
 
 
 def _targets(markdown: str, resolver: Links) -> Iterator[Link]:
-    for mark in islice(_links(markdown), _MAX_MARKS):
-        bare = (mark["bare"] or "").rstrip(".,;:!?'*_")
-        href = mark["target"] or mark["spaced"] or mark["defined"] or bare
+    for link in islice(links(markdown), _MAX_LINKS):
+        if link.kind == "image" or link.target[:1] in ("", "#"):
+            continue
         try:
-            target = None if mark["image"] or href.startswith("#") else resolver.absolute(href)
+            target = resolver.absolute(link.target)
         except OverLimit:  # The text passes through, whatever its links would come to.
             return
         if target and target.startswith(("https://", "http://")):
-            yield Link(target, _plain(mark["text"] or mark["label"] or ""))
-
-
-def without_link_urls(markdown: str) -> str:
-    """Each inline link and picture as its words alone."""
-    parts, done = [], 0
-    for mark in _links(markdown):
-        if (text := mark["text"]) is not None:
-            parts += [markdown[done : mark.start()], _without_pictures(text)]
-            done = mark.end()
-    return "".join([*parts, markdown[done:]])
-
-
-def _links(markdown: str) -> Iterator[re.Match[str]]:
-    # Most long texts have few links or none, and the pattern is slow to find that out.
-    last = max(map(markdown.rfind, ("](", "]:", "://")))
-    fence = ""
-    for mark in re.compile(_MARK).finditer(markdown, 0, last + MAX_URL_CHARS if last >= 0 else 0):
-        checkpoint()
-        if mark["fence"] and mark["fence"].startswith(fence):
-            fence = "" if fence else mark["fence"]
-        elif mark.lastgroup and not fence:
-            yield mark
-
-
-def _without_pictures(text: str) -> str:
-    return re.sub(r"!\[([^\[\]]*+)\]\([^()]*+\)", r"\1", text) if "![" in text else text
+            yield Link(target, _plain(link.text))
 
 
 def _plain(text: str) -> str:
-    return short_line(re.sub(r"\\(\W|_)|[*`]", r"\1", _without_pictures(text)))
+    return short_line(re.sub(r"\\(\W|_)|[*`]", r"\1", without_link_targets(text)))
 
 
 TEXT = text_format(ConvertOptions())

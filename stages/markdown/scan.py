@@ -1,4 +1,4 @@
-"""Where the blocks of a Markdown text lie.
+"""Find where the blocks, fences and table cells of a Markdown text lie.
 
 A Markdown parser gives lines, not offsets, and takes longer than the whole ranking. Cutting and
 quoting need only the outer shape, which one regular expression finds in linear time. A text of
@@ -14,19 +14,26 @@ from webstages.pipeline import checkpoint
 
 _MAX_LINES = 80_000
 _MAX_MARKS = 40_000
-_HEADING_CHARS = 2000
 
 _MARKER = r"(?:[-*+:]|[0-9]{1,9}[.)])[ \t]++"
 _FENCE = r"`{3,}+(?![^`\n]*+`)|~{3,}+"
 _BEFORE_FENCE = rf"[ \t>]*+(?:{_MARKER}){{0,20}}+"
-_HEADING = r" {0,3}#{1,6}[ \t]"
+# Outside lists and quotes, a fence that is quoted or indented further is part of the code.
+_CODE = "|".join(
+    rf"{before}(?P<{name}>{_FENCE}).*+"
+    rf"(?:\n(?!{before_closing}(?P={name})[`~]*+[ \t\r]*+$).*)*+(?:\n.*)?"
+    for name, before, before_closing in (
+        ("outer", "", "[ ]{0,3}+"),
+        ("nested", _BEFORE_FENCE, r"[ \t>]*+"),
+    )
+)
+_HEADING = r"[ ]{0,3}#{1,6}[ \t]"
 _ROW = r"[ \t]*+\|"
 _FILLED = r"(?=[^\S\n]*+\S)"
 _ENDS_TEXT = rf"[^\S\n]*+$|{_HEADING}|{_ROW}|[ \t]*+{_MARKER}|{_BEFORE_FENCE}(?:{_FENCE})"
 _BLOCK = re.compile(
     rf"""^{_FILLED}(?:
-        (?P<code>{_BEFORE_FENCE}(?P<fence>{_FENCE}).*+
-            (?:\n(?![ \t>]*+(?P=fence)[`~]*+[ \t\r]*+$).*)*+(?:\n.*)?)
+        (?P<code>{_CODE})
       | (?P<heading>(?-x:{_HEADING}).*)
       | (?P<table>{_ROW}.*+(?:\n{_ROW}.*)*+)
       | (?P<setext>\w.*+\n(?:={{3,}}+|-{{3,}}+)[ \t\r]*+$)
@@ -35,7 +42,15 @@ _BLOCK = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _PARAGRAPH = re.compile(rf"^{_FILLED}(?P<text>.*+(?:\n{_FILLED}.*+)*+)", re.MULTILINE)
-_MARK = re.compile(rf"\n(?=[ \t>#`~])(?:{_HEADING}|[ \t>]*+(?P<fence>{_FENCE}))(?P<after>.*+)")
+# These two start with a line feed, which is found far more quickly than `^`.
+_FENCED = re.compile(rf"\n(?:{_CODE})", re.MULTILINE)
+_CODE_OR_HEADING = re.compile(
+    rf"\n(?=[-+*:0-9 \t>#`~])(?:(?P<code>{_CODE})|{_HEADING}.*+)", re.MULTILINE
+)
+_LINE_MARKER = re.compile(rf"[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
+_ITEM = re.compile(" *+- ")
+_TABLE_HEADER = re.compile(r".*+\n[ \t|:]*+-[-| \t:\r]*+(?=\n)")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _BREAKS = ("\n", ". ", "。", " ")
 
 
@@ -47,7 +62,7 @@ class Span(NamedTuple):
 
 
 class Block(NamedTuple):
-    """A paragraph or the like."""
+    """A paragraph, a list item, a heading, a table or fenced code."""
 
     start: int
     end: int
@@ -58,7 +73,7 @@ class Block(NamedTuple):
 
 
 def blocks(markdown: str, *, is_plain: bool = False) -> Iterator[Block]:
-    """In order. Plain text has paragraphs only."""
+    """The blocks of a text, in order. Plain text has paragraphs only."""
     if markdown.count("\n") > _MAX_LINES:
         yield from _stretch(markdown, 0, len(markdown)) if is_plain else _coarse_blocks(markdown)
         return
@@ -75,20 +90,13 @@ def blocks(markdown: str, *, is_plain: bool = False) -> Iterator[Block]:
 
 def _coarse_blocks(markdown: str) -> Iterator[Block]:
     """Headings and fenced code, with all that lies between two of them as one block."""
-    marks = _MARK.finditer(f"\n{markdown}")
-    done, fence = 0, ""
+    marks, done = _CODE_OR_HEADING.finditer(f"\n{markdown}"), 0
     for mark in islice(marks, _MAX_MARKS):
         checkpoint()
         start, end = mark.start(), mark.end() - 1
-        if not fence:
-            yield from _stretch(markdown, done, start)
-            done, fence = start, mark["fence"] or ""
-            if not fence:
-                yield _heading(markdown, start, end)
-                done = end
-        elif (mark["fence"] or "").startswith(fence) and not mark["after"].strip():
-            yield Block(done, end, "code")
-            done, fence = end, ""
+        yield from _stretch(markdown, done, start)
+        yield Block(start, end, "code") if mark["code"] else _heading(markdown, start, end)
+        done = end
     yield from _stretch(markdown, done, len(markdown), "rest" if next(marks, None) else "text")
 
 
@@ -102,17 +110,50 @@ def _heading(markdown: str, start: int, end: int) -> Block:
     return Block(start, end, "heading", len(markdown[start : start + 10].split(None, 1)[0]))
 
 
-def heading_text(markdown: str, heading: Block) -> str:
-    """A heading's words, without its marks and link targets."""
-    line = markdown[heading.start : min(heading.end, heading.start + _HEADING_CHARS)]
-    return without_link_targets(line.partition("\n")[0].strip().lstrip("#").strip())
+def fenced_code(markdown: str) -> Iterator[Span]:
+    """Each block of code, fences included. It is quicker than `blocks`, and has no limit."""
+    if "```" in markdown or "~~~" in markdown:
+        for code in _FENCED.finditer(f"\n{markdown}"):
+            checkpoint()
+            yield Span(code.start(), code.end() - 1)
 
 
-def without_link_targets(markdown: str) -> str:
-    """Each link as its text alone."""
-    if "](" not in markdown:
-        return markdown
-    return re.sub(r"\[([^\[\]\n]*+)\]\([^\s()\[]*+\)", r"\1", markdown)
+def outside_fences(markdown: str) -> Iterator[Span]:
+    """The stretches of a text before, between and after its blocks of code."""
+    done = 0
+    for start, end in fenced_code(markdown):
+        yield Span(done, start)
+        done = end
+    yield Span(done, len(markdown))
+
+
+def is_fence(line: str) -> bool:
+    """Whether a line, taken by itself, would open or close a block of code."""
+    return _FENCED.match(f"\n{line}") is not None
+
+
+def table_header(markdown: str, table: Block) -> Span | None:
+    """A table's first row with the rule under it, or None unless it has both and a further row."""
+    header = _TABLE_HEADER.match(markdown, table.start, table.end)
+    return header and Span(*header.span())
+
+
+def cells(row: str) -> list[str]:
+    """The cells of one line of a table, each as the Markdown that `write.table` was given."""
+    found = _CELL_BORDER.split(row.strip().removeprefix("|"))
+    return [cell.strip().replace("\\|", "|") for cell in (found if found[-1] else found[:-1])]
+
+
+def marker_width(line: str) -> int:
+    """How many characters a line's indentation and its list or heading marker take."""
+    marker = _LINE_MARKER.match(line)
+    return marker.end() if marker else 0
+
+
+def item_indent(markdown: str, start: int) -> str:
+    """The indentation of what belongs to the bulleted item at `start`. Empty if none is there."""
+    item = _ITEM.match(markdown, start)
+    return " " * len(item[0]) if item else ""
 
 
 def last_break(text: str, start: int, limit: int) -> int:

@@ -1,6 +1,7 @@
-"""Markdown's inline syntax. Only what a parser would misread is escaped."""
+"""Write Markdown's syntax, for every format. Only what a parser would misread is escaped."""
 
 import re
+from collections.abc import Sequence
 
 from webstages.policies.text import printable
 
@@ -18,9 +19,12 @@ _BLOCK_START = re.compile(
     r"#{1,6}(?: |$)|>|[-+*](?: |$)|[-=_][-=_ ]*+$|\||: |([0-9]{1,9})[.)](?: |$)"
 )
 _NEEDS_NO_MARK = re.compile(r"[\[(].*|st|nd|rd|th|[®™©*†‡°\\]+")
+BLANK = " \t\n\r\f\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff" + LINE_BREAK
+_PADDED_COLUMNS = 40  # Filling the short rows of a wider table could multiply the output.
 
 
 def escape(text: str) -> str:
+    """Plain text as Markdown that shows the same, within a line."""
     has_sign = "*" in text or "_" in text or "`" in text or "<" in text  # Quicker than a pattern.
     if not (has_sign or "&" in text or "]" in text or "~" in text or "\\" in text):
         return text
@@ -31,6 +35,7 @@ def escape(text: str) -> str:
 
 
 def escape_line_start(line: str) -> str:
+    """A line of a paragraph, kept from being read as a heading, an item, a quote or a row."""
     start = None if line[:1].isalpha() else _BLOCK_START.match(line)
     if start is None:
         return line
@@ -38,34 +43,53 @@ def escape_line_start(line: str) -> str:
     return f"{line[:at]}\\{line[at:]}"
 
 
+def escape_heading_or_fence(line: str) -> str:
+    """A line that is otherwise left as it is, kept from opening a heading or a block of code."""
+    return f"\\{line}" if line.startswith(("#", "```", "~~~", "===", "---")) else line
+
+
 def around(text: str, opening: str, closing: str) -> str:
-    """Markup hugs its text, and the spaces that were inside it go outside."""
-    core = text.strip(_BLANK)
+    """The text between two delimiters. Spaces at its ends go outside, where Markdown needs them."""
+    core = text.strip(BLANK)
     if len(core) == len(text):
         return f"{opening}{text}{closing}" if text else ""
     if not core:
         return text
-    lead = len(text) - len(text.lstrip(_BLANK))
+    lead = len(text) - len(text.lstrip(BLANK))
     return f"{text[:lead]}{opening}{core}{closing}{text[lead + len(core) :]}"
 
 
-_BLANK = " \t\n\r\f\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff" + LINE_BREAK
+def can_emphasize(text: str, before: str, after: str) -> bool:
+    """Whether `*` around the text would be read as emphasis, between these two neighbours.
+
+    CommonMark takes a delimiter between a letter and a sign for text.
+    """
+    cannot_open = before[-1:].isalnum() and not (text[:1].isalnum() or text[:1].isspace())
+    cannot_close = after[:1].isalnum() and not (text[-1:].isalnum() or text[-1:].isspace())
+    return not (cannot_open or cannot_close or before.endswith("*"))
+
+
+def before_link(markdown: str) -> str:
+    """The text that a link follows, with a last `!` escaped: it would make the link an image."""
+    return f"{markdown[:-1]}\\!" if markdown.endswith("!") else markdown
 
 
 def code_span(text: str) -> str:
+    """Inline code, between more backticks than it holds."""
     if "`" not in text and text.isascii():
         return around(text, "`", "`")
     text = printable(text)
-    ticks = "`" * (longest_backtick_run(text) + 1)
+    ticks = "`" * (_longest_backtick_run(text) + 1)
     pad = " " if "`" in text else ""
     return around(text, ticks + pad, pad + ticks)
 
 
-def longest_backtick_run(text: str) -> int:
+def _longest_backtick_run(text: str) -> int:
     return max(map(len, re.findall("`+", text))) if "`" in text else 0
 
 
 def link(text: str, target: str | None) -> str:
+    """A link whose text is Markdown already. With no target, the text alone."""
     if not target:
         return text
     if text.count("[") != text.count("]") or text.find("]") < text.find("["):
@@ -75,15 +99,50 @@ def link(text: str, target: str | None) -> str:
     return around(text, "[", f"]({target})")
 
 
+def plain_link(words: str, target: str) -> str:
+    """A link for a list of links. Of its plain words, only what could end it early is escaped."""
+    text = re.sub(r"[\[\]\\]", r"\\\g<0>", words)
+    return f"[{text}]({target})" if text else f"<{target}>"
+
+
 def image(description: str, source: str | None) -> str:
+    """An image with a plain description. With no source, the description alone."""
     description = escape(description.replace("[", "(").replace("]", ")"))
     return f"![{description}]({source})" if source else f" {description} "
 
 
 def script(text: str, mark: str, following: str) -> str:
     """A superscript or subscript, as `10^6`, `2^(n+1)` or `H_(2)O`."""
-    core = text.strip(_BLANK)
+    core = text.strip(BLANK)
     if mark == "^" and _NEEDS_NO_MARK.fullmatch(core) and not core.startswith("("):
         return text
     is_plain = core.isalnum() and not following[:1].isalnum()
     return around(text, mark, "") if is_plain else around(text, f"{mark}(", ")")
+
+
+def heading(level: int, text: str) -> str:
+    """A heading whose text is Markdown already. A last `#` of the text is kept from closing it."""
+    return f"{'#' * level} {text}{' #' if text.endswith(' #') else ''}"
+
+
+def fence(code: str, language: str = "") -> str:
+    """A block of code, between more backticks than it holds."""
+    ticks = "`" * max(3, _longest_backtick_run(code) + 1)
+    return f"{ticks}{language}\n{code}\n{ticks}"
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]], width: int = 0) -> str:
+    """A table of at least `width` columns. Each cell is one line of Markdown."""
+    width = max(width, len(header), *map(len, rows))
+    padded = width if width <= _PADDED_COLUMNS else 0
+    lines = [_row(header, width), _row(["---"] * width, width)]
+    return "\n".join(lines + [_row(row, padded) for row in rows])
+
+
+def _row(cells: Sequence[str], width: int) -> str:
+    if len(cells) < width:
+        cells = [*cells, *[""] * (width - len(cells))]
+    line = " | ".join(cells)
+    if line.count("|") >= len(cells):
+        line = " | ".join([cell.replace("|", "\\|") for cell in cells])
+    return f"| {line} |"

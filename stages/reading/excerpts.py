@@ -9,11 +9,11 @@ from webstages.pipeline import checkpoint
 from webstages.policies.limits import MAX_PROMPT_CHARS
 from webstages.stages.markdown.scan import Span
 from webstages.stages.reading.absent import absent_note
+from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.outline import outline
 from webstages.stages.reading.paging import READ_ON, page_end
 from webstages.stages.reading.passages import GAP, GAP_CHARS, Passage, passages
-from webstages.stages.reading.places import Places
 from webstages.stages.reading.quoting import cost, quoted, slices
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Kind, Loaded, Selection
@@ -56,7 +56,7 @@ def read_excerpts(loaded: Loaded, budget: int) -> Selection:
         what = "the matches for its other words" if absent else "the best matches"
         what = what if matched else "the start and outline, as nothing matched"
         notes += (*absent, f"Shown: {shown:,} of {len(markdown):,} characters, {what}. {READ_ON}")
-    cited = tuple(map(Places(str(loaded.page.url), document).passage, spans))
+    cited = tuple(map(Citations(str(loaded.page.url), document).passage, spans))
     return Selection(loaded, Kind.EXCERPTS, text, notes=notes, passages=cited)
 
 

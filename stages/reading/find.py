@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from webstages.stages.markdown.scan import Span, last_break
 from webstages.stages.page import Document
+from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.literal import Searchable
 from webstages.stages.reading.paging import READ_ON
 from webstages.stages.reading.passages import GAP_CHARS
-from webstages.stages.reading.places import Places
 from webstages.stages.reading.quoting import cost, quoted, slices
 from webstages.stages.values import Kind, Loaded, Passage, Selection
 
@@ -35,7 +35,7 @@ def read_matches(loaded: Loaded, budget: int) -> Selection:
     page, phrase, total = next((reading for reading in readings if reading[2]), (None, "", 0))
     if page is None:
         return Selection(loaded, Kind.EXCERPTS, "", notes=(_NO_MATCH, *doubt), matches=0)
-    markdown, places = document.markdown, Places(str(loaded.page.url), document)
+    markdown, citations = document.markdown, Citations(str(loaded.page.url), document)
     wanted = page.count(phrase, start)
     reach = min(_MOST_CONTEXT, max(_LEAST_CONTEXT, budget // max(wanted, 1) // 4))
     shown: set[Span] = set()
@@ -44,7 +44,7 @@ def read_matches(loaded: Loaded, budget: int) -> Selection:
     while match := page.find(phrase, start):
         if match.end > done:
             span = _around(markdown, match, reach, done)
-            needed = [*(set(places.context(match.start)) - shown), span]
+            needed = [*(set(citations.context(match.start)) - shown), span]
             if cost(needed) > room and not cited:
                 span = _within(markdown, match, room - GAP_CHARS)
                 needed = [span]
@@ -52,7 +52,7 @@ def read_matches(loaded: Loaded, budget: int) -> Selection:
                 break
             shown.update(needed)
             room, done = room - cost(needed), span.end
-            cited.append(places.passage(span, match))
+            cited.append(citations.passage(span, match))
         start, count = max(match.end, start + 1), count + 1
     note = f"{total:,} {'match' if total == 1 else 'matches'} in the page."
     if count < total:

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from itertools import islice
 from urllib.parse import unquote
 
-from webstages.stages.markdown.scan import Span, blocks
+from webstages.stages.markdown.headings import sections, slugs
+from webstages.stages.markdown.inline import inline_links
+from webstages.stages.markdown.scan import Span, blocks, item_indent
 from webstages.stages.page import anchors_within
-from webstages.stages.reading.headings import sections, slugs
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.literal import Searchable
 from webstages.stages.values import Loaded
@@ -17,16 +18,15 @@ NUMBERED = re.compile(r"(?i)(?:[^&]*+&){0,5}?(page|slide)=0*([0-9]{1,9})(?:&.*)?
 _NO_SECTION = "The page has no section with the name that the URL gives after its #."
 _LINES = re.compile(r"(?i)L([0-9]{1,9})(?:C[0-9]{1,9})?(?:-L?([0-9]{1,9})(?:C[0-9]{1,9})?)?")
 _LINE_END = re.compile(r"\r\n?|\n")
-_LINK_ALONE = re.compile(r"\[[^\]\n]{1,20}+\]\(\S++\s*+")
 _TAG_ALONE = re.compile(r"<a [^<>]*+>(?:</a>)?[ \r]*+\n\s*+(?=\S)")
-_ITEM = re.compile(" *+- ")
 _NOT_A_LETTER = re.compile(r"[\W_]++")
 _LINE_CHARS = 1000
+_LABEL_CHARS = 20
 _MAX_DIRECTIVES = 3
 
 
 def named_part(loaded: Loaded) -> tuple[Span | None, tuple[str, ...]]:
-    """What the request's fragment names, or else a note if it has one."""
+    """The part that the request's fragment names, if any, and a note if it names nothing."""
     document = loaded.page.document
     if not loaded.fragment:
         return None, ()
@@ -39,7 +39,10 @@ def named_part(loaded: Loaded) -> tuple[Span | None, tuple[str, ...]]:
 def find_section(
     markdown: str, anchors: Mapping[str, int], fragment: str, *, is_plain: bool = False
 ) -> Span | None:
-    """By a text directive, a page number, an id, a JSON Pointer, lines, or a heading's words."""
+    """The part that a fragment names.
+
+    It is tried as a text directive, a page number, an id, a JSON Pointer, lines and a slug.
+    """
     fragment, _, directives = fragment.partition(DIRECTIVE)
     if directives and (quoted := _by_text(markdown, directives, is_plain)):
         return quoted
@@ -100,7 +103,7 @@ def _letters(text: str) -> str:
 
 
 def _by_written_id(markdown: str, name: str) -> Span | None:
-    """Markdown that people write marks places with `<a id="name"></a>`."""
+    """The part after `<a id="name"></a>`, with which hand-written Markdown marks a place."""
     forms = (f"<a {key}={mark}{name}{mark}" for key in ("id", "name") for mark in "\"'")
     at = next((at for form in forms if (at := markdown.find(form)) >= 0), None)
     if at is None:
@@ -111,19 +114,29 @@ def _by_written_id(markdown: str, name: str) -> Span | None:
 
 
 def part_at(markdown: str, start: int, is_plain: bool = False) -> Span:
-    """A heading's section. A definition ends at the next one, and all else at the next heading."""
+    """The section, list item or run of blocks that begins at `start`.
+
+    A list item ends where its indentation does, and other text at the next heading.
+    """
     by_start = {section.start: section for section in sections(markdown, is_plain=is_plain)}
-    link = _LINK_ALONE.match(markdown, start)  # As a "source" link above a function's heading.
-    if section := by_start.get(start) or (link and by_start.get(link.end())):
+    if section := by_start.get(start) or by_start.get(_after_short_link(markdown, start)):
         return Span(start, section.end)
-    item = _ITEM.match(markdown, start)
-    indent = " " * len(item[0]) if item else ""
+    indent = item_indent(markdown, start)
     for block in blocks(markdown, is_plain=is_plain):
         if block.start > start and (
             block.kind == "heading" or not markdown.startswith(indent, block.start)
         ):
             return Span(start, block.start)
     return Span(start, len(markdown))
+
+
+def _after_short_link(markdown: str, start: int) -> int:
+    """Where the text goes on after a link at `start`, such as "source" above a function's name."""
+    text = markdown[start : start + _LINE_CHARS]
+    link = next(inline_links(text), None)
+    if link is None or link.start or len(link.text) > _LABEL_CHARS:
+        return start
+    return start + len(text) - len(text[link.end :].lstrip())
 
 
 def _by_text(markdown: str, directives: str, is_plain: bool) -> Span | None:
@@ -153,7 +166,7 @@ def _quoted(page: Searchable, terms: list[str]) -> Span | None:
 
 
 def _joined(page: Searchable, start: int, before: str, words: str, after: str) -> Span | None:
-    """A browser allows for a space, or none, between the words and their context."""
+    """The first place where the three stand in a row, with spaces or not, as in a browser."""
     gaps = ((" ", " "), (" ", ""), ("", " "), ("", ""))
     forms = dict.fromkeys(f"{before}{one}{words}{other}{after}".strip() for one, other in gaps)
     return min(filter(None, (page.find(form, start) for form in forms)), default=None)

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from webstages.pipeline import checkpoint
 from webstages.policies.text import one_line
 from webstages.stages.convert.fields import is_full, within_limits
+from webstages.stages.markdown.write import plain_link
 from webstages.stages.page import Link
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Kind, Loaded, Selection
@@ -44,8 +45,7 @@ def read_links(loaded: Loaded, budget: int) -> Selection:
 
 
 def _line(link: Link) -> str:
-    text = re.sub(r"[\[\]\\]", r"\\\g<0>", one_line(link.text))
-    return f"- [{text}]({link.url})" if text else f"- <{link.url}>"
+    return f"- {plain_link(one_line(link.text), link.url)}"
 
 
 def _bare_links(text: str) -> Iterator[Link]:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from webstages.pipeline import checkpoint
-from webstages.stages.markdown.mask import MASK, masked
+from webstages.stages.markdown.inline import MASK, masked
 from webstages.stages.markdown.scan import Span
 from webstages.stages.words.fold import UNSPACED, composed
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
-from webstages.stages.markdown.scan import Block, Span, blocks, last_break
+from webstages.stages.markdown.scan import Block, Span, blocks, last_break, table_header
 
 GAP = "\n\n[… offset {}]\n\n"
 GAP_CHARS = len(GAP.format(10**7))
@@ -14,7 +14,6 @@ _TERM_CHARS = 300
 _MAX_TERMS = 4
 _MAX_PIECES = 60_000
 _LEAD = re.compile(r"([ \t]*+)(: )?")
-_TABLE_HEAD = re.compile(r".*+\n[ \t|:]*+-[-| \t:\r]*+\n")
 
 
 class Passage(NamedTuple):
@@ -90,8 +89,8 @@ def _first_words(markdown: str, block: Block) -> Span:
 def _split(markdown: str, block: Block, path: tuple[Span, ...], size: int) -> Iterator[Passage]:
     start, end = block.start, block.end
     frame: tuple[Span, ...] = ()
-    if block.kind == "table" and (head := _TABLE_HEAD.match(markdown, start, end)):
-        frame, start = (Span(start, head.end() - 1),), head.end()
+    if block.kind == "table" and (header := table_header(markdown, block)):
+        frame, start = (header,), header.end + 1
     elif block.kind == "code" and markdown.count("\n", start, end) > 1:
         start, end = markdown.index("\n", start) + 1, markdown.rindex("\n", start, end)
         frame = (Span(block.start, start - 1), Span(end + 1, block.end))

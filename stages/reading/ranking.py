@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.stages.markdown.inline import without_link_ends
 from webstages.stages.words.fold import UNSPACED, without_accents
 from webstages.stages.words.lists import FILLER
 
@@ -22,7 +23,6 @@ _STEM = 4
 
 _TO_SPACE = (string.punctuation + string.whitespace).encode()
 _SPACES = bytes.maketrans(_TO_SPACE, b" " * len(_TO_SPACE))
-_LINK_TARGET = re.compile(r"\]\([^\s()]*+\)")
 _WIDE_PUNCTUATION = re.compile(r"[¡«·»¿\u060c\u061f\u0964\u2000-\u206f\u3000-\u3003\u3008-\u301f]")
 _UNSPACED = re.compile(f"([{UNSPACED}]++)")
 
@@ -37,7 +37,7 @@ class _Term(NamedTuple):
 def fold(text: str) -> bytes:
     """Lower-case words without accents, link targets or punctuation, between spaces."""
     checkpoint()
-    text = _LINK_TARGET.sub("", text).casefold()
+    text = without_link_ends(text).casefold()
     if not text.isascii():
         text = _WIDE_PUNCTUATION.sub(" ", without_accents(text))
     return b" %b " % b" ".join(text.encode(errors="replace").translate(_SPACES).split())

@@ -4,11 +4,11 @@ import re
 
 from attrs import evolve
 
+from webstages.stages.markdown.headings import Section, sections
 from webstages.stages.markdown.scan import Span, blocks
 from webstages.stages.page import Document
 from webstages.stages.reading.absent import absent_note
 from webstages.stages.reading.fragments import DIRECTIVE, find_section, named_part, part_at
-from webstages.stages.reading.headings import Section, sections
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.outline import read_outline
 from webstages.stages.reading.paging import read_span

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.policies import clamp
-from webstages.stages.markdown.scan import Span, last_break, without_link_targets
+from webstages.stages.markdown.inline import without_link_targets
+from webstages.stages.markdown.scan import Span, last_break
 from webstages.stages.page import Page
+from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.passages import passages
-from webstages.stages.reading.places import Places
 from webstages.stages.site.values import Candidate
 from webstages.stages.values import Findings, Passage
 
@@ -33,7 +34,9 @@ class Shelf:
     def __init__(self, pages: Sequence[Page], budget: int) -> None:
         self._budget = budget
         self._documents = {str(page.url): page.document for page in pages}
-        self._places = {url: Places(url, document) for url, document in self._documents.items()}
+        self._citations = {
+            url: Citations(url, document) for url, document in self._documents.items()
+        }
         self._pieces: dict[tuple[str, int], _Piece] = {}
         self.candidates: list[Candidate] = []
         self.cut_pages = 0
@@ -108,7 +111,7 @@ class Shelf:
         return [piece] if len(self._shown(piece)) <= self._budget else []
 
     def _passage(self, piece: _Piece) -> Passage:
-        return self._places[piece.url].passage(piece.span)
+        return self._citations[piece.url].passage(piece.span)
 
     def _shown(self, piece: _Piece) -> str:
         markdown, passage = self._documents[piece.url].markdown, self._passage(piece)

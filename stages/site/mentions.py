@@ -7,13 +7,15 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.stages.markdown.inline import inline_links, without_link_targets
+from webstages.stages.markdown.scan import outside_fences
 from webstages.stages.page import Page
 from webstages.stages.site.scope import Scope
 
 MAX_MENTIONS = 30_000
 _MAX_LINES = 200_000
 _AROUND_CHARS = 150
-_LINK = re.compile(r"\[((?:[^\[\]\n\\]|\\.){0,300}+)\]\(<?([^\s()<>\[]{1,2000}+)")
+_LABEL_CHARS = 300
 _BASE_URL = re.compile(r"^[ >*-]{0,4}base url:[* ]{0,4}(https?://\S{1,2000})", re.I | re.M)
 
 
@@ -60,11 +62,11 @@ def _links_in(markdown: str) -> Iterator[tuple[str, str, str]]:
             above.append((depth, text[:80]))
             continue
         checkpoint()
-        parts = _LINK.split(text, MAX_MENTIONS)  # Text, label, target, text...
+        parts = _split_at_links(text)
         above.append((depth, " ".join(part[:80] for part in parts[:2])))
         if (
             len(parts) == 4
-            and len(parts[3]) < 5
+            and len(parts[3]) < 4
             and "](" not in following
             and _depth(following) >= depth
         ):
@@ -75,14 +77,22 @@ def _links_in(markdown: str) -> Iterator[tuple[str, str, str]]:
             yield parts[at + 1], parts[at], f"{parent} {lead} {before} {after}"
 
 
+def _split_at_links(line: str) -> list[str]:
+    """Text, label, target, text, and so on."""
+    parts, done = [], 0
+    for link in islice(inline_links(line), MAX_MENTIONS):
+        parts += (
+            line[done : link.start],
+            without_link_targets(link.text)[:_LABEL_CHARS],
+            link.target,
+        )
+        done = link.end
+    return [*parts, line[done:]]
+
+
 def _prose_lines(markdown: str) -> Iterator[str]:
-    in_code = False
-    for line in markdown.split("\n", _MAX_LINES)[:_MAX_LINES]:
-        text = line.lstrip()
-        if text.startswith(("```", "~~~")):
-            in_code = not in_code
-        elif text and not in_code:
-            yield line
+    prose = "".join(markdown[start:end] for start, end in outside_fences(markdown))
+    return filter(str.strip, prose.split("\n", _MAX_LINES)[:_MAX_LINES])
 
 
 def _depth(line: str) -> int:

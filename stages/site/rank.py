@@ -11,6 +11,7 @@ from returns.result import Success
 
 from webstages.pipeline import checkpoint
 from webstages.policies import Outcome
+from webstages.stages.markdown.scan import fenced_code
 from webstages.stages.reading.ranking import fold
 from webstages.stages.site.question import Question
 from webstages.stages.site.scoring import text_scores
@@ -41,7 +42,7 @@ def rank_passages(candidates: Candidates) -> Outcome[Candidates]:
 
 def _prose(text: str, folded: bytes) -> float:
     """Code repeats its words, and a list of links names every subject and explains none."""
-    code = sum(map(len, text.split("```")[1::2])) / max(len(text), 1)
+    code = sum(end - start for start, end in fenced_code(text)) / max(len(text), 1)
     links = min(1.0, 4 * text.count("](") / folded.count(b" "))
     return (1 - _CODE * code) * (1 - _LINKS * links)
 

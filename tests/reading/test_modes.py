@@ -313,6 +313,6 @@ def test_a_text_of_very_many_lines_keeps_its_headings_and_its_end():
 
 
 def test_find_owns_up_when_it_cannot_see_past_all_the_markup(monkeypatch):
-    monkeypatch.setattr("webstages.stages.markdown.mask._MAX_SIGNS", 4)
+    monkeypatch.setattr("webstages.stages.markdown.inline._MAX_SIGNS", 4)
     answer = read("*a* b, *a* b, *a* b", MD, "a b", "find")
     assert (answer.matches, "may be wrong" in answer.notes[1]) == (2, True)

@@ -21,7 +21,10 @@ from webstages.stages.convert.office.package import Package, Refusal
 from webstages.stages.convert.office.sheets import prepare_sheets
 from webstages.stages.convert.office.slides import prepare_slides
 from webstages.stages.convert.office.word import prepare_word
-from webstages.stages.convert.text import markdown_links, without_link_urls
+from webstages.stages.convert.text import markdown_links
+from webstages.stages.markdown.headings import heading_text
+from webstages.stages.markdown.inline import without_link_targets
+from webstages.stages.markdown.scan import blocks
 from webstages.stages.page import Metadata
 
 _PREPARE = {
@@ -77,19 +80,20 @@ def _read(data: bytes, kind: Any, url: str, link_urls: bool) -> dict[str, Any]:
     listed = "".join(f"\n[](<{target}>)" for target in package.links)
     title, metadata = _about(package, main if kind == "epub" else "docprops/core.xml")
     links = [(link.url, link.text) for link in markdown_links(markdown + listed, url)]
-    markdown, anchors = _anchored(markdown if link_urls else without_link_urls(markdown))
+    markdown, anchors = _anchored(markdown if link_urls else without_link_targets(markdown))
     starts = (
-        [found.start() for found in re.finditer("(?m)^## ", markdown)] if package.slides else []
+        [block.start for block in blocks(markdown) if block.level == 2] if package.slides else []
     )
     if len(starts) == len(package.slides):
         anchors |= {
             f"slide={number}": at for number, at in zip(package.slides, starts, strict=True)
         }
-    heading = re.match(r"#++ (.*+)", markdown) if kind != "xlsx" else None
+    first = next(blocks(markdown), None) if kind != "xlsx" else None
+    heading = heading_text(markdown, first) if first and first.kind == "heading" else ""
     return {
         "markdown": markdown,
         "anchors": anchors,
-        "title": title or short_line(heading[1].replace("**", "") if heading else ""),
+        "title": title or short_line(heading.replace("**", "")),
         "notes": _notes(package),
         "metadata": asdict(metadata),
         "links": links,

@@ -11,7 +11,13 @@ from webstages.stages.convert.fields import checked_metadata, short_line
 from webstages.stages.convert.pdf.inline import Inline
 from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, UNKNOWN, Part
 from webstages.stages.markdown.targets import Links
-from webstages.stages.markdown.write import escape_line_start, longest_backtick_run
+from webstages.stages.markdown.write import (
+    escape_heading_or_fence,
+    escape_line_start,
+    fence,
+    heading,
+    table,
+)
 from webstages.stages.page import Document, Metadata
 
 _MAX_LINKS = 10_000
@@ -117,22 +123,19 @@ def _page(page: list[Part], inline: Inline, budget: Budget) -> str:
 
 def _block(kind: str, level: int, content: str | list[list[str]], inline: Inline) -> str:
     if not isinstance(content, str):
-        rows = [[inline.markdown(cell).replace("|", "\\|") for cell in row] for row in content]
-        rows.insert(1, ["---"] * len(rows[0]))
-        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        header, *rows = ([inline.markdown(cell) for cell in row] for row in content)
+        return table(header, rows)
     if kind == "code":
-        fence = "`" * max(3, longest_backtick_run(text := inline.verbatim(content)) + 1)
-        return f"{fence}\n{text}\n{fence}"
+        return fence(inline.verbatim(content))
     if kind == "plain":
         lines = inline.verbatim(content).split("\n")
-        return "\n".join(_not_markup(line.strip()) for line in lines)
+        return "\n".join(escape_heading_or_fence(line.strip()) for line in lines)
     text = inline.markdown(content).strip()
-    return f"{'#' * level} {text}" if kind == "heading" else _not_markup(escape_line_start(text))
-
-
-def _not_markup(line: str) -> str:
-    """A line that would open a heading or a fence hides the pages after it from the outline."""
-    return f"\\{line}" if line.startswith(("#", "```", "~~~", "===", "---")) else line
+    return (
+        heading(level, text)
+        if kind == "heading"
+        else escape_heading_or_fence(escape_line_start(text))
+    )
 
 
 def pdf_title(about: dict[str, str], first_heading: str) -> str:

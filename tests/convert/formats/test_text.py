@@ -3,7 +3,7 @@ import pytest
 from webstages import convert
 from webstages.stages.convert.body import Body
 from webstages.stages.convert.fields import MAX_LINKS, checked_metadata, language_tag
-from webstages.stages.convert.text import without_link_urls
+from webstages.stages.markdown.inline import without_link_targets
 from webstages.stages.page import Link, Metadata
 
 FRENCH = "ville;prix\r\nBesançon;1,50 €\r\nOrléans;2,10 €\r\nNîmes;0,90 €\r\n"
@@ -89,7 +89,7 @@ def test_markdown_has_links():
 
 
 def test_link_targets_can_be_left_out_but_code_stays():
-    lean = without_link_urls(GUIDE)
+    lean = without_link_targets(GUIDE)
     assert lean.startswith("See the `tide` tables, <https://example.com/a> or")
     assert "\nBuild Map mail `[no](code.md)`" in lean
     assert "[no](fenced.md)" in lean

@@ -12,17 +12,25 @@ from webstages.stages.convert.html.engines.element import Engine
 from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tables import grid
 from webstages.stages.convert.html.read.tree import Inline, Node, leaves
-from webstages.stages.convert.html.write import inline
 from webstages.stages.markdown.targets import Links
 from webstages.stages.markdown.write import (
     LINE_BREAK,
+    around,
+    before_link,
+    can_emphasize,
     code_span,
+    escape,
     escape_line_start,
-    longest_backtick_run,
+    fence,
+    heading,
+    image,
+    link,
+    script,
+    table,
 )
 
 _MAX_INDENT = 40  # Deeper quotes and lists stop indenting, or they would multiply the output.
-_PADDED_COLUMNS = 40
+_DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _PLAIN_BLOCKS = frozenset(("div", "li", "p"))
 _LATIN = re.compile(r"[ -~\xae-\u024f\u2010-\u2027]*+")
 _PLAIN_WORDS = re.compile(r"[A-Za-z0-9][A-Za-z0-9.,%$-]*+(?: [A-Za-z0-9.,%$-]++)*+")
@@ -30,13 +38,15 @@ _PLAIN_WORDS = re.compile(r"[A-Za-z0-9][A-Za-z0-9.,%$-]*+(?: [A-Za-z0-9.,%$-]++)
 
 def _inline_writer(engine: Engine) -> Callable[[Inline, Links], str]:
     if engine.name == "fast":
-        return inline.write_inline
+        return _write_inline
     from webstages.stages.convert.html.write import pure_inline
 
     return pure_inline.write_inline
 
 
 class Writer:
+    """Writes one tree, which it leaves unchanged, and remembers where each block went."""
+
     def __init__(self, engine: Engine, links: Links, budget: Budget) -> None:
         self._write_inline = _inline_writer(engine)
         self._links = links
@@ -45,7 +55,7 @@ class Writer:
         """For each block, the gap before it and its text."""
         self._ends: list[int] = []
         self._indent = ""
-        self._lead: str | None = None
+        self._first_prefix: str | None = None
         """The first line's prefix, while a list marker waits for its text."""
         self._last_indent = ""
         self._after_item = False
@@ -73,14 +83,13 @@ class Writer:
         elif tag in HEADINGS:
             text = " ".join(line for leaf in leaves(node) for line in self._lines(_unlinked(leaf)))
             if text:
-                closing = " #" if text.endswith(" #") else ""
-                self._emit(f"{'#' * int(tag[1])} {text}{closing}", node)
+                self._emit(heading(int(tag[1]), text), node)
         elif tag == "pre":
             self._fence(node)
         elif tag == "table":
             self._table(node)
         elif tag == "hr":
-            if self._parts and self._lead is None and self._parts[-1] != "---":
+            if self._parts and self._first_prefix is None and self._parts[-1] != "---":
                 self._emit("---", node)
         elif tag == "blockquote":
             self._nested([node], "> ", "> ")
@@ -113,29 +122,31 @@ class Writer:
         return joined.split("\n") if joined else []
 
     def _emit(self, text: str, node: Node) -> None:
-        indent, lead, gap, is_item = self._indent, self._lead, "\n\n", False
+        """Add one block, with the gap before it and the current indentation."""
+        indent, prefix, gap, is_item = self._indent, self._first_prefix, "\n\n", False
         if indent:
-            is_item = lead is not None and "\n" not in text
-            if lead is not None and self._after_item:
+            is_item = prefix is not None and "\n" not in text
+            if prefix is not None and self._after_item:
                 gap = "\n"
             elif ">" in indent:
                 gap = f"\n{_shared_quotes(indent, self._last_indent)}\n"
             self._budget.spend(len(indent) * (text.count("\n") + 2))
-            text = (lead or indent) + (_indented(text, indent) if "\n" in text else text)
+            text = (prefix or indent) + (_indented(text, indent) if "\n" in text else text)
         self._parts += (gap if self._parts else "", text)
         self._ends.append(node.end)
-        self._lead, self._last_indent, self._after_item = None, indent, is_item
+        self._first_prefix, self._last_indent, self._after_item = None, indent, is_item
 
     def _nested(self, nodes: list[Node], marker: str, indent: str) -> None:
-        outer, outer_lead, written = self._indent, self._lead, len(self._parts)
+        """Write blocks one level deeper: the first line after `marker`, the rest after `indent`."""
+        outer, outer_prefix, written = self._indent, self._first_prefix, len(self._parts)
         if len(outer) < _MAX_INDENT:
             self._indent += indent
-            if marker != indent or outer_lead is not None:
-                self._lead = (outer if outer_lead is None else outer_lead) + marker
+            if marker != indent or outer_prefix is not None:
+                self._first_prefix = (outer if outer_prefix is None else outer_prefix) + marker
         for node in nodes:
             (self._content if node.tag == "blockquote" and marker == indent else self._block)(node)
         self._indent = outer
-        self._lead = outer_lead if len(self._parts) == written else None
+        self._first_prefix = outer_prefix if len(self._parts) == written else None
         if marker == indent:
             self._last_indent = outer
 
@@ -156,7 +167,10 @@ class Writer:
                 self._nested([item], "- ", "  ")
 
     def _numbered(self, item: Node) -> str:
-        """Returns its indentation. Markdown has no lettered lists, so a letter follows a bullet."""
+        """Write an item of an ordered list, and return the indentation of what belongs to it.
+
+        Markdown has no lettered lists, so a letter follows a bullet.
+        """
         marker = f"{item.value}. "
         if item.value.isdigit():
             self._nested([item], marker, " " * len(marker))
@@ -170,7 +184,7 @@ class Writer:
         return "  "
 
     def _definitions(self, node: Node) -> None:
-        """Each term is a list item, with its definition indented under it."""
+        """Write each term as a list item, with its definition indented under it."""
         entry: list[Node] = []
         for child in node.children:
             for part in child.children if child.tag == "div" and not child.is_leaf else [child]:
@@ -182,30 +196,27 @@ class Writer:
                 if part.tag == "dt" and entry:
                     self._nested(entry, "- ", "  ")
                     entry = []
+                if part.tag == "dt" and part.is_leaf:  # A copy, since further terms may join it.
+                    part = Node("dt", list(part.children), is_block=True, end=part.end)
                 entry.append(part)
         self._nested(entry, "- ", "  ")
 
     def _fence(self, node: Node) -> None:
         code = without_hidden_text(node.children[0]).replace("\r", "").rstrip("\n")
-        fence = "`" * max(3, longest_backtick_run(code) + 1)
-        self._emit(f"{fence}{node.value}\n{code}\n{fence}", node)
+        self._emit(fence(code, node.value), node)
 
-    def _table(self, table: Node) -> None:
-        rows = [row for row in table.children if row.tag == "tr" and not row.is_leaf]
-        for other in table.children:
+    def _table(self, node: Node) -> None:
+        rows = [row for row in node.children if row.tag == "tr" and not row.is_leaf]
+        for other in node.children:
             if other.tag != "tr":
                 self._block(other)
         long_code: list[Node] = []
         lines = grid(rows, lambda cell: self._cell(cell, long_code), self._budget)
         width = max(map(len, lines), default=0)
-        head = lines.pop(0) if table.value and lines else []
-        lines = [head + [""] * (width - len(head)), ["---"] * width, *filter(any, lines)]
-        if width <= _PADDED_COLUMNS:
-            lines = [
-                line if len(line) == width else line + [""] * (width - len(line)) for line in lines
-            ]
-        if len(lines) > 2 or any(head):
-            self._emit("\n".join([f"| {' | '.join(line)} |" for line in lines]), table)
+        header = lines.pop(0) if node.value and lines else []
+        filled = list(filter(any, lines))
+        if filled or any(header):
+            self._emit(table(header, filled, width), node)
         # A cell cannot hold lines, so such code follows the table once more, exactly.
         for code in long_code:
             self._fence(code)
@@ -216,7 +227,7 @@ class Writer:
             return content[0]
         lines: list[str] = []
         self._cell_lines(cell, lines, long_code)
-        return "<br>".join(lines).replace("|", "\\|")
+        return "<br>".join(lines)
 
     def _cell_lines(self, node: Node, lines: list[str], long_code: list[Node]) -> None:
         if node.tag == "pre":
@@ -240,6 +251,43 @@ class Writer:
                     lines[at] = f"{child.value}. {lines[at]}"
 
 
+def _write_inline(content: Inline, links: Links) -> str:
+    """The text, links and emphasis of one block, for the `fast` engine."""
+    if len(content) == 1 and isinstance(only := content[0], str):
+        return escape(only)
+    parts: list[str] = []
+    for index, item in enumerate(content):
+        if isinstance(item, str):
+            parts.append(item if item == " " else escape(item))
+        elif (tag := item.tag) == "a":
+            if parts:
+                parts[-1] = before_link(parts[-1])
+            parts.append(link(_write_inline(item.children, links), links.absolute(item.value)))
+        elif tag == "code":
+            parts.append(code_span("".join(item.children)))
+        elif tag == "br":
+            parts.append(LINE_BREAK)
+        elif tag == "img":
+            parts.append(image(item.value[0], links.absolute(item.value[1])))
+        elif tag == "verbatim":
+            parts += item.children
+        else:
+            after = content[index + 1] if index + 1 < len(content) else ""
+            following = after if isinstance(after, str) else ""
+            parts.append(_marked(item, parts[-1] if parts else "", following, links))
+    return "".join(parts)
+
+
+def _marked(node: Node, before: str, after: str, links: Links) -> str:
+    """Emphasized, struck, raised or lowered text."""
+    text = _write_inline(node.children, links)
+    if node.tag not in _DELIMITERS:
+        return script(text, "^" if node.tag == "sup" else "_", after)
+    if node.tag != "del" and not can_emphasize(text, before, after):
+        return text
+    return around(text, _DELIMITERS[node.tag], _DELIMITERS[node.tag])
+
+
 def _clean_line(text: str) -> str:
     line = text.strip()
     if "  " in line or not line.isprintable():
@@ -257,17 +305,17 @@ def _indented(text: str, indent: str) -> str:
 
 
 def _shared_quotes(one: str, other: str) -> str:
-    """The blank line between two blocks stays inside the quotes that both are in."""
+    """The quote marks that two indentations share, for the blank line between their blocks."""
     while not other.startswith(one):
         one = one[:-1]
     return one.rstrip()
 
 
-def _unlinked(heading: Node) -> Inline:
-    """A heading that links to itself needs no link."""
+def _unlinked(leaf: Node) -> Inline:
+    """A heading's content, with links into the page itself reduced to their text."""
     return [
         part
-        for item in heading.children
+        for item in leaf.children
         for part in (
             item.children
             if type(item) is Node and item.tag == "a" and item.value.startswith("#")
@@ -281,7 +329,7 @@ def _starts_with_heading(node: Node) -> bool:
 
 
 def _items(child: Node) -> list[Node]:
-    """A list's items may stand in a box."""
+    """The list items inside a `div` that only wraps them, or else the child itself."""
     is_box = child.tag == "div" and not child.is_leaf
     return (
         child.children

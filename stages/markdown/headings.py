@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
-from webstages.stages.markdown.scan import Block, blocks, heading_text
+from webstages.stages.markdown.inline import without_link_targets
+from webstages.stages.markdown.scan import Block, blocks
 
+_HEADING_CHARS = 2000
 _SLUG_CHARS = 200
 _OWN_ID = re.compile(r"\{ ?#([\w.:-]{1,200}+) ?\}$")
 _NOT_IN_SLUG = re.compile(r"[^\w -]")
@@ -23,7 +25,7 @@ class Section(NamedTuple):
 
 
 def sections(markdown: str, *, is_plain: bool = False) -> list[Section]:
-    """A section runs to the next heading of its own level or a higher one."""
+    """Every section, in order. Each runs to the next heading of its level or a higher one."""
     return [] if is_plain else sections_of(markdown, blocks(markdown))
 
 
@@ -37,6 +39,16 @@ def sections_of(markdown: str, found: Iterable[Block]) -> list[Section]:
         made.append(Section(heading_text(markdown, heading), heading.level, heading.start, end))
         next_start[heading.level] = heading.start
     return made[::-1]
+
+
+def heading_text(markdown: str, heading: Block) -> str:
+    """A heading's words, without its `#` marks and link targets."""
+    line = markdown[heading.start : min(heading.end, heading.start + _HEADING_CHARS)]
+    text = line.partition("\n")[0].strip()
+    if text.startswith("#"):
+        text, unclosed = text.lstrip("#"), text.strip("#")
+        text = unclosed if unclosed.endswith((" ", "\t")) else text
+    return without_link_targets(text.strip())
 
 
 def slugs(found: Iterable[Section]) -> Iterator[str]:

@@ -1,16 +1,23 @@
 """URLs that open a page at a given place, so that a passage can be cited."""
 
-import re
 from bisect import bisect_right
 from functools import cached_property
 from urllib.parse import quote
 
 from webstages.policies import clamp
-from webstages.stages.markdown.mask import MASK, masked
-from webstages.stages.markdown.scan import Block, Span, blocks
+from webstages.stages.markdown.headings import Section, sections_of, slugs
+from webstages.stages.markdown.inline import MASK, masked
+from webstages.stages.markdown.scan import (
+    Block,
+    Span,
+    blocks,
+    cells,
+    is_fence,
+    item_indent,
+    marker_width,
+)
 from webstages.stages.page import Document, anchors_within
 from webstages.stages.reading.fragments import DIRECTIVE, NUMBERED
-from webstages.stages.reading.headings import Section, sections_of, slugs
 from webstages.stages.reading.json_text import JsonText, json_text
 from webstages.stages.values import Passage
 
@@ -18,12 +25,10 @@ _NAME_CHARS = 200
 _CONTEXT_CHARS = 300
 _NEAR_CHARS = 2000
 _QUOTED_WORDS, _QUOTED_CHARS = 8, 60
-_ITEM = re.compile(" *+- ")
-_LINE_LEAD = re.compile(r"[ \t]*+(?:(?:[-*+:]|#{1,6}|[0-9]{1,9}[.)]) )?")
 
 
-class Places:
-    """The places of one page. It reads the page when first asked, and only once."""
+class Citations:
+    """Gives any part of one page its heading and URL. It scans the page once, when first asked."""
 
     def __init__(self, url: str, document: Document) -> None:
         self._url = url
@@ -66,6 +71,7 @@ class Places:
         return _in_url(name) or (self._quote(span) if span.start else "")
 
     def _lines(self, span: Span) -> str:
+        """`L10-L20`. Counting goes on from the last call, as passages mostly come in order."""
         offset, line = self._counted if self._counted[0] <= span.start else (0, 1)
         first = line + self._text.count("\n", offset, span.start)
         last = first + self._text[span.start : span.end].rstrip().count("\n")
@@ -93,14 +99,18 @@ class Places:
         return ""
 
     def _reaches(self, start: int, offset: int) -> bool:
-        item = _ITEM.match(self._text, start)
-        if item is None:
+        """False if `start` opens a list item that ends before `offset`."""
+        indent = item_indent(self._text, start)
+        if not indent:
             return True
         inside = self._blocks[self._block_at(start) + 1 : self._block_at(offset) + 1]
-        return all(self._text.startswith(" " * len(item[0]), block.start) for block in inside)
+        return all(self._text.startswith(indent, block.start) for block in inside)
 
     def _best_name(self, start: int) -> str:
-        """One that echoes the text there. Those of a table's rows all stand at its top."""
+        """Of the ids at `start`, the longest that repeats words of the line there, or the last.
+
+        A table gets its first id, since the ids of all its rows stand at its top too.
+        """
         names = self._anchors[start]
         line = _letters(self._text[start : start + _NAME_CHARS].partition("\n")[0])
         echoes = [name for name in names[-20:] if _letters(name) and _letters(name) in line]
@@ -108,11 +118,12 @@ class Places:
         return names[0] if is_table else max(echoes, key=len, default=names[-1])
 
     def _quote(self, span: Span) -> str:
-        """A text directive. It stays within one line or cell, as browsers require."""
+        """A text directive for the first words. Browsers need them to be in one line or cell."""
         source = self._text[span.start : span.start + _NEAR_CHARS]
-        is_table = source.lstrip().startswith("|")
-        lines = re.split(r"[\n|]|<br>" if is_table else r"\n", source)
-        texts = (line[_lead(line) :] for line in lines if "```" not in line)
+        lines = [line for line in source.split("\n") if not is_fence(line)]
+        if source.lstrip().startswith("|"):
+            lines = [part for row in lines for cell in cells(row) for part in cell.split("<br>")]
+        texts = (line[marker_width(line) :] for line in lines)
         shown = (masked(text)[0].replace(MASK, "").split()[:_QUOTED_WORDS] for text in texts)
         words = " ".join(next(filter(None, shown), ()))
         if len(words) > _QUOTED_CHARS:
@@ -166,8 +177,3 @@ def _in_url(name: str) -> str:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
-
-
-def _lead(line: str) -> int:
-    lead = _LINE_LEAD.match(line)
-    return lead.end() if lead else 0
