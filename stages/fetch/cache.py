@@ -1,31 +1,35 @@
-"""Load each URL once: for later callers through the cache, and for concurrent ones by sharing."""
+"""Load each URL once: for later callers through the cache, and for concurrent ones by sharing.
+
+An entry's key holds all that could change the page: the settings, the names of the inner stages,
+where their functions were written, and the URL. So a lax pipeline never feeds a strict one.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages.pipeline import Pipeline, Program
+from webstages.pipeline import Pipeline, Program, intercept
 from webstages.policies import Code, Outcome, Steps, Url, next_hop
 from webstages.policies.address import Network
 from webstages.policies.headers import is_credential
+from webstages.stages.cache_key import is_built_in, origins
 from webstages.stages.effects import Get, Join, Recall, Share, Store
-from webstages.stages.fetch.origins import is_built_in, origins
-from webstages.stages.fetch.watching import watched
 from webstages.stages.page import Page, Redirect
 
+T = TypeVar("T")
 RENDER = "browser.render"
-# These tell of the caller, its time or its allowance, and not of the page.
+# These tell of the caller, its time or its request budget, and not of the page.
 _CALLERS_OWN = (Code.TIMEOUT, Code.BLOCKED_BY_POLICY)
 
 
 def cache(
     scope: str, allow_networks: Sequence[Network], load: Pipeline[Url, Page], url: Url
 ) -> Steps[Page]:
+    """Give the stored page, or run `load` and store it. Nothing sent with credentials is kept."""
     is_route = RENDER in load and (url.fragment or "").startswith(("/", "!/"))
     url = url if is_route else url.without_fragment()
-    # With the settings and the stages in the key, a lax pipeline never feeds a strict one.
     prefix = f"{scope} {load} {','.join(origins(load))} "
     key = f"{prefix}{url}"
     # Joining before recalling leaves no gap in which a second download could start.
@@ -40,7 +44,7 @@ def cache(
             yield from Share(key, None)
             return outcome
         outcome = yield from _store(prefix, url, outcome, allow_networks)
-    yield from Share(key, outcome if _is_everyones(outcome, load) else None)
+    yield from Share(key, outcome if _may_share(outcome, load) else None)
     return outcome
 
 
@@ -70,8 +74,21 @@ def _store(
     return outcome
 
 
-def _is_everyones(outcome: Outcome[Page], load: Pipeline[Any, Any]) -> bool:
-    """With a user's stage in play, a failure may be one account's: a spent quota, or a 401."""
+def _may_share(outcome: Outcome[Page], load: Pipeline[Any, Any]) -> bool:
+    """Whether the callers who wait for this load may be given its outcome.
+
+    With a user's stage in play, a failure may be one account's: a spent quota, or a 401.
+    """
     if isinstance(outcome, Success) or isinstance(outcome.failure(), Redirect):
         return True
     return all(map(is_built_in, origins(load))) and outcome.failure().code not in _CALLERS_OWN
+
+
+def watched(program: Program[T], requests: list[Get]) -> Program[T]:
+    """The program, with each of its requests added to `requests` before it is made."""
+
+    def record(request: Get) -> Program[Any]:
+        requests.append(request)
+        return iter(request)
+
+    return intercept(program, Get, record)

@@ -11,17 +11,18 @@ from webstages.policies import Code, Problem, Steps, next_hop
 from webstages.policies.address import Network
 from webstages.policies.url import browser_href
 from webstages.stages.effects import Forget, Get, Note
+from webstages.stages.fetch.cache import watched
 from webstages.stages.fetch.site_text import changed_outcome, scrubbing
-from webstages.stages.fetch.watching import watched
 from webstages.stages.page import Page, Redirect
 from webstages.stages.values import FetchRequest, Loaded
 
-_WIRE_CODES = (Code.CONNECTION_FAILED, Code.TLS_FAILURE, Code.TIMEOUT)
+_NETWORK_CODES = (Code.CONNECTION_FAILED, Code.TLS_FAILURE, Code.TIMEOUT)
 
 
 def redirects(
     allow_networks: Sequence[Network], load: Pipeline[str, Page], request: FetchRequest
 ) -> Steps[Loaded]:
+    """Load the request's URL, follow the redirects that the policy allows, and gather notes."""
     followed: list[Redirect] = []
     requests: list[Get] = []
     notes: dict[str, None] = {}
@@ -44,7 +45,7 @@ def redirects(
     if secrets := [secret for sent in requests for secret in sent.secrets]:
         outcome = yield from changed_outcome(outcome, scrubbing(secrets))
     if isinstance(outcome, Failure):
-        # Failures are not cached, and so neither is the road to one.
+        # Failures are not cached, and so neither are the redirects that led to one.
         for key in filter(None, (redirect.cache_key for redirect in followed)):
             yield from Forget(key)
         typed = followed[-1].location if followed else request.url
@@ -63,8 +64,9 @@ def _collect(notes: dict[str, None], note: Note) -> Program[None]:
 
 
 def _noting_upgrade(problem: Problem, typed_url: str) -> Problem:
-    is_on_the_wire = isinstance(problem, Problem) and problem.code in _WIRE_CODES
-    if not is_on_the_wire or not (browser_href(typed_url.strip()) or "").startswith("http:"):
+    """The problem, saying that only HTTPS was tried if an http:// URL could not be reached."""
+    is_network = isinstance(problem, Problem) and problem.code in _NETWORK_CODES
+    if not is_network or not (browser_href(typed_url.strip()) or "").startswith("http:"):
         return problem
     note = "Only HTTPS was tried: an http:// URL is upgraded, and the site may not offer HTTPS."
     return evolve(problem, message=problem.message + f" {note}")
@@ -75,5 +77,5 @@ def _fragment(url: str) -> str:
 
 
 def _with_fragment(location: str, fragment: str) -> str:
-    """As in a browser, a target without a fragment inherits the request's."""
+    """The location with the request's fragment, unless it has its own, as in a browser."""
     return f"{location}#{fragment}" if fragment and "#" not in location else location

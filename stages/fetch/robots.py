@@ -1,13 +1,14 @@
 """Optional: obey robots.txt (RFC 9309). It shows a stage that runs a pipeline of its own."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages.pipeline import Compute, Pipeline, Program, Stage, stage, wrapper
+from webstages.pipeline import Compute, Pipeline, Program, Stage, checkpoint, stage, wrapper
 from webstages.policies import (
     Code,
     Outcome,
@@ -29,7 +30,6 @@ from webstages.stages.effects import Note, Reply, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.load import address, get, size
 from webstages.stages.fetch.redirects import redirects
-from webstages.stages.fetch.robots_rules import own_rules, sitemap_lines
 from webstages.stages.fetch.status import forbids_sharing
 from webstages.stages.options import LoadOptions
 from webstages.stages.page import Document, Page
@@ -48,6 +48,14 @@ _UNREAD = Message(
     "The site's robots.txt redirects to another host, or too often, so its rules were not read "
     "and none were applied.",
 )
+# Like other crawlers, this forgives a missing colon and the usual misspellings.
+_LINE = re.compile(
+    r"(?i)(?:(?P<agent>user[ -]?agent)|(?P<sitemap>site-?maps?)|(?P<host>host)|(?P<allow>allow)"
+    r"|(?P<disallow>diss?all?ow|diasllow|disallaw)|crawl-delay|[\w-]++(?=\s*+:))"
+    r"(?:\s*+:|\s|$)"
+)
+_SITEMAP = "Sitemap: "
+_MAX_SITEMAPS = 100
 
 
 def robots(settings: LoadOptions) -> Stage:
@@ -63,7 +71,7 @@ def robots(settings: LoadOptions) -> Stage:
         rules = loaded.unwrap().document
         for note in rules.notes:
             yield from Note(note)
-        judge = partial(_judged, parsed, rules.markdown, url)
+        judge = partial(_check_path, parsed, rules.markdown, url)
         verdict: Outcome[Url] = yield from Compute(judge, "robots")
         return verdict
 
@@ -91,7 +99,10 @@ def _rules_url(url: Url) -> Url:
 
 
 def _loader(settings: LoadOptions) -> Pipeline[Url, Page]:
-    """The cache is outermost, so that a file which is out of reach is asked for once too."""
+    """The pipeline that loads a robots.txt, without the user's rules, which must not hide it.
+
+    The cache is outermost, so that a file which is out of reach is asked for once too.
+    """
     networks = settings.allow_networks
     hops = wrapper(
         "redirects",
@@ -115,7 +126,7 @@ def _rules_file(load: Pipeline[FetchRequest, Loaded], url: Url) -> Steps[Page]:
 
 
 def _get_rules(settings: LoadOptions, target: Target) -> Steps[Response]:
-    """A 4xx means that there are no rules. As an empty file, that answer is cached too."""
+    """Get the file. A 4xx means no rules, and becomes an empty file so that it is cached too."""
     outcome = yield from get(settings, target)
     if isinstance(outcome, Failure):
         problem = outcome.failure()
@@ -139,7 +150,7 @@ def _parsed(rules: str) -> "Protego":
     return Protego.parse(rules)
 
 
-def _judged(parsed: Callable[[str], "Protego"], rules: str, url: Url) -> Outcome[Url]:
+def _check_path(parsed: Callable[[str], "Protego"], rules: str, url: Url) -> Outcome[Url]:
     if rules.count("*") * len(url.path) > _MAX_SCANNED_CHARS:
         message = "The site's robots.txt has too many wildcards to check so long a URL."
     elif parsed(rules).can_fetch(str(url), "*"):
@@ -147,3 +158,51 @@ def _judged(parsed: Callable[[str], "Protego"], rules: str, url: Url) -> Outcome
     else:
         message = "The site's robots.txt does not allow this page to be read."
     return Failure(Problem(Code.BLOCKED_BY_POLICY, f"{message} Use another source.", url=str(url)))
+
+
+def own_rules(text: str, user_agent: str) -> str:
+    """A robots.txt with the file's sitemaps, and the rules of the reader's closest groups.
+
+    Protego copies each rule to each agent of its group, which is quadratic. So it gets one group.
+    """
+    rules: dict[str, None] = {}
+    sitemaps: dict[str, None] = {}
+    best, fit, lists_agents = 1, 0, False
+    for name, value in _directives(text):
+        if name == "agent":
+            fit, lists_agents = max(_fit(value, user_agent), fit if lists_agents else 0), True
+            if fit > best:
+                best, rules = fit, {}
+        elif name == "sitemap" and value and len(sitemaps) < _MAX_SITEMAPS:
+            sitemaps[_SITEMAP + value] = None
+        elif name not in ("sitemap", "host"):
+            lists_agents = False
+            if name and value and fit == best:
+                rules[f"{name}: {value}"] = None
+    return "\n".join([*sitemaps, "User-agent: *", *rules])
+
+
+def sitemap_lines(rules: str) -> list[str]:
+    """The sitemaps in what `own_rules` gave, as the site wrote them."""
+    lines = rules.partition("\nUser-agent: *")[0].splitlines()
+    return [line.removeprefix(_SITEMAP) for line in lines if line.startswith(_SITEMAP)]
+
+
+def _directives(text: str) -> Iterator[tuple[str, str]]:
+    """Each as its name, which is empty for one that does not matter here, and its value."""
+    for line in filter(None, text.splitlines()):
+        checkpoint()
+        if found := _LINE.match(line.partition("#")[0].strip()):
+            yield found.lastgroup or "", found.string[found.end() :].strip()
+
+
+def _fit(name: str, user_agent: str) -> int:
+    """0 for another reader's name, 1 for `*`, and more the longer the name that fits."""
+    if name.split()[:1] == ["*"]:
+        return 1
+    token = _words(name.partition("/")[0])
+    return 1 + len(token) if token and f" {token} " in f" {_words(user_agent)} " else 0
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[\w-]+", text.lower()))

@@ -16,6 +16,7 @@ from webstages.policies.message import (
     Role,
 )
 from webstages.policies.secret import HIDDEN
+from webstages.stages.cache_key import Keyed, keyed
 from webstages.stages.effects import Reply
 from webstages.stages.page import Document, Link, Metadata, Page
 from webstages.stages.values import Answer, FetchRequest
@@ -25,25 +26,35 @@ _SHORTEST_TOKEN = 8
 
 
 def map_site_text(
-    pipeline: Pipeline[FetchRequest, Answer], change: Change, name: str = "site_text"
+    pipeline: Pipeline[FetchRequest, Answer],
+    change: Change,
+    name: str = "site_text",
+    *,
+    key: str | None = None,
 ) -> Pipeline[FetchRequest, Answer]:
     """The pipeline with a stage that gives `change` a page's Markdown, title, metadata and links,
-    and a server's error text. It stands inside `cache`, so only changed text is stored."""
+    and a server's error text. It stands inside `cache`, so only changed text is stored.
+
+    Functions with the same `key` share cache entries, across processes too. Without one, entries
+    serve only this very function, since nothing else can tell that two functions do the same.
+    """
     holder = pipeline["cache" if "cache" in pipeline else "redirects"]
     if not isinstance(holder, Wrapper):
         raise TypeError(f"map_site_text needs {holder.name!r} to be a wrapper.")
     steps = holder.inner.steps
     first = next((at for at, step in enumerate(steps) if step.takes is Url), 0)
-    changing = wrapper(name, partial(_changing, change), *steps[first:])
+    changing = wrapper(name, partial(_changing, keyed(change, key)), *steps[first:])
     inner = type(holder.inner)(*steps[:first], changing)
     return pipeline.replace(holder.name, evolve(holder, inner=inner))
 
 
-def _changing(change: Change, load: Pipeline[Url, Page], url: Url) -> Steps[Page]:
-    return (yield from changed_outcome((yield from load(url)), change))
+def _changing(change: Keyed[Change], load: Pipeline[Url, Page], url: Url) -> Steps[Page]:
+    return (yield from changed_outcome((yield from load(url)), change.function))
 
 
 def changed_outcome(outcome: Outcome[Page], change: Change) -> Steps[Page]:
+    """The page or the problem, with `change` applied to each text in it that the site wrote."""
+
     def work() -> Outcome[Page]:
         return outcome.map(
             lambda page: evolve(page, document=_changed_document(page.document, change))
@@ -84,7 +95,10 @@ def _changed_document(document: Document, change: Change) -> Document:
 
 
 def _moved_anchors(old: Document, markdown: str, change: Change) -> Mapping[str, int]:
-    """None, if changing the text piece by piece does not give the same as changing it whole."""
+    """The anchors' offsets in the changed text, found by changing each piece between two anchors.
+
+    If the pieces do not join to the same text, the offsets are unknown and no anchor is kept.
+    """
     anchors = {name: at for name, at in old.anchors.items() if change(name) == name}
     if markdown == old.markdown:
         return anchors
@@ -96,7 +110,10 @@ def _moved_anchors(old: Document, markdown: str, change: Change) -> Mapping[str,
 
 
 def scrubbing(secrets: Sequence[Secret]) -> Change:
-    """A server may echo `Bearer abc` whole or as `abc`, and HTML, JSON and Markdown escape it."""
+    """A function that hides the secrets in a text, in each form that a server may echo.
+
+    `Bearer abc` may come back whole or as `abc`, and HTML, JSON and Markdown escape it.
+    """
     values = [secret.reveal() for secret in secrets]
     parts = (part for value in values for part in value.replace("=", " ").replace(";", " ").split())
     forms = {*values, *(part for part in parts if len(part) >= _SHORTEST_TOKEN)} - {""}
@@ -112,6 +129,7 @@ def scrubbing(secrets: Sequence[Secret]) -> Change:
 
 
 def scrubbed_reply(reply: Reply, secrets: Sequence[Secret]) -> Reply:
+    """The reply, with the secrets hidden in its headers and its body."""
     if not secrets:
         return reply
     clean = scrubbing(secrets)

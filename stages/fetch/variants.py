@@ -8,10 +8,10 @@ from returns.result import Failure
 
 from webstages.pipeline import Pipeline, Stage, Wrapper, intercept, wrapper
 from webstages.policies import Steps, Url
+from webstages.stages.cache_key import is_built_in, origins
 from webstages.stages.effects import Get, Reply
 from webstages.stages.fetch.audit import audited
 from webstages.stages.fetch.host_lists import host_lists
-from webstages.stages.fetch.origins import is_built_in, origins
 from webstages.stages.fetch.robots import robots
 from webstages.stages.options import FetchOptions
 from webstages.stages.site.request_budget import within_allowance

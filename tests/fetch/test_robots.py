@@ -6,8 +6,7 @@ from returns.result import Success
 
 from webstages import Settings
 from webstages.pipeline import stage
-from webstages.stages.fetch.robots import MAX_RULES_BYTES, robots_sitemaps
-from webstages.stages.fetch.robots_rules import own_rules
+from webstages.stages.fetch.robots import MAX_RULES_BYTES, own_rules, robots_sitemaps
 
 SITE = "https://example.com"
 RULES = f"{SITE}/robots.txt"

@@ -230,3 +230,24 @@ def test_the_dask_example(store, site, monkeypatch):
     assert [line.split()[-1] for line in output.splitlines()] == [f"{n}" for n in range(4)]
     assert run_python(CHILD, urls[0]).strip() == "True"
     assert len(site.requests) == 4
+
+
+def test_processes_share_changed_text_only_by_key(store):
+    child = f"""
+import sys
+from webstages import Settings
+from webstages.stages import map_site_text
+from webstages.testing import FakeWeb
+
+def hide(text):
+    return text.replace(sys.argv[1], "X")
+
+web = FakeWeb().page({URL!r}, "alice bob").web(
+    Settings(cache_url={store.url!r}),
+    fetch_pipeline=lambda default: map_site_text(default, hide, key=sys.argv[2] or None),
+)
+print(web.fetch({URL!r}, "a").unwrap().text)
+"""
+    calls = [("alice", ""), ("bob", ""), ("alice", "same"), ("bob", "same")]
+    texts = [run_python(child, *call).strip() for call in calls]
+    assert texts == ["X bob", "alice X", "X bob", "X bob"]

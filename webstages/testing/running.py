@@ -10,7 +10,7 @@ from webstages.pipeline import Pipeline, Stage, Wrapper
 from webstages.pipeline.trace import AroundStage
 from webstages.pipelines import bound_settings
 from webstages.settings import Settings
-from webstages.stages.fetch.origins import is_built_in, origins
+from webstages.stages.cache_key import is_built_in, origins
 
 T = TypeVar("T")
 
