@@ -21,7 +21,7 @@ _WEB_LABELS = {
 
 
 def decode_text(body: bytes, label: str | None = None) -> str:
-    """By the byte order mark, else by the label, else in the likeliest encoding."""
+    """Decode by the byte order mark, else by the label, else in the likeliest encoding."""
     import webencodings
 
     if label is None:
@@ -68,5 +68,5 @@ def charset_of(content_type: str) -> str | None:
 
 
 def unescaped(text: str) -> str:
-    """With HTML's character references resolved. A bare `&copy=1` in a URL is none."""
+    """The text with HTML's character references resolved. A bare `&copy=1` in a URL is none."""
     return re.sub(r"&#?\w{1,32}+;", lambda found: html.unescape(found[0]), text)

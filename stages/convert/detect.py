@@ -42,7 +42,7 @@ _FEED_START = re.compile(
 
 
 def detect_format(body: Body) -> Format:
-    """By the first bytes where they are plain, and otherwise by the media type."""
+    """The body's format: by its first bytes where they are plain, and else by its media type."""
     media, head = body.media_type, body.data[:_HEAD_BYTES]
     if head.startswith((ZIP, COMPOUND_FILE)):
         return Format.BINARY
@@ -75,7 +75,7 @@ def _is_utf16(body: Body, head: bytes) -> bool:
 
 
 def _is_binary(head: bytes, is_declared_text: bool) -> bool:
-    """Text that says it is text may hold a stray control byte. One in twenty is no stray."""
+    """Whether it has control bytes. Declared text may hold a few, up to one in twenty."""
     strays = max(len(head) // 20, 4) if is_declared_text else 0
     if _BINARY_BYTES.search(head) is None:
         return False

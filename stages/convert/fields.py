@@ -54,7 +54,7 @@ def language_tag(text: str | None) -> str | None:
 
 
 def within_limits(links: Iterable[Link]) -> tuple[Link, ...]:
-    """Without repeats, and no more than a `Document` keeps."""
+    """The links without repeats, and no more of them than a `Document` keeps."""
     kept: dict[str, Link] = {}
     chars = 0
     for link in links:
@@ -68,6 +68,6 @@ def within_limits(links: Iterable[Link]) -> tuple[Link, ...]:
 
 
 def is_full(links: Sequence[Link]) -> bool:
-    """Whether a limit cut the list."""
+    """Whether `within_limits` cut the list."""
     chars = sum(len(link.url) + len(link.text) for link in links)
     return len(links) >= MAX_LINKS or chars >= MAX_LINK_CHARS

@@ -22,7 +22,7 @@ def book_manifest(package: Package) -> str:
 
 
 def prepare_book(package: Package, main: str) -> None:
-    """Checks that every chapter is there and open, and rewrites each."""
+    """Check that every chapter is there and not encrypted, and rewrite each."""
     manifest = package.read(main)
     items = {
         item.get("id"): item.attrib["href"] for item in manifest.findall("{*}manifest/{*}item")
@@ -52,7 +52,7 @@ def prepare_book(package: Package, main: str) -> None:
 
 
 def _chapter(part: bytes) -> Element:
-    """Many books are HTML that only claims to be XHTML. One that does not end is cut short."""
+    """Parse a chapter. Many are HTML that only claims to be XHTML. One with no end is damaged."""
     text = decode_xml(part, None)
     if "<!ENTITY" not in text:
         try:
@@ -77,7 +77,7 @@ def _numbered(entity: re.Match[str]) -> str:
 
 
 def _class_looks(css: str) -> dict[str, str]:
-    """By `.class` or `tag.class`. What stands in `@media` holds only for some readers."""
+    """What a style sheet hides, raises or lowers, by `.class` or `tag.class`, outside `@media`."""
     looks: dict[str, str] = {}
     depth = 0
     for piece in re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", css).split("}"):
@@ -96,7 +96,7 @@ def _look_in(declarations: str) -> str:
 
 
 def _rewrite(root: Element, looks: dict[str, str]) -> int:
-    """Gives the number of hidden passages."""
+    """Remove hidden elements, mark raised and lowered ones, and return how many hid text."""
     hidden = set()
     for node in root.iter():
         tag = node.tag.rpartition("}")[2]

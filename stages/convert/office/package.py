@@ -28,14 +28,14 @@ class Refusal(Exception):
 
 
 class Relation(NamedTuple):
-    """`target` is the name of a part or, for a link, a URL."""
+    """What a part points to. `target` is the name of another part or, for a link, a URL."""
 
     kind: str
     target: str
 
 
 class Package:
-    """`parts` are keyed in lower case. `left_out` counts what the Markdown will not show."""
+    """An unpacked file. `parts` are keyed in lower case. `left_out` counts what is not shown."""
 
     def __init__(self, data: bytes) -> None:
         self.parts: dict[str, bytes] = {}
@@ -123,7 +123,7 @@ def resolve(source: str, reference: str) -> str:
 
 
 def namespace(element: Element) -> str:
-    """With its braces. Strict and transitional files have different ones."""
+    """An element's namespace, with its braces. Strict and transitional files differ in it."""
     return element.tag[: element.tag.find("}") + 1]
 
 

@@ -5,10 +5,10 @@ it would show something else than the sheet does.
 """
 
 import re
+from datetime import date, timedelta
 from functools import lru_cache
 from xml.etree.ElementTree import Element, SubElement
 
-from webstages.policies.dates import date_of_day
 from webstages.policies.limits import MB
 from webstages.stages.convert.office.marks import (
     LOWERED,
@@ -51,8 +51,8 @@ _UNIT = re.compile(r"(?i)\[?([ymdhs])\1*+\]?")
 _MONTHS = """
     January February March April May June July August September October November December
 """.split()
-_WEEKDAYS = "Thursday Friday Saturday Sunday Monday Tuesday Wednesday".split()  # From 1970-01-01.
-_DAYS_TO_1970, _DAYS_TO_1904, _LAST_DAY = 25_569, 1462, 2_958_465
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+_DAY_ZERO, _DAYS_TO_1904, _LAST_DAY = date(1899, 12, 30), 1462, 2_958_465
 _SECONDS = {"h": 3600, "n": 60, "s": 1}
 
 
@@ -85,7 +85,7 @@ def prepare_sheets(package: Package, main: str) -> None:
 
 
 def _check_size(package: Package, sheets: list[str], tables: list[str]) -> None:
-    """Cells share their strings, so a small file can hold a long text many times."""
+    """Refuse too many cells or too much text. Strings are shared, so a small file holds much."""
     strings = (string for name in tables for string in _STRING_END.split(package.parts[name]))
     sizes = {str(at).encode(): len(string) for at, string in enumerate(strings)}
     cells = size = 0
@@ -116,7 +116,7 @@ def _prepare_sheet(package: Package, name: str, dates: dict[str, str], is_1904: 
 
 
 def _mend_formats(styles: Element) -> dict[str, str]:
-    """Gives the formats of the styles whose dates anydoc would not show as the sheet does."""
+    """Add signs and strike marks to number formats. Return, by style, the date formats to apply."""
     x = namespace(styles)
     if (custom := styles.find(f"{x}numFmts")) is None:
         styles.insert(0, custom := Element(f"{x}numFmts"))
@@ -143,7 +143,7 @@ def _mend_formats(styles: Element) -> dict[str, str]:
 
 
 def _count_hidden(package: Package, sheet: Element) -> None:
-    """A height or a width of zero hides too."""
+    """Count the hidden rows and columns, and flag those of size zero as hidden too."""
     for tag, size, what in (("row", "ht", "hidden rows"), ("col", "width", "hidden columns")):
         for line in sheet.iter(namespace(sheet) + tag):
             if is_on(line.get("hidden")) or float(line.get(size) or 1) == 0:
@@ -182,7 +182,7 @@ def _properties(font: Element) -> dict[str, str]:
 
 
 def signed(code: str) -> str:
-    """With a minus where only a colour says that a number is negative."""
+    """The format with a minus where only a colour says that a number is negative."""
     sections = _sections(code)
     if len(sections) < 2 or "[<" in code or "[>" in code or "[=" in code:
         return code
@@ -193,7 +193,7 @@ def signed(code: str) -> str:
 
 
 def struck(code: str) -> str:
-    """With the mark of struck text around whatever it shows."""
+    """The format with the mark of struck text around whatever it shows."""
     sections = _sections(code)
     if "@" not in sections[-1]:
         sections = [*sections, *[sections[0], sections[0], ["@"]][len(sections) - 1 :]]
@@ -221,16 +221,16 @@ def shown_date(serial: float, code: str, is_1904: bool) -> str | None:
     fields, digits, on_a_dial = _plan(code)
     seconds, fraction = divmod(round(serial * 86_400 * 10**digits), 10**digits)
     day = seconds // 86_400
-    day += (_DAYS_TO_1904 if is_1904 else day < 60) - _DAYS_TO_1970  # Excel has a 1900-02-29.
-    year, month, day_of_month = date_of_day(day)
+    day += _DAYS_TO_1904 if is_1904 else day < 60  # Excel has a 1900-02-29.
+    when = _DAY_ZERO + timedelta(min(day, _LAST_DAY))
     hour = seconds // 3600 % 24
-    numbers = {"m": month, "d": day_of_month, "n": seconds // 60 % 60, "s": seconds % 60}
+    numbers = {"m": when.month, "d": when.day, "n": seconds // 60 % 60, "s": seconds % 60}
     numbers["h"] = (hour % 12 or 12) if on_a_dial else hour
-    names: dict[str, str] = {"m": _MONTHS[month - 1], "d": _WEEKDAYS[day % 7]}
+    names: dict[str, str] = {"m": _MONTHS[when.month - 1], "d": _WEEKDAYS[when.weekday()]}
 
     def show(unit: str, token: str) -> str:
         if unit == "y":
-            return str(year) if len(token) > 2 else f"{year % 100:02}"
+            return str(when.year) if len(token) > 2 else f"{when.year % 100:02}"
         if unit in names and len(token) > 2:
             return names[unit][:3] if len(token) == 3 else names[unit]
         if unit in _SECONDS and token[0] == "[":
@@ -292,7 +292,7 @@ def _sections(code: str) -> list[list[str]]:
 
 
 def _surrounded(tokens: list[str], opening: str, closing: str) -> list[str]:
-    """A colour or a condition has to stay in front."""
+    """A format's section between two marks. A colour or a condition has to stay in front."""
     is_shown = (token[0] != "[" or token[1:2] == "$" or _UNIT.fullmatch(token) for token in tokens)
     at = next((at for at, shown in enumerate(is_shown) if shown), None)
     return tokens if at is None else [*tokens[:at], opening, *tokens[at:], closing]

@@ -24,7 +24,7 @@ def prepare_slides(package: Package, main: str) -> None:
 
 
 def _prepare_slide(package: Package, name: str, number: int) -> bool:
-    """Whether it is shown."""
+    """Rewrite a slide and its notes, and return whether it is shown."""
     with package.editing(name) as slide:
         if not is_on(slide.get("show", "1")):
             return False
@@ -74,7 +74,7 @@ def _role(shape: Element) -> str | None:
 
 
 def _put_title_first(shapes: Element, number: int) -> None:
-    """Shapes are stored back to front. Text before a title would join the last slide's."""
+    """Move or add the title at the front, since text before it would join the previous slide."""
     titles = (shape for shape in shapes if _role(shape) in ("title", "ctrTitle"))
     title = next((shape for shape in titles if "".join(shape.itertext()).strip()), None)
     if title is None:

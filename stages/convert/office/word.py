@@ -90,7 +90,7 @@ class _Story:
         return bool("".join(element.itertext()).strip())
 
     def _rewrite_paragraph(self, paragraph: Element) -> bool:
-        """Whether all of it is hidden, with its mark, so that it takes no number in a list."""
+        """Rewrite its runs, and return whether all of it is hidden, even its number in a list."""
         w, own = self._w, paragraph.find(f"{self._w}pPr")
         base = self._style(self._properties(own).get("pStyle"))
         shows = hides = False
@@ -106,7 +106,7 @@ class _Story:
         return not shows and own is not None and is_on(self._look(base, own).get("vanish"))
 
     def _runs(self, parent: Element) -> list[Element]:
-        """Those in links and content controls too, but not those of a text box's paragraphs."""
+        """A paragraph's runs, with those in links and controls, but not those in a text box."""
         runs = []
         for child in parent:
             if child.tag == f"{self._w}r":

@@ -1,8 +1,9 @@
 """PDF. It is read in a child process, so importing this folder loads nothing.
 
-`source/` asks PDFium for words and drawings, `text/` and `tables/` find the structure in those
-plain values, and `write/`, back in the parent, makes Markdown of it.
+`document` is the stage, and starts the child. There `worker` goes through the pages: `source/` asks
+PDFium for words and drawings, and `tables/` and `text/` find the structure in those plain values.
+Back in the parent, `write` and `inline` make Markdown of the child's report.
 
-Every file pays for the child's imports. So the modules that it loads do without `re`, `typing`,
-`collections`, `ctypes` and attrs, which together cost as much as reading several pages.
+Every file pays for the child's imports. So the modules that it loads do without `re`, `typing` and
+attrs, which together cost as much as reading several pages.
 """

@@ -49,12 +49,12 @@ def pdf_format(options: ConvertOptions) -> Stage:
 
 
 def is_pdf(body: Body) -> bool:
-    """By its first bytes, or else by its media type."""
+    """Whether a body is a PDF, by its first bytes or else by its media type."""
     return detect_format(body) == Format.PDF
 
 
 def _is_cut(data: bytes) -> bool:
-    """A whole file ends with an index of its objects. PDFium would read a part as the whole."""
+    """Whether the file lacks its final index of objects. PDFium would read a part as the whole."""
     last_object = max(data.rfind(b"endobj"), data.rfind(b" 0 obj"))
     return last_object > max(data.rfind(b"xref"), data.rfind(b"trailer"), data.rfind(b"%%EOF"))
 

@@ -28,7 +28,7 @@ class Style:
 
 
 class Word:
-    """`y` is the baseline. `order` is its place in the drawing order, and `link` counts from 1."""
+    """A word and its place. `y` is the baseline, and `order` its place in the drawing order."""
 
     __slots__ = ("is_glued", "left", "link", "order", "right", "style", "text", "y")
 
@@ -41,7 +41,7 @@ class Word:
         self.y = y
         self.style = style
         self.order = order
-        self.link = 0
+        self.link = 0  # The number of its link, from 1.
         self.is_glued = False  # Whether no space parts it from the word before.
 
 
@@ -98,7 +98,7 @@ class Table:
         )
 
 
-class Sheet:
+class UprightPage:
     """What a page shows in one direction of reading, turned upright."""
 
     __slots__ = ("asides", "box", "dots", "rules", "words")
@@ -111,7 +111,10 @@ class Sheet:
 
 
 class Paragraph:
-    """`kind` is `text`, `item`, `code` or `heading`. `level` is a heading's, or an item's depth."""
+    """Lines that belong together.
+
+    `kind` is `text`, `item`, `code` or `heading`. `level` is a heading's, or an item's depth.
+    """
 
     __slots__ = ("kind", "level", "lines")
 

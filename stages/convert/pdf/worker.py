@@ -1,7 +1,6 @@
 """What the child process does with a PDF: it lays out each page, and then the document."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from itertools import pairwise
 
 from webstages.stages.convert.pdf.source.file import PdfFile, PdfPage, Unreadable
@@ -11,12 +10,7 @@ from webstages.stages.convert.pdf.text.lines import joined, lines_of, with_bulle
 from webstages.stages.convert.pdf.text.markers import is_bullet, is_number
 from webstages.stages.convert.pdf.text.paragraphs import blocks_of, code_text, line_pitches
 from webstages.stages.convert.pdf.text.running import edge_lines, find_running
-from webstages.stages.convert.pdf.values import Line, Paragraph, Part, Sheet, Style, Table
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
+from webstages.stages.convert.pdf.values import Line, Paragraph, Part, Style, Table, UprightPage
 
 _MAX_PAGE_CHARACTERS = 40_000  # A page with more is read as plain text.
 _FINISHING_SHARE = 0.3  # What the document's steps cost, against those of its pages.
@@ -25,7 +19,10 @@ _FINISHING_SHARE = 0.3  # What the document's steps cost, against those of its p
 def read_pdf(
     data: bytes, cpu_left: Callable[[], float], max_chars: int, layout_seconds: float
 ) -> dict[str, object]:
-    """Layout gets `layout_seconds` on top of what plain text costs. After that, pages are plain."""
+    """The report on a PDF: its pages' parts, labels, links and metadata, or an `error`.
+
+    Layout gets `layout_seconds` on top of what plain text costs. After that, pages are plain.
+    """
     try:
         file = PdfFile(data)
         pages: list[LaidOut] = []
@@ -36,7 +33,7 @@ def read_pdf(
                 return {"error": "long"}
             if layout_seconds > 0 and page.characters <= _MAX_PAGE_CHARACTERS:
                 before = cpu_left()
-                pages.append(lay_out(page.sheets()))
+                pages.append(lay_out(page.uprights()))
                 layout_seconds -= (before - cpu_left()) * (1 + _FINISHING_SHARE)
             else:
                 pages.append(LaidOut())
@@ -62,22 +59,22 @@ class LaidOut:
         self.edges: list[Line] = []
 
 
-def lay_out(sheets: list[Sheet]) -> LaidOut:
+def lay_out(uprights: list[UprightPage]) -> LaidOut:
     page = LaidOut()
-    for sheet in sheets:
-        asides = [Line([word]) for word in sheet.asides]
+    for upright in uprights:
+        asides = [Line([word]) for word in upright.asides]
         for line in asides:
             line.is_aside = True
-        lines = with_bullets(lines_of(sheet.words), sheet.dots)
-        tables, lines = find_tables(lines + asides, sheet.rules)
+        lines = with_bullets(lines_of(upright.words), upright.dots)
+        tables, lines = find_tables(lines + asides, upright.rules)
         heights = [y for table in tables for y in table.box[1::2]]
-        page.edges += edge_lines(lines, heights, sheet.box)
+        page.edges += edge_lines(lines, heights, upright.box)
         page.items += _interleaved(lines, tables)
     return page
 
 
 def _interleaved(lines: list[Line], tables: list[Table]) -> list[Line | Table]:
-    """Each table follows the line above it, which is its caption as a rule."""
+    """Lines and tables in one order. A table follows the line above it, often its caption."""
     after: dict[Line | None, list[Table]] = {}
     for table in sorted(tables, key=lambda table: table.box[1]):
         left, top, right, _ = table.box
@@ -111,7 +108,7 @@ def finish(
 
 
 def _body_style(pages: list[list[Line]]) -> Style:
-    """That of most of the text. Code counts for little, and so do the references at the end."""
+    """The style of most of the text. Code and the references at the end count for little."""
     weights: dict[Style, float] = {}
     for index, lines in enumerate(pages):
         late = 0.3 if index > 0.6 * len(pages) else 1
@@ -136,7 +133,7 @@ def _blocks(
 
 
 def _carry_header(before: Paragraph | Table, table: Paragraph | Table) -> None:
-    """The rest of a table gets the titles of its columns again, unless it has its own."""
+    """Repeat a table's header where it goes on over a page, unless it has its own there."""
     if not (isinstance(before, Table) and isinstance(table, Table)):
         return
     if len(before.edges) == len(table.edges) and before.rows[0] != table.rows[0]:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webstages.stages.convert.pdf.values import Sheet, Style, Word
+from webstages.stages.convert.pdf.values import Style, UprightPage, Word
 from webstages.stages.convert.pdf.worker import finish, lay_out
 from webstages.stages.convert.pdf.write import document_of
 
@@ -40,9 +40,9 @@ def rows(cells, y):
 
 
 def markdown(*pages, rules=(), bookmarks=None):
-    sheets = [Sheet(words, (0, 0, 600, 800)) for words in pages]
-    sheets[0].rules = list(rules)
-    blocks, printed = finish([lay_out([sheet]) for sheet in sheets], bookmarks or {})
+    uprights = [UprightPage(words, (0, 0, 600, 800)) for words in pages]
+    uprights[0].rules = list(rules)
+    blocks, printed = finish([lay_out([upright]) for upright in uprights], bookmarks or {})
     labels = [printed.get(index, "") for index in range(len(pages))]
     report = {"about": {}, "pages": blocks, "labels": labels, "links": []}
     return document_of(report, "https://example.com/a.pdf", True).markdown

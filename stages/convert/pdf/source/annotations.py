@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from ctypes import byref, c_float, c_int
+from operator import attrgetter
 
 from webstages.stages.convert.pdf.source.characters import cleaned
 from webstages.stages.convert.pdf.source.library import Handle, pdfium, read_string
@@ -15,10 +16,11 @@ _HIDDEN = 2 | 32
 _PASSWORD = 1 << 13
 _ENTRY_STYLE = Style("", 10)
 _MAX_NEAR = 400
+_HEIGHT, _LEFT, _ORDER = attrgetter("y"), attrgetter("left"), attrgetter("order")
 
 
 class Annotations:
-    """Those of one document."""
+    """Reads the annotations of one document's pages."""
 
     def __init__(self, document: Handle) -> None:
         self._document = document
@@ -28,7 +30,7 @@ class Annotations:
             self._form = pdfium.FPDFDOC_InitFormFillEnvironment(document, self._callbacks)
 
     def links(self, page: Handle) -> list[tuple[Box, str]]:
-        """Those that lead out of the document."""
+        """The box and the URL of each link that leads out of the document."""
         found: list[tuple[Box, str]] = []
         place, link, box = c_int(), Handle(), (c_float * 4)()
         while place.value < _MAX_A_PAGE and pdfium.FPDFLink_Enumerate(
@@ -83,25 +85,25 @@ def _string(note: Handle, key: bytes) -> str:
 
 def mark_links(words: list[Word], links: list[tuple[Box, int]]) -> None:
     """Give each word the number of the link that covers it."""
-    by_height = sorted(words, key=_height) if links else []
+    by_height = sorted(words, key=_HEIGHT) if links else []
     for (left, top, right, bottom), number in links:
         for word in _between(by_height, top, bottom + 5):
             shared = min(right, word.right) - max(left, word.left)
-            is_level = top <= word.y - 0.3 * word.style.size <= bottom
-            if is_level and shared > 0.5 * min(word.right - word.left, right - left):
+            is_on_one_line = top <= word.y - 0.3 * word.style.size <= bottom
+            if is_on_one_line and shared > 0.5 * min(word.right - word.left, right - left):
                 word.link = number
 
 
 def with_entries(words: list[Word], entries: list[tuple[Box, str]]) -> list[Word]:
-    """A value follows its label, and a tick comes before its own."""
+    """The words with the form values among them: a value after its label, a tick before its own."""
     if not entries:
         return words
-    by_height = sorted(words, key=_height)
+    by_height = sorted(words, key=_HEIGHT)
     added = []
     for (left, top, right, bottom), value in sorted(entries, key=lambda entry: entry[0][:2]):
-        level = _between(by_height, top, min(bottom + 3, top + 24))
-        before = max((w for w in level if w.left < left), key=_left, default=None)
-        after = min((w for w in level if w.left >= left), key=_left, default=None)
+        beside = _between(by_height, top, min(bottom + 3, top + 24))
+        before = max((w for w in beside if w.left < left), key=_LEFT, default=None)
+        after = min((w for w in beside if w.left >= left), key=_LEFT, default=None)
         is_tick = value in (TICKED, UNTICKED)
         above = [w for w in _between(by_height, top - 20, top) if left - 10 < w.right < right]
         if after and (after.left - right < 20 if is_tick else not before and not above):
@@ -109,26 +111,14 @@ def with_entries(words: list[Word], entries: list[tuple[Box, str]]) -> list[Word
         elif before and not (above and left - before.right > 100 and before.text[-1] != ":"):
             label, shift, y = before, 0.5, before.y
         elif earlier := above or _between(by_height, top - 200, top)[-1:] or words[-1:]:
-            label, shift, y = max(earlier, key=_order), 0.5, min(bottom - 3, top + 12)
+            label, shift, y = max(earlier, key=_ORDER), 0.5, min(bottom - 3, top + 12)
         else:
             label, shift, y = Word("", 0, 0, 0, _ENTRY_STYLE, top), 0, bottom
         right = min(right, left + 0.5 * label.style.size * len(value))
         added.append(Word(value, left, right, y, label.style, label.order + shift))
-    return sorted(words + added, key=_order)
+    return sorted(words + added, key=_ORDER)
 
 
 def _between(by_height: list[Word], top: float, bottom: float) -> list[Word]:
-    start = bisect_left(by_height, top, key=_height)
-    return by_height[start : min(bisect_left(by_height, bottom, key=_height), start + _MAX_NEAR)]
-
-
-def _height(word: Word) -> float:
-    return word.y
-
-
-def _left(word: Word) -> float:
-    return word.left
-
-
-def _order(word: Word) -> float:
-    return word.order
+    start = bisect_left(by_height, top, key=_HEIGHT)
+    return by_height[start : min(bisect_left(by_height, bottom, key=_HEIGHT), start + _MAX_NEAR)]

@@ -3,19 +3,13 @@
 PDFium is called in bulk, as a page has thousands.
 """
 
-from __future__ import annotations
-
 from codecs import utf_16_le_decode
+from collections.abc import Sequence
 from ctypes import byref, c_float
 from itertools import repeat
 
 from webstages.stages.convert.pdf.source.library import Handle, buffer_for, pdfium
 from webstages.stages.convert.pdf.values import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
 
 PDFIUM_HYPHEN = "\ufffe"  # How it gives a hyphen at a line's end.
 _BATCH = 256
@@ -45,11 +39,11 @@ _MISNAMED_FONTS = ("AdvP4C4E", "AdvMacMthSy", "AdvMathSy", "TeX_CM_Maths_Symbols
 _MISNAMED = str.maketrans("¼þðÞ½", "=+()[")
 _NEAR, _FAR = 3, 150
 _MAX_ACCENTS_A_PAGE = 500
-NOTHING = "\u200b"  # It holds an index, and is dropped when the text is written.
+PLACEHOLDER = "\u200b"  # It holds an index, and is dropped when the text is written.
 
 
 def page_text(text_page: Handle, is_indexed: bool = False) -> str:
-    """If `is_indexed`, each character is at the index by which PDFium knows it."""
+    """The page's text. If `is_indexed`, each character is at the index that PDFium has for it."""
     count = max(pdfium.FPDFText_CountChars(text_page), 0)
     buffer = buffer_for(4 * count + 4)
     written = pdfium.FPDFText_GetText(text_page, 0, count, buffer) if count else 0
@@ -67,7 +61,7 @@ def page_text(text_page: Handle, is_indexed: bool = False) -> str:
     )
 
 
-class Ruler:
+class CharacterBoxes:
     """Measures characters, through one buffer."""
 
     def __init__(self) -> None:
@@ -82,7 +76,7 @@ class Ruler:
     def sides(
         self, text_page: Handle, indexes: Sequence[int], side: int, step: int = 4
     ) -> list[float]:
-        """One of those four for each."""
+        """One side of each character's box: 0 is left, 1 top, 2 right and 3 bottom."""
         numbers: list[float] = []
         for start in range(0, len(indexes), _BATCH):
             batch = indexes[start : start + _BATCH]
@@ -101,12 +95,12 @@ def cleaned(text: str) -> str:
     return text
 
 
-def is_misspelt(font: str) -> bool:
+def has_misnamed_signs(font: str) -> bool:
     """Whether the font is known to call its signs something else."""
     return font.startswith((*_MISNAMED_FONTS, "Symbol"))
 
 
-def respelled(text: str, font: str) -> str:
+def with_true_signs(text: str, font: str) -> str:
     """The signs that the font really draws."""
     if font.startswith(_MISNAMED_FONTS):
         return text.translate(_MISNAMED)
@@ -121,19 +115,22 @@ def accented(letter: str, accent: str) -> str | None:
     return both if len(both) == 1 else None
 
 
-def with_accents(text: str, text_page: Handle, ruler: Ruler) -> str:
-    """The text at the same length, with each accent on the letter that it is drawn over."""
+def with_accents(text: str, text_page: Handle, measure: CharacterBoxes) -> str:
+    """The text at the same length, with each accent on the letter that it is drawn over.
+
+    TeX draws an accent and its letter apart, and PDFium may give the accent at the line's end.
+    """
     found = set(filter(text.__contains__, ACCENTS))
     if not found:
         return text
     letters = list(text)
     for at in [at for at, letter in enumerate(text) if letter in found][:_MAX_ACCENTS_A_PAGE]:
-        left, top, right, bottom = ruler.boxes(text_page, [at])
+        left, top, right, bottom = measure.boxes(text_page, [at])
         x, y = (left + right) / 2, (top + bottom) / 2
-        is_astray = text[at + 1 : at + 2] in " " or text[at + 1] in ACCENTS
-        for reach in (_NEAR, _FAR) if is_astray else (_NEAR,):
+        is_displaced = text[at + 1 : at + 2] in " " or text[at + 1] in ACCENTS
+        for reach in (_NEAR, _FAR) if is_displaced else (_NEAR,):
             near = range(max(at - reach, 0), min(at + reach, len(text)))
-            boxes = ruler.boxes(text_page, near)
+            boxes = measure.boxes(text_page, near)
             under = [
                 index
                 for index, x0, y1, x1, y0 in zip(
@@ -142,7 +139,7 @@ def with_accents(text: str, text_page: Handle, ruler: Ruler) -> str:
                 if x0 < x < x1 and y0 < y < y1 + 2 and text[index].isalpha() and index != at
             ]
             if under and (both := accented(letters[under[0]], text[at])):
-                is_beside = abs(under[0] - at) == 1 or not is_astray
-                letters[under[0]], letters[at] = both, NOTHING if is_beside else " "
+                is_beside = abs(under[0] - at) == 1 or not is_displaced
+                letters[under[0]], letters[at] = both, PLACEHOLDER if is_beside else " "
                 break
     return "".join(letters)

@@ -1,25 +1,25 @@
 """Text runs in any direction. Each direction is turned upright and read on its own."""
 
 from webstages.stages.convert.pdf.text.lines import lines_of
-from webstages.stages.convert.pdf.values import Box, Sheet, Word
+from webstages.stages.convert.pdf.values import Box, UprightPage, Word
 
-Turn = tuple[float, float]
+Direction = tuple[float, float]
 """The cosine and sine of the direction of reading."""
-UPRIGHT: Turn = (1, 0)
-_SQUARE: tuple[Turn, ...] = (UPRIGHT, (0, 1), (-1, 0), (0, -1))
+UPRIGHT: Direction = (1, 0)
+_RIGHT_ANGLES: tuple[Direction, ...] = (UPRIGHT, (0, 1), (-1, 0), (0, -1))
 _FEW_WORDS = 80
 
 
-def turn_of(x: float, y: float) -> Turn:
+def direction_of(x: float, y: float) -> Direction:
     """The direction of a vector. One that is nearly square, as in a scan, counts as square."""
     length = (x * x + y * y) ** 0.5
-    for turn in _SQUARE:
+    for turn in _RIGHT_ANGLES:
         if x * turn[0] + y * turn[1] >= 0.99 * length:
             return turn
     return round(x / length, 2), round(y / length, 2)
 
 
-def turned(box: Box, turn: Turn) -> Box:
+def turned(box: Box, turn: Direction) -> Box:
     """From the PDF's own space, where `y` grows upwards, to upright. The same turn leads back."""
     x0, y0, x1, y1 = box
     if turn is UPRIGHT and x0 <= x1:
@@ -35,13 +35,13 @@ def turned(box: Box, turn: Turn) -> Box:
     )
 
 
-def sheets_of(words: dict[Turn, list[Word]], page: Box) -> dict[Turn, Sheet]:
-    """A few words in another direction, such as a column's title or a stamp, are asides."""
-    main = max(words, key=lambda turn: (turn in _SQUARE, len(words[turn])), default=UPRIGHT)
-    sheets = {main: Sheet(words.get(main, []), turned(page, main))}
+def upright_pages(words: dict[Direction, list[Word]], page: Box) -> dict[Direction, UprightPage]:
+    """A page for each direction that has many words. A few, such as a stamp, become asides."""
+    main = max(words, key=lambda turn: (turn in _RIGHT_ANGLES, len(words[turn])), default=UPRIGHT)
+    uprights = {main: UprightPage(words.get(main, []), turned(page, main))}
     for turn, others in words.items():
-        if turn != main and turn in _SQUARE and len(others) > _FEW_WORDS:
-            sheets[turn] = Sheet(others, turned(page, turn))
+        if turn != main and turn in _RIGHT_ANGLES and len(others) > _FEW_WORDS:
+            uprights[turn] = UprightPage(others, turned(page, turn))
         elif turn != main:
             for part in (part for line in lines_of(others) for part in line.parts()):
                 first = part[0]
@@ -49,5 +49,5 @@ def sheets_of(words: dict[Turn, list[Word]], page: Box) -> dict[Turn, Sheet]:
                 left, top, right, bottom = turned(turned(box, turn), main)
                 text = " ".join([word.text for word in part])
                 y = (top + bottom) / 2
-                sheets[main].asides.append(Word(text, left, right, y, first.style, first.order))
-    return sheets
+                uprights[main].asides.append(Word(text, left, right, y, first.style, first.order))
+    return uprights

@@ -4,18 +4,11 @@ A figure may be a whole page of another document, clipped to one picture. What l
 the clip is not seen, so it is left out.
 """
 
-from __future__ import annotations
-
 from ctypes import byref, c_float, c_int
 from itertools import repeat
 
 from webstages.stages.convert.pdf.source.library import Handle, pdfium
 from webstages.stages.convert.pdf.values import Box
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 _TEXT, _PATH, _FORM = 1, 2, 5
 _LINE_TO = 0
@@ -30,7 +23,10 @@ _MAX_CORNERS = 12
 
 
 class Drawings:
-    """`rules` are level or plumb lines, `dots` may be bullets, and `unseen` is clipped text."""
+    """What one page draws.
+
+    `rules` are horizontal or vertical lines, `dots` may be bullets, and `unseen` is clipped text.
+    """
 
     def __init__(self, page: Handle) -> None:
         self.rules: list[Box] = []
@@ -40,19 +36,19 @@ class Drawings:
         self._left = _MAX_CALLS
         self._buffer = (c_float * 6)()
         self._numbers = memoryview(self._buffer).cast("B").cast("f")
-        self._bounds: Any = self._numbers[:4]
+        self._bounds = self._numbers[:4]
         self._places = [byref(self._buffer, 4 * index) for index in range(4)]
         count = min(pdfium.FPDFPage_CountObjects(page), 5 * _MAX_CALLS)
         self._add(list(map(pdfium.FPDFPage_GetObject, repeat(page), range(count))), (), EVERYWHERE)
 
     def _add(self, shapes: list[Handle], outer: tuple[_Matrix, ...], window: Box) -> None:
-        """`outer` and `window` are the matrices and the clip of the forms that hold the shapes."""
+        """Sort shapes by kind. `outer` and `window` are their forms' matrices and clip."""
         for shape, kind in zip(shapes, map(pdfium.FPDFPageObj_GetType, shapes), strict=True):
             if (kind == _TEXT and not outer) or self._left <= 0:
                 continue
             self._left -= 1
             pdfium.FPDFPageObj_GetBounds(shape, *self._places)
-            box: Box | None = _moved(self._bounds.tolist(), outer)
+            box: Box | None = _moved([*self._bounds], outer)
             shown = window
             if box and (outer or kind == _FORM):
                 if (clip := self._clips.around(shape)) is not EVERYWHERE:
@@ -88,7 +84,7 @@ class Drawings:
     def _add_outline(
         self, path: Handle, count: int, is_stroked: bool, matrices: tuple[_Matrix, ...]
     ) -> None:
-        """One path may draw a whole grid. A curve or a slant shows that it is a picture."""
+        """Add a path's sides as rules, unless a curve or a slant shows that it is a picture."""
         sides: list[Box] = []
         x = y = 0.0
         for segment in map(pdfium.FPDFPath_GetPathSegment, repeat(path), range(count)):
@@ -136,7 +132,7 @@ def overlap(a: Box, b: Box) -> Box | None:
 
 
 class Clips:
-    """Those of one page. Many shapes share each."""
+    """The clipping paths of one page. Many shapes share each, so it is measured once."""
 
     def __init__(self) -> None:
         self._known: dict[int | None, Box] = {}

@@ -1,15 +1,20 @@
-"""An open PDF: its pages as sheets or as plain text, its bookmarks, and what it says of itself."""
+"""An open PDF: its pages as words or as plain text, its bookmarks, and its metadata."""
 
 from ctypes import c_float, c_size_t
 
 from webstages.stages.convert.pdf.source.annotations import Annotations, mark_links, with_entries
-from webstages.stages.convert.pdf.source.characters import PDFIUM_HYPHEN, Ruler, cleaned, page_text
-from webstages.stages.convert.pdf.source.directions import sheets_of, turned
+from webstages.stages.convert.pdf.source.characters import (
+    PDFIUM_HYPHEN,
+    CharacterBoxes,
+    cleaned,
+    page_text,
+)
+from webstages.stages.convert.pdf.source.directions import turned, upright_pages
 from webstages.stages.convert.pdf.source.drawings import Drawings
 from webstages.stages.convert.pdf.source.fonts import Styles
 from webstages.stages.convert.pdf.source.library import Handle, pdfium, read_string
 from webstages.stages.convert.pdf.source.words import PageWords
-from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, Sheet
+from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, UprightPage
 
 _LOCKS = (4, 5)  # PDFium's errors for a password, and for a scheme that it does not know.
 _MAX_BOOKMARKS = 10_000
@@ -17,11 +22,11 @@ _ABOUT = ("Title", "Author", "Subject", "CreationDate", "ModDate")
 
 
 class Unreadable(Exception):
-    """Its argument is `encrypted` or `damaged`."""
+    """The file cannot be read. The argument is `encrypted` or `damaged`."""
 
 
 class PdfFile:
-    """It is never closed: its process ends with it."""
+    """An open document. It is never closed, since its process ends with it."""
 
     def __init__(self, data: bytes) -> None:
         pdfium.FPDF_InitLibrary()
@@ -30,7 +35,11 @@ class PdfFile:
         if not self.handle:
             raise Unreadable("encrypted" if pdfium.FPDF_GetLastError() in _LOCKS else "damaged")
         self.page_count: int = pdfium.FPDF_GetPageCount(self.handle)
-        self.annotations, self.styles, self.ruler = Annotations(self.handle), Styles(), Ruler()
+        self.annotations, self.styles, self.measure = (
+            Annotations(self.handle),
+            Styles(),
+            CharacterBoxes(),
+        )
         self.targets: dict[str, int] = {}  # The number of each link's target.
 
     def about(self) -> dict[str, str]:
@@ -83,23 +92,23 @@ class PdfPage:
         entries = [value for _, value in self._file.annotations.entries(self._page)]
         return "\n".join([text.replace(PDFIUM_HYPHEN, LINE_END_HYPHEN), *entries]).strip()
 
-    def sheets(self) -> list[Sheet]:
-        """One for each direction of reading, the main one first."""
+    def uprights(self) -> list[UprightPage]:
+        """The page's content for each direction of reading, the main one first."""
         file, box = self._file, (c_float * 4)()
         pdfium.FPDF_GetPageBoundingBox(self._page, box)
         drawings = Drawings(self._page)
-        reader = PageWords(self._text, file.styles, file.ruler)
+        reader = PageWords(self._text, file.styles, file.measure)
         words = reader.read(drawings.unseen) or reader.read(set())
-        sheets = sheets_of(words, (box[0], box[1], box[2], box[3]))
+        uprights = upright_pages(words, (box[0], box[1], box[2], box[3]))
         links = [
             (area, file.targets.setdefault(target, len(file.targets) + 1))
             for area, target in file.annotations.links(self._page)
         ]
         entries = file.annotations.entries(self._page)
-        for turn, sheet in sheets.items():
-            sheet.rules = [turned(rule, turn) for rule in drawings.rules]
-            sheet.dots = [turned(dot, turn) for dot in drawings.dots]
-            mark_links(sheet.words, [(turned(area, turn), number) for area, number in links])
+        for turn, upright in uprights.items():
+            upright.rules = [turned(rule, turn) for rule in drawings.rules]
+            upright.dots = [turned(dot, turn) for dot in drawings.dots]
+            mark_links(upright.words, [(turned(area, turn), number) for area, number in links])
             placed = [(turned(area, turn), value) for area, value in entries]
-            sheet.words, entries = with_entries(sheet.words, placed), []
-        return list(sheets.values())
+            upright.words, entries = with_entries(upright.words, placed), []
+        return list(uprights.values())

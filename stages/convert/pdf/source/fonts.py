@@ -14,7 +14,7 @@ _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 
 
 def style_named(font: str, size: float, flags: int = 0, is_even: bool = False) -> Style:
-    """`is_even` says that its narrow and wide letters take the same room."""
+    """The style that a font's name and flags suggest. `is_even` says that all widths are equal."""
     name = font.lower()
     return Style(
         font,
@@ -45,12 +45,12 @@ class Styles:
         if key not in self._known:
             if (face := self._faces.get(name)) is None:
                 flags = max(pdfium.FPDFFont_GetFlags(font), 0)
-                face = self._faces[name] = style_named(name, 1, flags, _is_even(font))
+                face = self._faces[name] = style_named(name, 1, flags, _has_equal_widths(font))
             self._known[key] = Style(*key, face.is_bold, face.is_italic, face.is_mono)
         return self._known[key]
 
 
-def _is_even(font: Handle) -> bool:
+def _has_equal_widths(font: Handle) -> bool:
     widths, width = set(), c_float()
     for letter in b"iltmae":
         pdfium.FPDFFont_GetGlyphWidth(font, letter, c_float(1), byref(width))

@@ -4,15 +4,13 @@ Importing pypdfium2 declares all of PDFium, which costs more than reading a shor
 declared arguments a call is also three times quicker, so pass every pointer as a ctypes value.
 """
 
-from __future__ import annotations
-
 import sys
 from codecs import utf_16_le_decode
+from collections.abc import Callable
 from ctypes import CDLL, CFUNCTYPE, Array, c_char, c_double, c_int, c_ulong, c_void_p, cast
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # Importing `typing` costs as much as reading a page.
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
 
@@ -46,7 +44,7 @@ class _Library:
 
             self._functions = pypdfium2.raw
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> "Any":
         address = cast(getattr(self._functions, name), c_void_p).value or 0
         function = CFUNCTYPE(_RESULTS.get(name, c_int))(address)
         setattr(self, name, function)
@@ -68,7 +66,7 @@ pdfium = _Library()
 _MAX_STRING_BYTES = 100_000
 
 
-def buffer_for(size: int) -> Array[c_char]:
+def buffer_for(size: int) -> "Array[c_char]":
     """At least so many bytes. ctypes makes a class for each length, so few lengths are used."""
     return (c_char * max(256, 1 << size.bit_length()))()
 

@@ -9,11 +9,11 @@ from operator import attrgetter
 
 from webstages.stages.convert.pdf.tables.columns import (
     Run,
-    Strip,
+    TableLine,
     baselines,
     gutters_of,
     runs_of,
-    strip_of,
+    table_line,
     text_of,
 )
 from webstages.stages.convert.pdf.text.lines import joined
@@ -25,7 +25,7 @@ _OPEN_ENDS = (LINE_END_HYPHEN, "-", "–", ",", "/", "±", "&", " and", " of", "
 
 
 def aligned_table(words: list[Word], horizontal: list[Rule]) -> Table | None:
-    """None if they have no columns."""
+    """The table that the words form, or None if they have no columns."""
     rows = [runs for row in baselines(words) if (runs := runs_of(row))]
     if len(rows) < 2:
         return None
@@ -43,11 +43,11 @@ def aligned_table(words: list[Word], horizontal: list[Rule]) -> Table | None:
         gutters = of_body
     if not gutters:
         return None
-    strips = [strip_of(row, gutters, horizontal if at < 6 else []) for at, row in enumerate(rows)]
-    head = head or _unruled_header_lines(strips)
-    if head and has_stacked_rows(strips[:head]):
+    lines = [table_line(row, gutters, horizontal if at < 6 else []) for at, row in enumerate(rows)]
+    head = head or _unruled_header_lines(lines)
+    if head and has_stacked_rows(lines[:head]):
         head = 0
-    grouped = [*(header_rows(strips[:head]) if head else ()), *_body_rows(strips[head:], parting)]
+    grouped = [*(header_rows(lines[:head]) if head else ()), *_body_rows(lines[head:], parting)]
     texts = [row for group in grouped if any(row := row_texts(group, len(gutters) + 1))]
     return Table(texts, [(start + end) / 2 for start, end in gutters], words)
 
@@ -57,41 +57,43 @@ def _header_lines(heights: list[float], parting: list[float]) -> int:
     return count if count <= min(_MAX_HEADER_LINES, 0.7 * len(heights)) else 0
 
 
-def _unruled_header_lines(strips: list[Strip]) -> int:
+def _unruled_header_lines(lines: list[TableLine]) -> int:
     """The lines before the first that has a title and numbers, or a title alone."""
-    for at, strip in enumerate(strips[:_MAX_HEADER_LINES]):
-        numbers = sum([is_number(text_of(run)) for run in strip.cells.values()])
-        if at and 0 in strip.cells and (len(strip.cells) == 1 or numbers):
-            is_close = strips[at - 1].y - strips[0].y < 1.4 * strip.size * at
-            return at if is_close and sum([0 in s.cells for s in strips[:at]]) < 2 else 0
+    for at, line in enumerate(lines[:_MAX_HEADER_LINES]):
+        numbers = sum([is_number(text_of(run)) for run in line.cells.values()])
+        if at and 0 in line.cells and (len(line.cells) == 1 or numbers):
+            is_close = lines[at - 1].y - lines[0].y < 1.4 * line.size * at
+            return at if is_close and sum([0 in s.cells for s in lines[:at]]) < 2 else 0
     return 0
 
 
-def _body_rows(strips: list[Strip], parting: list[float]) -> list[list[Strip]]:
-    bands: dict[int, list[Strip]] = {}
-    for strip in strips:
-        bands.setdefault(bisect_left(parting, strip.y), []).append(strip)
-    is_ruled = len(bands) > 2 and len(strips) < 6 * len(bands)
+def _body_rows(lines: list[TableLine], parting: list[float]) -> list[list[TableLine]]:
+    bands: dict[int, list[TableLine]] = {}
+    for line in lines:
+        bands.setdefault(bisect_left(parting, line.y), []).append(line)
+    is_ruled = len(bands) > 2 and len(lines) < 6 * len(bands)
     return [
         row
         for band in bands.values()
-        for row in (spaced_rows(band) if is_ruled and not has_stacked_rows(band) else folded(band))
+        for row in (
+            spaced_rows(band) if is_ruled and not has_stacked_rows(band) else unruled_rows(band)
+        )
     ]
 
 
-def has_stacked_rows(strips: list[Strip]) -> bool:
+def has_stacked_rows(lines: list[TableLine]) -> bool:
     """Whether lines with no rule between them are rows of numbers all the same."""
-    full = [strip for strip in strips if len(strip.cells) > 1]
+    full = [line for line in lines if len(line.cells) > 1]
     return any(
-        stacked_numbers(above, strip) >= max(1, (len(strip.cells) - 1) / 2)
-        for above, strip in pairwise(full)
+        stacked_numbers(above, line) >= max(1, (len(line.cells) - 1) / 2)
+        for above, line in pairwise(full)
     )
 
 
-def stacked_numbers(above: Strip, strip: Strip) -> int:
+def stacked_numbers(above: TableLine, line: TableLine) -> int:
     """In how many columns a number stands under a whole number, as it does in a new row."""
     count = 0
-    for column, run in strip.cells.items():
+    for column, run in line.cells.items():
         if column in above.cells and is_number(text := text_of(run)):
             upper = text_of(above.cells[column])
             is_bracketed = text[0] in "([" and upper[0] not in "(["
@@ -99,106 +101,106 @@ def stacked_numbers(above: Strip, strip: Strip) -> int:
     return count
 
 
-def folded(strips: list[Strip]) -> list[list[Strip]]:
-    """The rows of lines that no rule parts."""
+def unruled_rows(lines: list[TableLine]) -> list[list[TableLine]]:
+    """Group lines that no rule parts into rows."""
     widths: dict[int, float] = {}
-    for strip in strips:
-        for column, run in strip.cells.items():
-            if strip.spans[column] == column:
+    for line in lines:
+        for column, run in line.cells.items():
+            if line.spans[column] == column:
                 widths[column] = max(widths.get(column, 0), run[-1].right - run[0].left)
-    pairs = list(pairwise(strips))
+    pairs = list(pairwise(lines))
     steps = sorted([b.y - a.y for a, b in pairs if len(b.cells) > 1 and 0 in b.cells])
     pitch = steps[len(steps) // 3] if steps else 0
     # A table that is drawn cell by cell goes back up to start each next cell of a row.
     is_by_cell = sum([_goes_back(a, b) for a, b in pairs]) < 0.9 * len(pairs)
-    rows = [strips[:1]]
-    for above, strip in pairs:
+    rows = [lines[:1]]
+    for above, line in pairs:
         row = rows[-1]
-        stacked = max([stacked_numbers(other, strip) for other in row[-3:]])
-        step = strip.y - above.y
+        stacked = max([stacked_numbers(other, line) for other in row[-3:]])
+        step = line.y - above.y
         if not stacked and (
-            step < 0.75 * strip.size
-            or (step < 1.7 * strip.size and is_by_cell and _goes_back(above, strip))
-            or (step < 0.87 * pitch and step < 1.4 * strip.size)
-            or (step < 1.7 * strip.size and _wraps(row, strip, widths))
+            step < 0.75 * line.size
+            or (step < 1.7 * line.size and is_by_cell and _goes_back(above, line))
+            or (step < 0.87 * pitch and step < 1.4 * line.size)
+            or (step < 1.7 * line.size and _wraps(row, line, widths))
         ):
-            row.append(strip)
+            row.append(line)
         else:
-            rows.append([strip])
+            rows.append([line])
     return rows
 
 
-def spaced_rows(strips: list[Strip]) -> list[list[Strip]]:
-    """A new row starts where, after a blank line, the first column and others start anew."""
-    rows = [strips[:1]]
-    for above, strip in pairwise(strips):
-        is_fresh = 0 in strip.cells and len(strip.cells) > 1 and any(0 in s.cells for s in rows[-1])
-        if is_fresh and strip.y - above.y > 1.8 * strip.size:
+def spaced_rows(lines: list[TableLine]) -> list[list[TableLine]]:
+    """Group lines into rows at each blank line after which the first column and others restart."""
+    rows = [lines[:1]]
+    for above, line in pairwise(lines):
+        is_fresh = 0 in line.cells and len(line.cells) > 1 and any(0 in s.cells for s in rows[-1])
+        if is_fresh and line.y - above.y > 1.8 * line.size:
             rows.append([])
-        rows[-1].append(strip)
+        rows[-1].append(line)
     return rows
 
 
-def _goes_back(above: Strip, strip: Strip) -> bool:
-    return min([run[0].order for run in strip.cells.values()]) < max(
+def _goes_back(above: TableLine, line: TableLine) -> bool:
+    return min([run[0].order for run in line.cells.values()]) < max(
         [run[0].order for run in above.cells.values()]
     )
 
 
-def _wraps(row: list[Strip], strip: Strip, widths: dict[int, float]) -> bool:
+def _wraps(row: list[TableLine], line: TableLine, widths: dict[int, float]) -> bool:
     """Whether the words themselves show that the cells above go on."""
     above = row[-1]
-    shared = [column for column in strip.cells if column in above.cells]
+    shared = [column for column in line.cells if column in above.cells]
     filled = {column for other in row[-9:] for column in other.cells}
-    if not shared or (0 in strip.cells and strip.cells.keys() >= filled and len(filled) > 1):
+    if not shared or (0 in line.cells and line.cells.keys() >= filled and len(filled) > 1):
         return False
     signs = 0
     for column in shared:
-        upper, lower = above.cells[column], strip.cells[column]
+        upper, lower = above.cells[column], line.cells[column]
         start = lower[0].text[0]
-        width = upper[-1].right - upper[0].left + lower[0].right - lower[0].left + strip.size
+        width = upper[-1].right - upper[0].left + lower[0].right - lower[0].left + line.size
         is_full = width > widths.get(column, 0)
         if text_of(upper).endswith(_OPEN_ENDS) and len(text_of(upper)) > 1:
             signs += 1
         elif not is_full and start not in "([":
             return False
         elif upper[-1].style is lower[0].style and upper[-1].text[-1] != ":":
-            signs += start.islower() or start in "([" or (0 not in strip.cells and len(upper) > 1)
+            signs += start.islower() or start in "([" or (0 not in line.cells and len(upper) > 1)
     return signs > 0
 
 
-def header_rows(strips: list[Strip]) -> list[list[Strip]]:
-    """The lines of a heading are one row, but for titles that span columns."""
-    rows = [strips[:1]]
-    for strip in strips[1:]:
+def header_rows(lines: list[TableLine]) -> list[list[TableLine]]:
+    """Group a header's lines: they are one row, but for titles that span columns."""
+    rows = [lines[:1]]
+    for line in lines[1:]:
         spans = [(first, last) for other in rows[-1] for first, last in other.spans.items()]
         if any(
-            last > first and sum([first <= column <= last for column in strip.cells]) > 1
+            last > first and sum([first <= column <= last for column in line.cells]) > 1
             for first, last in spans
         ):
             rows.append([])
-        rows[-1].append(strip)
+        rows[-1].append(line)
     # A title that stands alone in its column belongs in the first row, wherever it is set.
     for at, row in enumerate(rows[1:], 1):
         taken = {
             column
             for earlier in rows[:at]
-            for strip in earlier
-            for first, last in strip.spans.items()
+            for line in earlier
+            for first, last in line.spans.items()
             if last > first
             for column in range(first, last + 1)
         }
-        for strip in row:
-            moved = Strip(strip.y, strip.size)
-            moved.cells = {c: strip.cells.pop(c) for c in list(strip.cells) if c not in taken}
+        for line in row:
+            moved = TableLine(line.y, line.size)
+            moved.cells = {c: line.cells.pop(c) for c in list(line.cells) if c not in taken}
             rows[0].append(moved)
     return rows
 
 
-def row_texts(row: list[Strip], count: int) -> list[str]:
+def row_texts(row: list[TableLine], count: int) -> list[str]:
     cells: list[list[Run]] = [[] for _ in range(count)]
-    for strip in row:
-        for column, run in strip.cells.items():
+    for line in row:
+        for column, run in line.cells.items():
             cells[column].append(run)
     return [cell_text(lines) for lines in cells]
 

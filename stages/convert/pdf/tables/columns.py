@@ -12,8 +12,8 @@ from webstages.stages.convert.pdf.text.markers import is_bullet, is_number
 from webstages.stages.convert.pdf.values import Rule, Word
 
 Run = list[Word]
-_LEADS = frozenset("$€£¥±<>≤≥=~")
-_FOLLOWS = frozenset("%±=")
+_PREFIX_SIGNS = frozenset("$€£¥±<>≤≥=~")
+_SUFFIX_SIGNS = frozenset("%±=")
 _DOTS = ".…·_ "
 Gutter = tuple[float, float]
 """Where the space between two columns starts and ends."""
@@ -35,7 +35,10 @@ def baselines(words: list[Word]) -> list[list[Word]]:
 
 
 def runs_of(row: list[Word]) -> list[Run]:
-    """A sign stays with its number, and a bullet with its words. Leading dots are dropped."""
+    """Split a baseline's words at wide gaps, and drop leader dots.
+
+    A sign stays with its number, and a bullet with its words.
+    """
     runs: list[Run] = []
     last = None
     for word in _without_leaders(row):
@@ -43,8 +46,10 @@ def runs_of(row: list[Word]) -> list[Run]:
         gap = word.left - last.right if last else 0
         if last and (
             gap < (0.85 if word.style.is_mono else 0.48) * size
-            or (last.text in _LEADS and (gap < 1.5 * size or _is_price(last, word, runs[-1])))
-            or (word.text in _FOLLOWS and gap < size and is_number(last.text))
+            or (
+                last.text in _PREFIX_SIGNS and (gap < 1.5 * size or _is_price(last, word, runs[-1]))
+            )
+            or (word.text in _SUFFIX_SIGNS and gap < size and is_number(last.text))
             or (len(runs[-1]) == 1 and gap < 2 * size and _is_item(last, word))
         ):
             runs[-1].append(word)
@@ -82,7 +87,7 @@ def text_of(run: Run) -> str:
     return run[0].text if len(run) == 1 else " ".join([word.text for word in run])
 
 
-class Strip:
+class TableLine:
     """One baseline of a table. `cells` has its words by column, and `spans` their last columns."""
 
     __slots__ = ("cells", "size", "spans", "y")
@@ -94,11 +99,11 @@ class Strip:
 
 
 def gutters_of(rows: list[list[Run]]) -> list[Gutter]:
-    """From the runs on each baseline."""
+    """The gutters between the columns, from the runs on each baseline."""
     split = [row for row in rows if len(row) > 1]
     if not split:
         return []
-    gutters = _valleys(split)[:_MAX_COLUMNS]
+    gutters = _sparse_stretches(split)[:_MAX_COLUMNS]
     size = split[0][0][0].style.size
     gaps = [[(a[-1].right, b[0].left) for a, b in pairwise(r)] for r in split]
     # A title that is not set over its numbers, or a loose line, makes a gutter that parts nothing.
@@ -128,7 +133,7 @@ def _is_filled(rows: list[list[Run]], before: float, gutter: float, after: float
     ) > max(2, len(rows) / 8)
 
 
-def _valleys(rows: list[list[Run]]) -> list[Gutter]:
+def _sparse_stretches(rows: list[list[Run]]) -> list[Gutter]:
     """Stretches that far fewer runs cover than do the columns on both sides."""
     changes = sorted(
         [edge for row in rows for run in row for edge in ((run[0].left, 1), (run[-1].right, -1))]
@@ -152,11 +157,11 @@ def _valleys(rows: list[list[Run]]) -> list[Gutter]:
     return valleys
 
 
-def strip_of(row: list[Run], gutters: list[Gutter], horizontal: list[Rule]) -> Strip:
-    """A run goes in the first column that it, or the short rule under it, reaches into."""
+def table_line(row: list[Run], gutters: list[Gutter], horizontal: list[Rule]) -> TableLine:
+    """Put each run in the first column that it, or the short rule under it, reaches into."""
     starts, ends = [start for start, _ in gutters], [end for _, end in gutters]
-    strip = Strip(row[0][0].y, row[0][0].style.size)
-    under = [rule for rule in horizontal if 0 < rule[0] - strip.y < 1.2 * strip.size]
+    line = TableLine(row[0][0].y, row[0][0].style.size)
+    under = [rule for rule in horizontal if 0 < rule[0] - line.y < 1.2 * line.size]
     for whole in row:
         first, last = _columns(whole[0].left, whole[-1].right, starts, ends)
         for run in _parted(whole, gutters[first:last]) if last > first else (whole,):
@@ -164,12 +169,12 @@ def strip_of(row: list[Run], gutters: list[Gutter], horizontal: list[Rule]) -> S
                 first, last = _columns(run[0].left, run[-1].right, starts, ends)
             for _, left, right in under:
                 covered = [r for r in row if left - 2 < r[-1].right and r[0].left < right + 2]
-                if len(covered) == 1 and covered[0] is run and left > starts[0] - strip.size:
-                    wide = _columns(left + strip.size, right - strip.size, starts, ends)
+                if len(covered) == 1 and covered[0] is run and left > starts[0] - line.size:
+                    wide = _columns(left + line.size, right - line.size, starts, ends)
                     first, last = min(first, max(wide[0], 1)), max(last, wide[1])
-            strip.cells[first] = strip.cells.get(first, []) + run
-            strip.spans[first] = last
-    return strip
+            line.cells[first] = line.cells.get(first, []) + run
+            line.spans[first] = last
+    return line
 
 
 def _columns(left: float, right: float, starts: list[float], ends: list[float]) -> tuple[int, int]:
@@ -180,7 +185,7 @@ def _columns(left: float, right: float, starts: list[float], ends: list[float]) 
 
 
 def _parted(run: Run, gutters: list[Gutter]) -> list[Run]:
-    """Cells that nearly touch, where a space between two words is all there is of a gutter."""
+    """Split a run of cells that nearly touch, at each space that lies in a gutter."""
     parts = [[run[0]]]
     for before, word in pairwise(run):
         if any(

@@ -1,4 +1,4 @@
-"""A sheet's tables, the surest kinds first, and the lines that are left."""
+"""A page's tables, the surest kinds first, and the lines that are left."""
 
 from webstages.stages.convert.pdf.tables.aligned import aligned_table
 from webstages.stages.convert.pdf.tables.regions import (
@@ -17,11 +17,11 @@ from webstages.stages.convert.pdf.text.markers import (
 )
 from webstages.stages.convert.pdf.values import Box, Line, Rule, Table
 
-_MAX_TRIES = 40  # Of each kind, on one sheet.
+_MAX_TRIES = 40  # Of each kind, on one page.
 
 
 def find_tables(lines: list[Line], rules: list[Box]) -> tuple[list[Table], list[Line]]:
-    """The lines come back in reading order."""
+    """The tables, and the other lines in reading order."""
     typed = {line for line in lines if _is_typed_rule(line)}
     if len(typed) > 1:
         lines = [line for line in lines if line not in typed]
@@ -37,9 +37,9 @@ def find_tables(lines: list[Line], rules: list[Box]) -> tuple[list[Table], list[
             lines = _without(lines, table)
     asides = [line for line in lines if line.is_aside]
     lines = [line for line in lines if not line.is_aside]
-    lines = _take(between_rules(lines, horizontal), lines, horizontal, tables, is_ruled=True)
+    lines = _take_tables(between_rules(lines, horizontal), lines, horizontal, tables, is_ruled=True)
     lines = in_reading_order(lines)
-    lines = _take(gapped_regions(lines), lines, horizontal, tables, is_ruled=False)
+    lines = _take_tables(gapped_regions(lines), lines, horizontal, tables, is_ruled=False)
     return tables, lines + asides
 
 
@@ -49,7 +49,7 @@ def _is_typed_rule(line: Line) -> bool:
     return len(text := line.text) > 30 and not text.strip("._ ")
 
 
-def _take(
+def _take_tables(
     regions: list[list[Line]],
     lines: list[Line],
     horizontal: list[Rule],
@@ -66,7 +66,7 @@ def _take(
 
 
 def _is_plausible(table: Table, lines: list[Line], is_ruled: bool) -> bool:
-    """Lists, code, contents, formulas and the labels of charts also have gaps."""
+    """Whether it is a real table: lists, code, contents, formulas and charts also have gaps."""
     rows = [[cell for cell in row if cell] for row in table.rows]
     full = [row for row in rows if len(row) > 1]
     cells = [cell for row in full for cell in row]

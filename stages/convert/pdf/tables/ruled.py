@@ -6,13 +6,13 @@ from itertools import pairwise
 from webstages.stages.convert.pdf.tables.aligned import (
     aligned_table,
     cell_text,
-    folded,
     has_stacked_rows,
     row_texts,
     spaced_rows,
+    unruled_rows,
 )
 from webstages.stages.convert.pdf.tables.columns import (
-    Strip,
+    TableLine,
     baselines,
     gutters_of,
     runs_of,
@@ -74,7 +74,7 @@ def grids(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rule]
 
 
 def ruled_table(words: list[Word], horizontal: list[Rule], vertical: list[Rule]) -> Table | None:
-    """None if the grid is a frame or a chart. `words` are those within its height."""
+    """The table in a grid, or None for a frame or a chart. `words` are those within its height."""
     xs = _places(
         [r[0] for r in vertical], min([r[1] for r in horizontal]), max([r[2] for r in horizontal])
     )
@@ -99,7 +99,7 @@ def ruled_table(words: list[Word], horizontal: list[Rule], vertical: list[Rule])
 
 
 def _places(places: list[float], start: float, end: float) -> list[float]:
-    """A table may be open at its sides. Double rules count once."""
+    """The edges of the rows or columns. A table may be open at its sides, or have double rules."""
     found = [start]
     for place in (*places, end):
         if place - found[-1] > 2 * SLACK:
@@ -156,7 +156,7 @@ def _is_own_row(words: list[Word], above: list[Word]) -> bool:
 
 
 def _drop_titles(cells: _Cells) -> None:
-    """A caption or the notes may be inside the frame. They are text."""
+    """Remove a caption or notes that are inside the frame, so that they stay text."""
     for pick in (min, max):
         row = pick((row for row, _ in cells), default=0)
         keys = [key for key in cells if key[0] == row]
@@ -180,20 +180,20 @@ def _hides_columns(cells: _Cells) -> bool:
 
 
 def _band_rows(band: dict[int, list[Word]], count: int, is_first: bool) -> list[list[str]]:
-    """What lies between two rules is one row, unless numbers or blank lines show more."""
+    """The rows between two rules: one, unless stacked numbers or blank lines show more."""
     lines = {column: baselines(words) for column, words in band.items()}
     if not is_first and sum([len(rows) > 1 for rows in lines.values()]) > 1:
         column_of = {word: column for column, words in band.items() for word in words}
-        strips = []
+        table_lines = []
         for row in baselines(list(column_of)):
-            strip = Strip(row[0].y, row[0].style.size)
+            line = TableLine(row[0].y, row[0].style.size)
             for word in (word for run in runs_of(row) for word in run):
                 column = column_of.get(word, column_of[row[0]])
-                strip.cells.setdefault(column, []).append(word)
-                strip.spans[column] = column
-            strips += [strip] if strip.cells else []
-        if has_stacked_rows(strips):
-            return [row_texts(row, count) for row in folded(strips)]
-        if len(rows := spaced_rows(strips)) > 1:
+                line.cells.setdefault(column, []).append(word)
+                line.spans[column] = column
+            table_lines += [line] if line.cells else []
+        if has_stacked_rows(table_lines):
+            return [row_texts(row, count) for row in unruled_rows(table_lines)]
+        if len(rows := spaced_rows(table_lines)) > 1:
             return [row_texts(row, count) for row in rows]
     return [[cell_text(lines.get(column, [])) for column in range(count)]]

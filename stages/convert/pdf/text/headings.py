@@ -19,7 +19,7 @@ _OPENINGS = ("abstract", "summary", "introduction", "contents", "background", "o
 _Page = list[Paragraph | Table]
 _Look = tuple[float, bool, bool, bool]
 _MAX_RUN_IN_WORDS = 16
-_HABIT = 3  # Without a number, so many must look alike.
+_MIN_UNNUMBERED_RUN_INS = 3  # Without a number, so many must look alike.
 
 
 def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[str, int]]]) -> None:
@@ -78,7 +78,7 @@ def _chosen(seen: list[tuple[Paragraph, bool]], body: Style) -> list[Paragraph]:
 
 
 def _is_front_matter(alike: list[Paragraph], front: set[Paragraph | Table]) -> bool:
-    """Authors, dates and the journal's name have looks that nothing after the first page has."""
+    """Whether they are authors, dates or a journal's name: a look that only the first page has."""
     return len(alike) < 3 and all(
         block in front
         and block.kind != "heading"
@@ -89,7 +89,7 @@ def _is_front_matter(alike: list[Paragraph], front: set[Paragraph | Table]) -> b
 
 
 def _set_levels(headings: dict[_Look, list[Paragraph]], highest: int) -> None:
-    """By a heading's bookmark or number, and else by its look."""
+    """Make them headings, with levels by bookmark or number, and else by look."""
     level = highest - 1
     for look in sorted(headings, reverse=True):
         blocks = headings[look]
@@ -191,13 +191,13 @@ def _mark_bookmarked(page: _Page, marks: list[tuple[str, int]]) -> None:
 
 
 def _key(title: str) -> str:
-    """A bookmark and its heading may differ in numbering, case and punctuation."""
+    """A title without its numbering, case and punctuation, in which a bookmark may differ."""
     first, _, rest = title.strip().partition(" ")
     return "".join(filter(str.isalnum, rest if numbering_depth(first) else title)).casefold()
 
 
 def split_run_in(pages: list[list[Paragraph | Table]], body: Style) -> set[Paragraph]:
-    """Make each a block of its own, before the rest of its paragraph, and return those."""
+    """Split each run-in heading from the rest of its paragraph, and return the headings."""
     found: dict[Style, list[tuple[Paragraph, int, int]]] = {}
     for page in pages:
         for block in page:
@@ -212,7 +212,7 @@ def split_run_in(pages: list[list[Paragraph | Table]], body: Style) -> set[Parag
     rests: dict[Paragraph | Table, Paragraph] = {}
     for alike in found.values():
         for block, row, at in alike:
-            if len(alike) >= _HABIT or _depth(block) > 1:
+            if len(alike) >= _MIN_UNNUMBERED_RUN_INS or _depth(block) > 1:
                 words = block.lines[row].words
                 rests[block] = Paragraph("text", [Line(words[at:]), *block.lines[row + 1 :]])
                 block.lines = block.lines[:row] + ([Line(words[:at])] if at else [])

@@ -27,7 +27,7 @@ _PROSE_WORDS = 4
 
 
 def lines_of(words: list[Word]) -> list[Line]:
-    """It uses the words up: pieces are merged in place."""
+    """Group words into lines. Pieces are merged in place, so the words cannot be used again."""
     runs: list[list[Word]] = []
     run: list[Word] = []
     for word in words:
@@ -47,7 +47,7 @@ def lines_of(words: list[Word]) -> list[Line]:
 
 
 def _is_overprint(word: Word, run: list[Word]) -> bool:
-    """Bold is sometimes faked by printing the same words again, a hair to one side."""
+    """Whether the word repeats one a hair to its side, which is how some files fake bold."""
     near = 0.1 * word.style.size
     return abs(word.y - run[-1].y) < near and any(
         abs(word.left - other.left) < near and word.text == other.text for other in run[-40:]
@@ -102,7 +102,7 @@ def _attach(last: Word, word: Word, mark: str, gap: float) -> bool:
 
 
 def with_bullets(lines: list[Line], dots: list[Box]) -> list[Line]:
-    """A small shape just before a line is its bullet."""
+    """The lines, with a bullet added to each that has a small shape just before it."""
     if not 0 < len(dots) <= _MAX_DOTS:
         return lines
     result = []
@@ -147,7 +147,7 @@ def joined(lines: list[list[Word]]) -> str:
 
 
 def in_reading_order(lines: list[Line], columns: int = 4) -> list[Line]:
-    """Each stretch between lines that cross the gutter is read down one side, then the other."""
+    """Reorder prose that was drawn across its columns: down one side, then down the other."""
     gutter = _gutter(lines) if columns > 1 else None
     if gutter is None:
         return lines

@@ -12,14 +12,14 @@ _WITHOUT_SIGNS = str.maketrans("", "", _NUMBER_SIGNS)
 
 
 def is_bullet(text: str) -> bool:
-    """Symbol fonts put theirs among the private characters."""
+    """Whether it is a bullet. Symbol fonts put theirs among the private characters."""
     return text in _BULLETS or (
         len(text) == 1 and ("\ue000" <= text <= "\uf8ff" or text == "\ufffd")
     )
 
 
 def is_counter(text: str) -> bool:
-    """Such as `3.`, `(b)`, `iv)` or `[12]`."""
+    """Whether it numbers a list's item, as `3.`, `(b)`, `iv)` and `[12]` do."""
     if not 1 < len(text) <= 6 or text[-1] not in ".)]":
         return False
     core = text[:-1].lstrip("([")

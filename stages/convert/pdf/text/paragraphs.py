@@ -41,7 +41,7 @@ def line_pitches(pages: list[list[Line]]) -> dict[float, float]:
 
 
 def blocks_of(lines: list[Line], body: Style, pitches: dict[float, float]) -> list[Paragraph]:
-    """The lines are in reading order. `body` is the style of the document's running text."""
+    """Group lines, in reading order, into paragraphs. `body` is the style of the running text."""
     blocks: list[Paragraph] = []
     indents: list[float] = []
     for at, line in enumerate(lines):
@@ -139,7 +139,7 @@ def _continues(block: Paragraph, line: Line, edge: float, pitch: float) -> bool:
 
 
 def _continues_title(block: Paragraph, line: Line, body: Style) -> bool:
-    """Large type is broken where its author likes."""
+    """Whether the line goes on with a title. Large type is broken where its author likes."""
     above, size = block.lines[-1], line.style.size
     return (
         size > 1.25 * body.size
@@ -162,7 +162,7 @@ def _sets_apart(block: Paragraph, line: Line, is_full: bool) -> bool:
 
 
 def _starts_item(block: Paragraph, line: Line, edge: float) -> bool:
-    """A dash or a number may also just happen to come first on a line."""
+    """Whether a dash or a number starts an item, and does not just happen to come first."""
     above, marker = block.lines[-1], line.words[0].text
     if (not is_counter(marker) and marker not in "-–—−*\ufffd") or marker == TICKED:
         return True
