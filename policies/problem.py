@@ -3,10 +3,10 @@
 import re
 from collections.abc import Generator
 from enum import StrEnum, auto
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from attrs import field, frozen
-from returns.result import Result
+from returns.result import Failure, Result, Success
 
 from webstages.pipeline import Effect
 
@@ -67,3 +67,11 @@ class Problem:
 T = TypeVar("T")
 Outcome = Result[T, Problem]
 Steps = Generator[Effect[Any], Any, Result[T, Problem]]
+Returned: TypeAlias = Success[T] | Failure[Problem]
+"""An `Outcome` as a union, which is the form that type checkers can narrow in a `match`."""
+
+
+def narrowed(outcome: Outcome[T]) -> Returned[T]:
+    """The same outcome, typed as `Returned`."""
+    assert isinstance(outcome, Success | Failure)
+    return outcome

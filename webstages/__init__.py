@@ -15,7 +15,7 @@ from webstages.version import VERSION
 if TYPE_CHECKING:
     from webstages.conversion import convert
     from webstages.settings import Settings
-    from webstages.stages.model.summary import SummaryRequest
+    from webstages.stages.effects import SummaryRequest
     from webstages.stages.page import Document, Link, Metadata
     from webstages.stages.reading.excerpts import excerpt
     from webstages.stages.search.values import Hit, Results
@@ -36,7 +36,7 @@ else:
         "Mode": "stages.values",
         "Results": "stages.search.values",
         "Settings": "settings",
-        "SummaryRequest": "stages.model.summary",
+        "SummaryRequest": "stages.effects",
         "Tool": "tools",
         "ToolResult": "tool_text",
         "Web": "web",

@@ -4,7 +4,7 @@ from returns.result import Failure
 
 from webstages.pipeline import run
 from webstages.policies import Code, Problem, check_size
-from webstages.results import Returned, narrowed
+from webstages.policies.problem import Returned, narrowed
 from webstages.stages.convert.body import ConvertOptions, body_of
 from webstages.stages.convert.default import default_formats
 from webstages.stages.convert.html.engines import CONVERTERS

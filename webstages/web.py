@@ -23,7 +23,7 @@ from webstages.pipeline.interception import with_reentry
 from webstages.pipeline.trace import AroundStage
 from webstages.pipelines import Edit, Search, fetch_pipeline_of, search_pipeline_of
 from webstages.policies import Steps
-from webstages.results import Returned, narrowed
+from webstages.policies.problem import Returned, narrowed
 from webstages.settings import Settings
 from webstages.stages import Provider
 from webstages.stages.fetch.truncate import modes_of

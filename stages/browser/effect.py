@@ -9,7 +9,7 @@ from attrs import evolve, field, frozen
 from webstages.pipeline import Program
 from webstages.pipeline.effects import Branching
 from webstages.policies import Outcome
-from webstages.stages.basic_effects import Reply
+from webstages.stages.effects import Reply
 
 
 @frozen

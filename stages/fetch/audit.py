@@ -2,7 +2,7 @@
 
 from webstages.pipeline import Pipeline, wrapper
 from webstages.policies import Steps
-from webstages.stages.audit_line import audit_line
+from webstages.stages.effects import audit_line
 from webstages.stages.values import Answer, FetchRequest
 
 

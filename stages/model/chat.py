@@ -11,12 +11,12 @@ from attrs import evolve, frozen
 from returns.result import Failure, Success
 
 from webstages.policies import Outcome, Secret, Steps
-from webstages.stages.effects import Reply, Send
+from webstages.stages.effects import Reply, Send, Summary, SummaryRequest
 from webstages.stages.endpoint import dig, exchange, json_body, text_at, without_keys
 from webstages.stages.model.errors import WrongTokenField, failed, model_problem
 from webstages.stages.model.overflow import Overflow
 from webstages.stages.model.reasoning import without_reasoning
-from webstages.stages.model.summary import ContextOverflow, Summary, SummaryRequest
+from webstages.stages.model.summary import ContextOverflow
 
 _ANTHROPIC_VERSION = "2023-06-01"
 _ANTHROPIC_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")

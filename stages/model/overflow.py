@@ -4,7 +4,8 @@ import re
 
 from attrs import frozen
 
-from webstages.stages.model.summary import ContextOverflow, SummaryRequest
+from webstages.stages.effects import SummaryRequest
+from webstages.stages.model.summary import ContextOverflow
 
 _PHRASES = (
     "cannot be greater than max_model_len",

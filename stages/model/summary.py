@@ -1,11 +1,13 @@
 """What a model is asked, and what it replies."""
 
-from attrs import asdict, field, frozen
+from attrs import asdict, frozen
 
 from webstages.policies import Code, Problem, clamp, enclose
 from webstages.policies.limits import MAX_URL_CHARS
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.text import BLOCK, one_line
+from webstages.stages.effects import Summary as Summary
+from webstages.stages.effects import SummaryRequest as SummaryRequest
 from webstages.stages.page import Metadata
 
 _FACT_CHARS = 300
@@ -15,27 +17,6 @@ SYSTEM = (
     "Use only the page. Keep names, numbers, code and URLs exact. "
     "If the page does not answer the question, say so."
 )
-
-
-@frozen
-class SummaryRequest:
-    """What `summarize` is given. `system` and `user` are messages that are ready to send."""
-
-    prompt: str
-    url: str
-    markdown: str = field(repr=False)
-    system: str = field(repr=False)
-    user: str = field(repr=False)
-
-
-@frozen
-class Summary:
-    """A model's reply. `is_cut` says that it stopped at its length limit."""
-
-    text: str
-    is_cut: bool = False
-    input_tokens: int | None = None
-    output_tokens: int | None = None
 
 
 @frozen(kw_only=True)

@@ -19,7 +19,7 @@ from tests.fuzz.replies import REPLIES
 from webstages import Mode, Settings
 from webstages.pipeline import run
 from webstages.stages import FetchRequest, effects, fetch_pipeline
-from webstages.stages.model.summary import Summary
+from webstages.stages.effects import Summary
 from webstages.testing import FakeWeb
 
 URL = "https://example.com/docs/"

@@ -13,8 +13,7 @@ from webstages.pipeline import Effect
 from webstages.policies import Code, Outcome, Problem, Url, check_size, normalize_url
 from webstages.policies.hosts import bare_host
 from webstages.settings import Settings
-from webstages.stages.effects import Get, Reply, Resolve, Send, Summarize
-from webstages.stages.model.summary import SummaryRequest
+from webstages.stages.effects import Get, Reply, Resolve, Send, Summarize, SummaryRequest
 from webstages.stages.search.values import Hit
 from webstages.testing.recording import read_recording, send_key, summary_key
 from webstages.web import Web

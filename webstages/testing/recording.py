@@ -19,9 +19,8 @@ from returns.result import Failure, Success
 from webstages.handlers import Transport
 from webstages.policies import Outcome, Problem, Secret
 from webstages.settings import Settings
-from webstages.stages.effects import Get, Reply, Resolve, Send
+from webstages.stages.effects import Get, Reply, Resolve, Send, SummaryRequest
 from webstages.stages.fetch.site_text import scrubbed_reply, scrubbing
-from webstages.stages.model.summary import SummaryRequest
 from webstages.web import Web
 
 VERSION = 1
