@@ -12,9 +12,15 @@ from webstages.batch import afetch_all, fetch_all
 from webstages.handlers.browser import browser_handlers
 from webstages.handlers.cache.memory import Cache
 from webstages.handlers.call.call import Call
-from webstages.handlers.call.host_handlers import HostHandler
-from webstages.handlers.call.host_model import Summarizer
-from webstages.handlers.call.services import Getter, Given, Resolver, Sender, Services, model_of
+from webstages.handlers.call.host_handlers import HostHandler, Summarizer
+from webstages.handlers.call.services import (
+    Getter,
+    HostOptions,
+    Resolver,
+    Sender,
+    Services,
+    model_of,
+)
 from webstages.handlers.call.waiting import Awaiting, Blocking
 from webstages.handlers.clock import Clock, Deadline, SystemClock
 from webstages.handlers.per_process import PerProcess
@@ -71,7 +77,7 @@ class Web:
         self._on_event = on_event
         self._around_stage = around_stage
         custom = {**browser_handlers(settings), **(handlers or {})}
-        self._given = Given(
+        self._given = HostOptions(
             settings=settings,
             model=model_of(settings, summarize),
             resolve=resolve,

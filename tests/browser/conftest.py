@@ -3,7 +3,7 @@ import tempfile
 import pytest
 
 from tests.browser.support import PAGE, browser_settings, eventually, processes_under
-from webstages.handlers.browser.finding import find_browser
+from webstages.handlers.browser.process import find_browser
 from webstages.testing import FakeWeb
 
 

@@ -16,7 +16,7 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 from tests.browser.support import PAGE, app, browser_settings
-from webstages.handlers.browser import flags, tab
+from webstages.handlers.browser import process, tab
 from webstages.testing import FakeWeb
 
 # In each, `at` is the trap's host and port, and `url` its URL.
@@ -74,7 +74,7 @@ const answer = async (at) => {
 HELPING_THE_PAGE = (
     "--allow-loopback-in-peer-connection",
     "--ip-address-space-overrides=127.0.0.0/8=public",
-    f"--disable-features={','.join(flags._FEATURES_OFF)},LocalNetworkAccessChecks",
+    f"--disable-features={','.join(process._FEATURES_OFF)},LocalNetworkAccessChecks",
 )
 SET_INTERFACE_FLAGS, UP = 0x8914, 1
 
@@ -98,10 +98,10 @@ def attack(browser, without=()):
             assert [name for _, name in socket.if_nameindex()] == ["lo"], "This is no namespace."
             with socket.socket() as any_socket:
                 fcntl.ioctl(any_socket, SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", UP))
-            stack.enter_context(patch.object(flags, "NO_NETWORK", ()))
+            stack.enter_context(patch.object(process, "NO_NETWORK", ()))
         if "interception" in without:
             stack.enter_context(patch.object(tab, "INTERCEPTED", f"{PAGE}*"))
-        stack.enter_context(patch.object(flags, "_QUIET", (*flags._QUIET, *HELPING_THE_PAGE)))
+        stack.enter_context(patch.object(process, "_QUIET", (*process._QUIET, *HELPING_THE_PAGE)))
         traps = {way: trap(stack) for way in WAYS}
         at = {way: f"127.0.0.1:{tcp.getsockname()[1]}" for way, (tcp, _) in traps.items()}
         tries = (

@@ -13,7 +13,7 @@ import pytest
 
 from tests.browser.support import PAGE, app, browser_settings, eventually, processes_under
 from tests.support.shared import ROOT
-from webstages.handlers.browser import render, settling
+from webstages.handlers.browser import render
 from webstages.handlers.clock import SystemClock
 
 pytestmark = pytest.mark.browser
@@ -24,7 +24,7 @@ NEVER_ENDS = app("setInterval(() => fetch('/poll'), 200)")
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(settling, "_STALLED_SECONDS", 2)
+    monkeypatch.setattr(render, "_STALLED_SECONDS", 2)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from returns.result import Success
 
 from tests.browser.support import PAGE, app
 from webstages import Settings, Web
-from webstages.handlers.browser import finding
+from webstages.handlers.browser import process
 from webstages.policies import normalize_url
 from webstages.policies.limits import MAX_RESPONSE_BYTES
 from webstages.stages import fetch_pipeline
@@ -164,9 +164,9 @@ def test_the_policy(asked, usage, answer):
 def test_building_a_web_says_what_is_missing(monkeypatch, tmp_path):
     with pytest.raises(ValueError, match="browser_path is not a program"):
         Web(Settings(browser="auto", browser_path=str(tmp_path)))
-    monkeypatch.setattr(finding, "_PLACES", (str(tmp_path / "chromium"),))
+    monkeypatch.setattr(process, "_PLACES", (str(tmp_path / "chromium"),))
     with pytest.raises(ValueError, match="Install one"):
         Web(Settings(browser="always"))
-    monkeypatch.setattr(finding.sys, "platform", "win32")
+    monkeypatch.setattr(process.sys, "platform", "win32")
     with pytest.raises(ValueError, match="Linux and macOS"):
-        finding.find_browser(None)
+        process.find_browser(None)

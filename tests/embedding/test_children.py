@@ -11,8 +11,7 @@ import pytest
 from tests.support.pdfs import pdf
 from webstages import convert
 from webstages.handlers.child import children
-from webstages.handlers.child.children import run_child
-from webstages.handlers.child.interpreter import find_python
+from webstages.handlers.child.children import find_python, run_child
 from webstages.pipeline.effects import InChild
 from webstages.pipeline.halting import Halt, checked
 

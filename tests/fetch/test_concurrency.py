@@ -42,9 +42,9 @@ def test_200_calls_make_one_download_and_overlap_their_summaries(fake_web):
 def test_threads_share_one_download_and_its_failure(fake_web, status):
     get = HeldGet(fake_web.page(URL, "text", status=status))
     web = fake_web.web(get=get)
-    flights, joined = web._services.get().flights, threading.Semaphore(0)
-    join = flights.join
-    flights.join = lambda *given: (join(*given), joined.release())[0]
+    single_flight, joined = web._services.get().single_flight, threading.Semaphore(0)
+    join = single_flight.join
+    single_flight.join = lambda *given: (join(*given), joined.release())[0]
     with ThreadPoolExecutor(8) as pool:
         calls = [pool.submit(web.fetch, URL, "a") for _ in range(8)]
         assert all(joined.acquire(timeout=20) for _ in calls)

@@ -12,7 +12,7 @@ from returns.result import Success
 from tests.support.programs import run_python
 from webstages import Settings, convert
 from webstages.handlers import SystemClock
-from webstages.handlers.call.workers import THREADS_A_LANE
+from webstages.handlers.threads import THREADS_A_LANE
 from webstages.pipeline import checkpoint, stage
 
 URL = "https://example.com/"

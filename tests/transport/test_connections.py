@@ -14,9 +14,9 @@ from returns.result import Success
 
 from tests.support.servers import Server, response
 from webstages import Settings
-from webstages.handlers import cancelling
+from webstages.handlers import clock
 from webstages.handlers.clock import Deadline, SystemClock
-from webstages.handlers.http import idle, trust
+from webstages.handlers.http import pools, trust
 from webstages.handlers.http.dialling import in_dialling_order
 from webstages.handlers.http.transport import Transport
 from webstages.policies import Secret, Target, Url
@@ -90,7 +90,7 @@ def test_the_families_take_turns():
 @linux_only
 @pytest.mark.parametrize("phase", ["look-up", "connect", "race", "handshake", "upload", "body"])
 def test_a_cancel_wakes_every_wait(transport, site, monkeypatch, phase):
-    monkeypatch.setattr(cancelling, "POLL_SECONDS", 60)
+    monkeypatch.setattr(clock, "POLL_SECONDS", 60)
     site.serve("/", response("Half a page", content_length=None))
     with ExitStack() as stack:
         silent = stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
@@ -128,7 +128,7 @@ def test_a_cancel_after_the_reply_spares_the_kept_connection(transport, site):
 
 
 def test_an_idle_connection_is_closed_with_no_further_call(transport, site, monkeypatch):
-    monkeypatch.setattr(idle, "IDLE_SECONDS", 0.05)
+    monkeypatch.setattr(pools, "IDLE_SECONDS", 0.05)
     closed = threading.Event()
 
     def then_wait_for_close(sock, request):
@@ -145,7 +145,7 @@ def test_an_idle_connection_is_closed_with_no_further_call(transport, site, monk
 
 
 def test_a_busy_connection_expires_too(transport, site, monkeypatch):
-    monkeypatch.setattr(idle, "LIFE_SECONDS", 0)
+    monkeypatch.setattr(pools, "LIFE_SECONDS", 0)
     site.serve("/", response("Hi"))
     assert [transport.get(get(site.port), soon()).unwrap().body for _ in "ab"] == [b"Hi"] * 2
     assert site.connections == 2

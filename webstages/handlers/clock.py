@@ -1,9 +1,15 @@
-"""Time, and the deadline that bounds every wait of one call."""
+"""Time, the deadline that bounds every wait of one call, and waits that a cancel ends."""
 
+import socket
+import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from typing import Any, Protocol
+
+# Not every system wakes a wait on a socket that is shut down, and a host's clock may jump.
+POLL_SECONDS = 0.2
 
 
 class Clock(Protocol):
@@ -38,7 +44,7 @@ class Deadline:
         return left
 
     def remaining(self) -> float:
-        """As `left`, but negative once it has passed."""
+        """The seconds that remain, negative once it has passed. It never raises."""
         end, outer = self._end, self._parent
         while outer:  # Every checkpoint comes here, so the clock is read only once.
             if outer._end < end:
@@ -47,7 +53,7 @@ class Deadline:
         return end - self._clock.now()
 
     def within(self, seconds: float) -> "Deadline":
-        """One that ends after `seconds`, or with this one."""
+        """A deadline that ends after `seconds`, or with this one if that is sooner."""
         return Deadline(seconds, self._clock, self)
 
     def cancel(self) -> None:
@@ -69,3 +75,42 @@ class Deadline:
         finally:
             for deadline in chain:
                 deadline._stops.discard(stop)
+
+
+def next_wait(deadline: Deadline) -> float:
+    return min(deadline.left(), POLL_SECONDS)
+
+
+@contextmanager
+def cut_on_cancel(sock: socket.socket, deadline: Deadline) -> Iterator[None]:
+    """Shut the socket down if the call is cancelled inside the block, and raise `TimeoutError`: to
+    a reader, the cut looks like the end of the body. Afterwards another call may own it."""
+    lock = threading.RLock()  # The collector may end an abandoned call on this very thread.
+    is_inside, was_cut = True, False
+
+    def cut() -> None:
+        nonlocal was_cut
+        with lock, suppress(OSError):
+            if is_inside:
+                was_cut = True
+                socket.socket.shutdown(sock, socket.SHUT_RDWR)  # TLS's own is not thread-safe.
+
+    try:
+        with deadline.on_cancel(cut):
+            deadline.left()
+            yield
+    finally:
+        with lock:
+            is_inside = False
+        if was_cut:
+            raise TimeoutError
+
+
+def wait_for_any(futures: Collection[Future[Any]], deadline: Deadline, seconds: float) -> None:
+    """Returns when one is done, or after `seconds`. Raises `TimeoutError` at the deadline."""
+    woken = threading.Event()
+    for future in futures:
+        future.add_done_callback(lambda _: woken.set())
+    with deadline.on_cancel(woken.set):
+        woken.wait(min(deadline.left(), seconds, threading.TIMEOUT_MAX))
+    deadline.left()

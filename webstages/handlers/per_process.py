@@ -26,5 +26,5 @@ class PerProcess(Generic[T]):
         return made
 
     def take(self) -> T | None:
-        """This process's value, if it has one. The next `get` makes another."""
+        """Remove and return this process's value, if it has one. The next `get` makes another."""
         return self._made.pop(os.getpid(), None)

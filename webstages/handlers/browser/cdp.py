@@ -79,16 +79,11 @@ class Connection:
         if b"\0" not in data:
             return []
         *whole, self._received = self._received.split(b"\0")
-        messages = list(map(_parsed, whole))
+        try:
+            messages = [json.loads(each.decode(errors="replace")) for each in whole]
+        except ValueError:
+            raise BrowserGone from None
         for message in messages:
             if listener := self._listeners.pop(message.get("id", 0), None):
                 listener(message)
         return [message for message in messages if "method" in message]
-
-
-def _parsed(data: bytearray) -> Message:
-    try:
-        message: Message = json.loads(data.decode(errors="replace"))
-    except ValueError:
-        raise BrowserGone from None
-    return message

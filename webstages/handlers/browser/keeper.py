@@ -19,7 +19,7 @@ ALL_BYTES = 2 * 2**30
 # Threads' stacks count towards this, used or not, and there are more of them with more cores.
 PROCESS_BYTES = min(2**30 + (os.cpu_count() or 1) * 16 * 2**20, ALL_BYTES)
 _POLL_SECONDS = 0.02
-_POLLS_A_WEIGHING = 25
+_POLLS_PER_CHECK = 25
 _LONGEST_END_SECONDS = 5
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -40,7 +40,7 @@ def main(host: int, command: list[str]) -> None:
             while not signals and os.getppid() == host:
                 time.sleep(_POLL_SECONDS)
                 polls += 1
-                if polls % _POLLS_A_WEIGHING == 0 and sum(_descendants().values()) > ALL_BYTES:
+                if polls % _POLLS_PER_CHECK == 0 and sum(_descendants().values()) > ALL_BYTES:
                     break
         finally:
             _end(browser)

@@ -5,12 +5,11 @@ import threading
 import time
 from contextlib import suppress
 
+from attrs import define, frozen
 from returns.result import Failure, Success
 
 from webstages.handlers.browser.cdp import BrowserGone, Connection
-from webstages.handlers.browser.flags import command
-from webstages.handlers.browser.process import Browser
-from webstages.handlers.browser.settling import Glance, Settling
+from webstages.handlers.browser.process import Browser, command
 from webstages.handlers.browser.tab import Late, Tab
 from webstages.handlers.browser.traffic import Departed, Traffic
 from webstages.handlers.call.host_handlers import Start
@@ -21,6 +20,10 @@ from webstages.settings import Settings
 from webstages.stages.browser.effect import Departure, Incident, Render, Rendering
 from webstages.stages.convert.html.read import rules
 
+_QUIET_SECONDS = 0.5
+# The least wait after loading, for a page that is empty or has set a timer: neither, one or both.
+_MIN_WAIT_SECONDS = (0.0, 3.0, 8.0)
+_STALLED_SECONDS = 10.0
 MAX_BROWSERS = 4
 MAX_TREE_CHARS = 8_000_000
 _POLL_SECONDS = 0.1
@@ -28,6 +31,44 @@ _READINGS = 3  # A stop that finds no script running hits the next one.
 # The end of the call's time is kept for reading the tree, and then as much for converting it.
 _KEPT_SHARE, _MOST_KEPT_SECONDS = 0.15, 3.0
 _slots = PerProcess(lambda: threading.BoundedSemaphore(MAX_BROWSERS))
+
+
+@frozen
+class PageState:
+    """What a page shows and is doing at one moment."""
+
+    chars: int
+    requests: int
+    is_loading: bool
+    has_timer: bool
+
+
+@define
+class Settling:
+    empty_chars: int
+    _last: PageState | None = None
+    _loaded_at: float | None = None
+    _text_at: float = 0.0
+    _active_at: float = 0.0
+
+    def is_settled(self, state: PageState, now: float) -> bool:
+        last, self._last = self._last, state
+        if last is None or state.chars != last.chars:
+            self._text_at = self._active_at = now
+        elif state.is_loading or last.is_loading or state.requests != last.requests:
+            self._active_at = now
+        if state.is_loading:
+            return False
+        if self._loaded_at is None:
+            self._loaded_at = now
+        min_wait = _MIN_WAIT_SECONDS[(state.chars <= self.empty_chars) + state.has_timer]
+        return now - self._active_at >= _QUIET_SECONDS and now - self._loaded_at >= min_wait
+
+    @property
+    def gives_up_at(self) -> float:
+        """A page with text that no longer changes, but that polls, is not waited for to the end."""
+        has_text = self._last is not None and self._last.chars > self.empty_chars
+        return self._text_at + _STALLED_SECONDS if has_text else float("inf")
 
 
 def render(
@@ -39,7 +80,7 @@ def render(
     slots = _slots.get()
     while not slots.acquire(timeout=_POLL_SECONDS):
         if time.monotonic() >= until or deadline.remaining() <= 0:
-            return Failure(_too_late(f"All {MAX_BROWSERS} browsers were busy"))
+            return Failure(_timeout(f"All {MAX_BROWSERS} browsers were busy"))
     try:
         try:
             python = settings.python_executable or sys.executable
@@ -54,7 +95,7 @@ def render(
             except BrowserGone:
                 return Failure(_not_started(settings))
             except Late:
-                return Failure(_too_late("The browser did not start"))
+                return Failure(_timeout("The browser did not start"))
             return Success(_visit(effect, tab, traffic, until, kept))
     finally:
         slots.release()
@@ -89,15 +130,15 @@ def _settle(tab: Tab, traffic: Traffic, settling: Settling, until: float) -> Non
             if seen["hasSocket"]:
                 tab.incidents.add(Incident.SOCKET)
             is_loading = seen["isLoading"] or traffic.is_busy
-            glance = Glance(seen["chars"], traffic.usage.requests, is_loading, seen["hasTimer"])
-            if settling.is_settled(glance, time.monotonic()):
+            state = PageState(seen["chars"], traffic.usage.requests, is_loading, seen["hasTimer"])
+            if settling.is_settled(state, time.monotonic()):
                 return
         tab.idle(min(time.monotonic() + _POLL_SECONDS, until))
     raise Late
 
 
 def _tree(tab: Tab, until: float) -> str:
-    """Empty if the page does not let itself be read."""
+    """The page's DOM as HTML, or an empty string if it cannot be read."""
     options = {"maxChars": MAX_TREE_CHARS, "hidingClasses": sorted(rules.HIDING_CLASSES)}
     for _ in range(_READINGS):
         if tree := tab.run("serialise.js", options, until):
@@ -106,7 +147,7 @@ def _tree(tab: Tab, until: float) -> str:
     return ""
 
 
-def _too_late(what: str) -> Problem:
+def _timeout(what: str) -> Problem:
     return Problem(Code.TIMEOUT, f"{what} in the time allowed (timeout). Try again later.", True)
 
 

@@ -28,7 +28,7 @@ def _script(name: str) -> str:
 
 
 class Tab:
-    """Each `until` is a time of `time.monotonic`."""
+    """Commands for the page. Each `until` is a time of `time.monotonic`."""
 
     def __init__(self, connection: Connection, traffic: Traffic, deadline: Deadline) -> None:
         self.incidents: set[Incident] = set()
@@ -85,7 +85,7 @@ class Tab:
         return result["result"].get("value")
 
     def stop_scripts(self) -> None:
-        """Both commands interrupt a script. The first keeps a timer from starting it again."""
+        """Interrupt the page's script. The first command keeps a timer from starting it again."""
         send = self._connection.send
         send("Emulation.setScriptExecutionDisabled", {"value": True}, self._session)
         send("Runtime.terminateExecution", {}, self._session)
@@ -108,10 +108,10 @@ class Tab:
             if self._deadline.remaining() <= 0:
                 raise Late
             for event in self._connection.exchange(min(seconds, _LONGEST_WAIT_SECONDS)):
-                self._heed(event["method"], event.get("params", {}))
+                self._handle_event(event["method"], event.get("params", {}))
             self._traffic.advance()
 
-    def _heed(self, event: str, params: Message) -> None:
+    def _handle_event(self, event: str, params: Message) -> None:
         if event == "Fetch.requestPaused":
             self._traffic.take(params, self._frame)
         elif event == "Page.frameNavigated" and params["frame"]["id"] == self._frame:

@@ -82,7 +82,10 @@ class Traffic:
 
     def _answer(self, name: str, answer: Reply | Refusal) -> None:
         if isinstance(answer, Refusal):
-            self._refuse(name, answer.reason)
+            self.failures[answer.reason] += 1
+            # Any other reason would put an error page in place of the document.
+            failure = {"requestId": name, "errorReason": "Aborted"}
+            self._connection.send("Fetch.failRequest", failure)
             return
         if answer.status >= _FIRST_ERROR_STATUS:
             self.failures[Code.HTTP_STATUS] += 1
@@ -94,8 +97,3 @@ class Traffic:
             "body": b64encode(answer.body).decode(),
         }
         self._connection.send("Fetch.fulfillRequest", fulfilment)
-
-    def _refuse(self, name: str, reason: str) -> None:
-        self.failures[reason] += 1
-        # Any other reason would put an error page in place of the document.
-        self._connection.send("Fetch.failRequest", {"requestId": name, "errorReason": "Aborted"})

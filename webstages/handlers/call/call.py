@@ -13,15 +13,13 @@ from typing import Any, Self, TypeVar
 from returns.result import Failure, Success
 
 from webstages.handlers.cache.memory import MemoryCache
-from webstages.handlers.call.host_handlers import HostHandler
-from webstages.handlers.call.host_model import HostModel
+from webstages.handlers.call.host_handlers import HostHandler, HostModel
 from webstages.handlers.call.services import Services
-from webstages.handlers.call.single_flight import Passenger
+from webstages.handlers.call.single_flight import Participant
 from webstages.handlers.call.waiting import GRACE_SECONDS, Invoke, Wait, Waiter
-from webstages.handlers.call.workers import on_worker
 from webstages.handlers.child.children import run_child
 from webstages.handlers.clock import Deadline, SystemClock
-from webstages.handlers.threads import uncancellable_future
+from webstages.handlers.threads import on_worker, uncancellable_future
 from webstages.pipeline import Compute, Gather, Program, Tracer, intercept
 from webstages.pipeline.drivers import Handlers
 from webstages.pipeline.halting import Halt, checked
@@ -38,7 +36,7 @@ _ranks = count()
 
 
 class Call:
-    """Use it as a context manager: leaving it stops whatever still works for it."""
+    """The state of one request. Leaving it, as a context manager, cancels its unfinished work."""
 
     def __init__(
         self,
@@ -59,7 +57,7 @@ class Call:
         self._lifetime = Deadline(_FOREVER, self._given.clock, within)
         self._deadline = self._lifetime.within(self._given.settings.timeout)
         self._model_deadline: Deadline | None = None
-        self._passenger = Passenger(services.flights, waiter)
+        self._participant = Participant(services.single_flight, waiter)
         self._is_branch = False
 
     def __enter__(self) -> Self:
@@ -68,15 +66,16 @@ class Call:
 
     def __exit__(self, *_: object) -> None:
         self._lifetime.cancel()
-        self._passenger.leave()
+        self._participant.leave()
         self._services.leave()
 
     def handlers(self) -> Handlers:
         given, transport = self._given, self._services.transport
+        python = given.settings.python_executable
         plans: dict[type, Callable[[Any], Program[Any]]] = {
-            effects.Resolve: partial(self._on_the_wire, given.resolve or transport.resolve),
-            effects.Get: partial(self._on_the_wire, given.get or transport.get),
-            effects.Send: partial(self._on_the_wire, given.send or transport.send),
+            effects.Resolve: partial(self._on_network, given.resolve or transport.resolve),
+            effects.Get: partial(self._on_network, given.get or transport.get),
+            effects.Send: partial(self._on_network, given.send or transport.send),
             effects.Pause: self._pause,
             effects.Recall: self._recall,
             effects.Store: self._store,
@@ -88,9 +87,8 @@ class Call:
             Gather: self._gather,
             **{kind: partial(self._by_host, handler) for kind, handler in given.custom.items()},
         }
-        python = given.settings.python_executable
         return {
-            effects.Share: self._passenger.share,
+            effects.Share: self._participant.share,
             effects.Audit: lambda line: _audit_log.info("fetch %s: %s", line.url, line.outcome),
             **{kind: partial(self._follow, plan) for kind, plan in plans.items()},
         }
@@ -98,21 +96,22 @@ class Call:
     def _follow(self, plan: Callable[[Any], Program[Any]], effect: object) -> Any:
         return self._waiter.follow(plan(effect))
 
-    def _on_the_wire(self, handle: Callable[..., Any], effect: object) -> Steps[Any]:
+    def _on_network(self, handle: Callable[..., Any], effect: object) -> Steps[Any]:
         try:
             self._lifetime.left()
             outcome: Outcome[Any] = yield from Invoke(
                 handle, (effect, self._deadline), self._deadline
             )
         except TimeoutError:
-            return Failure(self._too_late("No reply came"))
+            return Failure(self._timeout("No reply came"))
         reply = outcome.value_or(None) if self._tracer and isinstance(outcome, Success) else None
         if self._tracer and isinstance(reply, effects.Reply):
             self._tracer.note(status=reply.status, bytes=len(reply.body))
         return outcome
 
     def _by_host(self, handler: HostHandler, effect: object) -> Program[Any]:
-        """It is bounded only in a branch, whose share of the time was asked for."""
+        """Run a host's own handler. It gets a time limit only inside a branch, where the user asked
+        for a share of the time."""
         work = handler.bound(effect, self._deadline, self._start)
         try:
             return (
@@ -121,7 +120,7 @@ class Call:
         except TimeoutError:
             if self._deadline.remaining() > 0:
                 raise
-            raise Halt(self._too_late("No reply came")) from None
+            raise Halt(self._timeout("No reply came")) from None
 
     def _pause(self, effect: effects.Pause) -> Program[bool]:
         if effect.seconds >= self._deadline.remaining():
@@ -138,7 +137,7 @@ class Call:
 
         def check() -> None:
             if deadline.remaining() <= 0:
-                raise Halt(self._too_late("The page was not read"))
+                raise Halt(self._timeout("The page was not read"))
 
         def unless_late() -> T:
             check()
@@ -150,7 +149,7 @@ class Call:
         except TimeoutError:
             if future.done() and not future.cancelled():
                 return future.result()
-            raise Halt(self._too_late("The page was not read")) from None
+            raise Halt(self._timeout("The page was not read")) from None
 
     def _summarize(self, effect: effects.Summarize) -> Steps[Summary]:
         model, settings = self._given.model, self._given.settings
@@ -162,7 +161,7 @@ class Call:
         if isinstance(model, HostModel):
             outcome = yield from model.ask(effect.request, deadline)
         else:
-            outcome = yield from self._branch(deadline)._in_place(ask(model, effect.request))
+            outcome = yield from self._branch(deadline)._ask_inline(ask(model, effect.request))
         # The model's time is its own, so what follows it, such as a fallback, starts afresh.
         self._deadline = self._lifetime.within(settings.timeout)
         if self._tracer and (summary := outcome.value_or(None)):
@@ -172,7 +171,7 @@ class Call:
         return outcome
 
     def _recall(self, effect: effects.Recall) -> Program[Page | Redirect | None]:
-        if self._passes_by(effect.key):
+        if self._bypasses_cache(effect.key):
             return None
         return (yield from self._in_cache("recall", effect.key))  # type: ignore[no-any-return]
 
@@ -181,7 +180,7 @@ class Call:
             self._renewed.add(effect.key)
         yield from self._in_cache("store", effect.key, effect.value)
 
-    def _passes_by(self, key: str) -> bool:
+    def _bypasses_cache(self, key: str) -> bool:
         return self._fresh and key not in self._renewed
 
     def _in_cache(self, action: str, *arguments: object) -> Program[Any]:
@@ -195,11 +194,11 @@ class Call:
     def _join(self, effect: effects.Join) -> Program[Outcome[Page] | None]:
         try:
             self._deadline.left()
-            if self._passes_by(effect.key):
+            if self._bypasses_cache(effect.key):
                 return None
-            return (yield from self._passenger.join(effect.key, self._deadline))
+            return (yield from self._participant.join(effect.key, self._deadline))
         except TimeoutError:
-            return Failure(self._too_late("The page did not load"))
+            return Failure(self._timeout("The page did not load"))
 
     def _gather(self, gather: Gather) -> Program[list[Any]]:
         seconds = self._deadline.seconds
@@ -224,7 +223,7 @@ class Call:
         except TimeoutError:
             if self._lifetime.remaining() > 0:
                 raise
-            raise Halt(self._too_late("The work was not done")) from None
+            raise Halt(self._timeout("The work was not done")) from None
         finally:
             queue.clear()
             for lane in lanes:
@@ -240,11 +239,11 @@ class Call:
 
         return self._waiter.start(entered(), branch.handlers(), branch._tracer)
 
-    def _in_place(self, program: Program[T]) -> Program[T]:
-        """A program that only sends, pauses and computes, as a plan."""
+    def _ask_inline(self, program: Program[T]) -> Program[T]:
+        """Run a model request inside this call, by answering its effects here."""
         send = self._given.send or self._services.transport.send
         working = intercept(program, Compute, lambda effect: self._work(effect.work, effect.lane))
-        sending = intercept(working, effects.Send, partial(self._on_the_wire, send))
+        sending = intercept(working, effects.Send, partial(self._on_network, send))
         return intercept(sending, effects.Pause, self._pause)
 
     def _branch(self, deadline: Deadline) -> Self:
@@ -252,11 +251,11 @@ class Call:
         branch._lifetime = self._lifetime.within(_FOREVER)
         branch._deadline = branch._lifetime.within(deadline.remaining())
         branch._deadline.seconds = deadline.seconds  # What messages name.
-        branch._passenger = self._passenger.branch()
+        branch._participant = self._participant.branch()
         branch._tracer = self._tracer and self._tracer.branch()
         branch._is_branch = True
         return branch
 
-    def _too_late(self, what: str) -> Problem:
+    def _timeout(self, what: str) -> Problem:
         message = f"{what} within {self._deadline.seconds:.3g} seconds (timeout). Try again later."
         return Problem(Code.TIMEOUT, message, retryable=True)

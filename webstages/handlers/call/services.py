@@ -7,10 +7,9 @@ from typing import TypeVar
 from attrs import frozen
 
 from webstages.handlers.cache.memory import Cache, MemoryCache
-from webstages.handlers.call.host_handlers import HostHandler
-from webstages.handlers.call.host_model import HostModel, Summarizer
-from webstages.handlers.call.kept_loop import KeptLoop
-from webstages.handlers.call.single_flight import Flights
+from webstages.handlers.call.host_handlers import HostHandler, HostModel, Summarizer
+from webstages.handlers.call.single_flight import SingleFlight
+from webstages.handlers.call.waiting import BackgroundLoop
 from webstages.handlers.clock import Clock, Deadline
 from webstages.handlers.http.transport import Transport
 from webstages.policies import Outcome
@@ -26,7 +25,7 @@ Sender = Callable[[Send, Deadline], _Soon[Reply]]
 
 
 @frozen(kw_only=True)
-class Given:
+class HostOptions:
     """What the host gave a `Web`. None stands for the built-in handler."""
 
     settings: Settings
@@ -40,14 +39,14 @@ class Given:
 
 
 class Services:
-    """One process's own. Once closed, it lets go of all that it holds when its last call ends."""
+    """One process's shared resources. After `close`, they are released when the last call ends."""
 
-    def __init__(self, given: Given) -> None:
+    def __init__(self, given: HostOptions) -> None:
         self.given = given
         self.transport = Transport(given.settings)
         self.cache = _cache(given.settings, given.clock) if given.cache is None else given.cache
-        self.flights = Flights()
-        self.loop = KeptLoop()
+        self.single_flight = SingleFlight()
+        self.loop = BackgroundLoop()
         self._lock = threading.RLock()  # The collector may end an abandoned call at any moment.
         self._calls = 0
         self._is_closed = False

@@ -1,4 +1,4 @@
-"""The loads that are under way, so that concurrent calls for one URL make one download."""
+"""Concurrent calls for one URL make one download: the first leads, and the others wait for it."""
 
 import threading
 from collections.abc import Callable
@@ -16,56 +16,58 @@ from webstages.stages.page import Page
 _WATCH_SECONDS = 0.5
 
 
-class Flight(NamedTuple):
-    landing: Future[Share | None]
+class _Load(NamedTuple):
+    result: Future[Share | None]
     """None if its leader gave up, in which case a waiter takes over."""
     thread: int
     is_alive: Callable[[], bool]
-    """False once the leader's event loop has stopped, so that it cannot land."""
+    """False once the leader's event loop has stopped, so that it cannot finish."""
 
 
-class Flights:
+class SingleFlight:
     def __init__(self) -> None:
         self._lock = threading.RLock()  # The collector may end an abandoned call at any moment.
-        self._under_way: dict[str, Flight] = {}
+        self._in_progress: dict[str, _Load] = {}
 
-    def join(self, key: str, own: Flight) -> Flight:
-        """The flight to wait for. If it is `own`, the caller leads it and must `land` it."""
+    def join(self, key: str, own: _Load) -> _Load:
+        """The load in progress for `key`. If that is `own`, the caller must `finish` it."""
         with self._lock:
-            flight = self._under_way.get(key)
-            if flight is None or not flight.is_alive():
-                flight = self._under_way[key] = own
-            return flight
+            load = self._in_progress.get(key)
+            if load is None or not load.is_alive():
+                load = self._in_progress[key] = own
+            return load
 
-    def land(self, key: str, flight: Flight, shared: Share | None) -> None:
+    def finish(self, key: str, load: _Load, shared: Share | None) -> None:
         with self._lock:
-            if self._under_way.get(key) is flight:
-                del self._under_way[key]
-        flight.landing.set_result(shared)
+            if self._in_progress.get(key) is load:
+                del self._in_progress[key]
+        load.result.set_result(shared)
 
 
-class Passenger:
-    """The part that one call, or one branch of it, takes in flights."""
+class Participant:
+    """One call, or one branch of it, as it leads loads or waits for those of others."""
 
-    def __init__(self, flights: Flights, waiter: Waiter, parent: "Passenger | None" = None) -> None:
-        self._flights = flights
+    def __init__(
+        self, single_flight: SingleFlight, waiter: Waiter, parent: "Participant | None" = None
+    ) -> None:
+        self._single_flight = single_flight
         self._waiter = waiter
         self._parent = parent
-        self._leading: dict[str, Flight] = {}
+        self._leading: dict[str, _Load] = {}
 
-    def branch(self) -> "Passenger":
-        return Passenger(self._flights, self._waiter, self)
+    def branch(self) -> "Participant":
+        return Participant(self._single_flight, self._waiter, self)
 
     def join(self, key: str, deadline: Deadline) -> Program[Outcome[Page] | None]:
         waiter = self._waiter
-        own = Flight(uncancellable_future(), waiter.thread, waiter.is_running)
-        while (flight := self._flights.join(key, own)) is not own:
+        own = _Load(uncancellable_future(), waiter.thread, waiter.is_running)
+        while (load := self._single_flight.join(key, own)) is not own:
             # A leader that waited could wait for itself, or for one who waits for it. And a leader
             # on the thread of a blocking call is a task of the loop that this call holds up.
-            if self._leads() or (flight.thread == waiter.thread and waiter.blocks):
+            if self._leads() or (load.thread == waiter.thread and waiter.blocks):
                 return None
             try:
-                shared = yield from Wait(flight.landing, deadline.within(_WATCH_SECONDS))
+                shared = yield from Wait(load.result, deadline.within(_WATCH_SECONDS))
             except TimeoutError:
                 deadline.left()
             else:
@@ -75,13 +77,13 @@ class Passenger:
         return None
 
     def share(self, effect: Share) -> None:
-        if flight := self._leading.pop(effect.key, None):
-            self._flights.land(effect.key, flight, effect)
+        if load := self._leading.pop(effect.key, None):
+            self._single_flight.finish(effect.key, load, effect)
 
     def leave(self) -> None:
-        """After a cancel or a bug, this frees those who wait."""
+        """Give up the loads that this call leads, which frees their waiters after a cancel."""
         while self._leading:
-            self._flights.land(*self._leading.popitem(), None)
+            self._single_flight.finish(*self._leading.popitem(), None)
 
     def _leads(self) -> bool:
         return bool(self._leading) or (self._parent is not None and self._parent._leads())

@@ -5,20 +5,23 @@ raise `TimeoutError` at their deadline.
 """
 
 import threading
+import weakref
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from inspect import isawaitable, iscoroutinefunction
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import frozen
 
-from webstages.handlers.call.kept_loop import KeptLoop
 from webstages.handlers.clock import Deadline
-from webstages.handlers.threads import in_thread
+from webstages.handlers.threads import in_thread, start_thread
 from webstages.pipeline import Effect, Program, Tracer, arun, run
 from webstages.pipeline.drivers import Handlers
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
 
 T = TypeVar("T")
 GRACE_SECONDS = 0.25
@@ -26,9 +29,45 @@ GRACE_SECONDS = 0.25
 _LONGEST_WAIT = 10.0**6
 
 
+class BackgroundLoop:
+    """One event loop for a `Web`'s life, on which sync calls run the host's async functions. It is
+    kept because an async client belongs to the loop that first used it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._loop: AbstractEventLoop | None = None
+
+    def submit(self, awaitable: Awaitable[T]) -> Future[T]:
+        import asyncio
+
+        async def awaited() -> T:
+            return await awaitable
+
+        with self._lock:
+            if self._loop is None:
+                loop = self._loop = asyncio.new_event_loop()
+                start_thread(partial(_serve, loop))
+                self._stop = weakref.finalize(self, loop.call_soon_threadsafe, loop.stop)
+                self._stop.atexit = False
+            return asyncio.run_coroutine_threadsafe(awaited(), self._loop)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._loop is not None:
+                self._loop = None
+                self._stop()
+
+
+def _serve(loop: "AbstractEventLoop") -> None:
+    import asyncio
+
+    with asyncio.Runner(loop_factory=lambda: loop):  # It cancels the tasks that are left.
+        loop.run_forever()
+
+
 @frozen
 class Wait(Effect[Any]):
-    """For a future, which is cancelled if the wait ends early."""
+    """Wait for a future, and cancel it if the wait ends early."""
 
     future: Future[Any]
     deadline: Deadline
@@ -41,7 +80,7 @@ class Wait(Effect[Any]):
 
 @frozen
 class Invoke(Effect[Any]):
-    """A function that may block, or be async. One that `ignores_deadline` always gets a thread."""
+    """Call a function that may block, or be async. One that `ignores_deadline` gets a thread."""
 
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
@@ -56,7 +95,7 @@ class Invoke(Effect[Any]):
 class Blocking:
     blocks = True
 
-    def __init__(self, loop: KeptLoop) -> None:
+    def __init__(self, loop: BackgroundLoop) -> None:
         self._loop = loop
         self._handlers: Handlers = {Wait: self._wait, Invoke: self._invoke}
         self.thread = threading.get_ident()

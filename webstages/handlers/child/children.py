@@ -1,5 +1,7 @@
 """The one handler of `InChild`. It bounds the children's number, CPU, memory, time and output."""
 
+import os
+import re
 import signal
 import sys
 import threading
@@ -9,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from returns.result import Failure, Success
 
-from webstages.handlers.child.interpreter import find_python
 from webstages.handlers.per_process import PerProcess
 from webstages.handlers.threads import in_thread
 from webstages.pipeline import checkpoint
@@ -30,6 +31,7 @@ _NAME_A_PYTHON = (
     "that has webstages installed."
 )
 _slots = PerProcess(lambda: threading.BoundedSemaphore(MAX_CHILDREN))
+_PYTHON_NAME = r"(?i)(?:platform-)?(?:python|pypy)[\d.]{0,8}[a-z]{0,2}(?:\.exe)?"
 
 
 def run_child(effect: InChild, python: str | None = None) -> Outcome[Any]:
@@ -57,18 +59,18 @@ def _run(effect: InChild, python: str) -> Outcome[Any]:
         return _cannot_start(f"the system could not start one ({error.strerror})", retryable=True)
     try:
         give_up = time.monotonic() + effect.cpu_seconds * WAIT_PER_CPU_SECOND
-        talk = in_thread(child.exchange, MAX_OUTPUT_BYTES)
-        while not wait([talk], _POLL_SECONDS).done and time.monotonic() < give_up:
+        exchange = in_thread(child.exchange, MAX_OUTPUT_BYTES)
+        while not wait([exchange], _POLL_SECONDS).done and time.monotonic() < give_up:
             checkpoint()
-        kind, value = talk.result() if talk.done() else ("late", None)
+        kind, value = exchange.result() if exchange.done() else ("late", None)
     finally:
         ending = child.end()
     if kind == "result":
         return Success(value)
-    return _failure(effect, _cause_of_death(effect, ending) if kind == "silent" else kind, value)
+    return _failure(effect, _why_it_ended(effect, ending) if kind == "silent" else kind, value)
 
 
-def _cause_of_death(effect: InChild, ending: "Ending") -> str:
+def _why_it_ended(effect: InChild, ending: "Ending") -> str:
     if sys.platform != "win32" and ending.status == -signal.SIGXCPU:
         return "cpu"
     if ending.cpu_seconds >= effect.cpu_seconds:
@@ -115,3 +117,37 @@ def _failure(effect: InChild, kind: str, error: object) -> Outcome[Any]:
 def _cannot_start(cause: str, *, retryable: bool = False) -> Outcome[Any]:
     message = f"This format is read in a child process, and {cause}. {_NAME_A_PYTHON}"
     return Failure(Problem(Code.UNSUPPORTED_CONTENT, message, retryable=retryable))
+
+
+def find_python(named: str | None = None) -> str | None:
+    """The interpreter that was named, or else this installation's, if it has one. Under uWSGI or
+    PyInstaller, `sys.executable` is the host program itself."""
+    named = named or os.environ.get("WEBSTAGES_PYTHON_EXECUTABLE", "").strip()
+    if named:
+        return os.path.expanduser(named)
+    return next(filter(_is_python, _candidates()), None)
+
+
+def _candidates() -> list[str]:
+    names = ("bin/python{}.{}".format(*sys.version_info), "Scripts/python.exe", "python.exe")
+    return [
+        sys.executable or "",
+        getattr(sys, "_base_executable", None) or "",
+        *(
+            os.path.join(prefix, name)
+            for prefix in (sys.exec_prefix, sys.base_exec_prefix)
+            for name in names
+        ),
+    ]
+
+
+def _is_python(path: str) -> bool:
+    real = os.path.realpath(path)
+    is_frozen_host = hasattr(sys, "frozen") and real == os.path.realpath(sys.executable or "")
+    return (
+        re.fullmatch(_PYTHON_NAME, os.path.basename(path)) is not None
+        and os.path.isabs(path)
+        and os.path.isfile(path)
+        and os.access(path, os.X_OK)
+        and not is_frozen_host
+    )

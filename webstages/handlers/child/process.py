@@ -36,7 +36,7 @@ class Ending:
 
 
 class Child:
-    """Raises `OSError` if `python` cannot be started."""
+    """A started child process. Raises `OSError` if `python` cannot be started."""
 
     def __init__(self, python: str, effect: InChild) -> None:
         folder = os.path.dirname(child_main.__file__ or "")
@@ -56,7 +56,7 @@ class Child:
         _running.get().add(self)
 
     def exchange(self, max_bytes: int) -> tuple[str, Any]:
-        """Block until the report comes. Lengths end the messages, as a fork may hold the pipes."""
+        """Send the task and wait for the report. Lengths end both, as a fork may hold the pipes."""
         assert self._process.stdin
         assert self._process.stdout
         with self._process.stdin, self._process.stdout, suppress(OSError, EOFError, ValueError):

@@ -28,7 +28,7 @@ def read_body(response: BaseHTTPResponse, limit: int) -> bytes:
 
 
 def decoded_chunks(response: BaseHTTPResponse, limit: int) -> Iterator[bytes]:
-    """As in a browser, a word that names no compression, such as `UTF-8`, is passed over."""
+    """The decompressed body. As in a browser, an encoding such as `UTF-8` is ignored."""
     words = [
         word.strip() for word in response.headers.get("content-encoding", "").lower().split(",")
     ]
@@ -51,7 +51,7 @@ def _capped(chunks: Iterable[bytes], limit: int) -> Iterator[bytes]:
 
 
 def _deflate_layer(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Some servers leave out the zlib header that the standard asks for."""
+    """Inflate `deflate` with or without its zlib header, which some servers leave out."""
     start = b""
     while len(start) < 2 and (chunk := next(chunks, None)) is not None:
         start += chunk

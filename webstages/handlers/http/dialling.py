@@ -1,4 +1,4 @@
-"""Open a socket to one of a fixed list of addresses, directly or through an HTTP proxy."""
+"""Look a name up, and open a socket to one of its addresses, directly or through an HTTP proxy."""
 
 import base64
 import os
@@ -12,9 +12,7 @@ from itertools import chain, zip_longest
 from math import inf
 from urllib.parse import unquote, urlsplit
 
-from webstages.handlers.cancelling import cut_on_cancel, next_wait, wait_for_any
-from webstages.handlers.clock import Deadline
-from webstages.handlers.http.dns import look_up
+from webstages.handlers.clock import Deadline, cut_on_cancel, next_wait, wait_for_any
 from webstages.handlers.http.metering import Fault, MeteredResponse
 from webstages.handlers.threads import in_thread
 from webstages.policies import Code, Problem, Secret
@@ -24,6 +22,16 @@ _MAX_RACING = 8  # A site chooses how many addresses it has.
 _Connect = Callable[[str, Deadline], socket.socket]
 
 
+def look_up(host: str, deadline: Deadline) -> tuple[str, ...]:
+    """A name's addresses, within the deadline. Raises `socket.gaierror` or `TimeoutError`."""
+    found = in_thread(socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM)
+    wait_for_any([found], deadline, inf)
+    try:
+        return tuple(dict.fromkeys(str(entry[4][0]) for entry in found.result(0)))
+    except UnicodeError:  # An empty or overlong label, which URLs allow and DNS does not.
+        raise socket.gaierror(socket.EAI_NONAME, "not a valid DNS name") from None
+
+
 def dial(addresses: Sequence[str], port: int, deadline: Deadline) -> socket.socket:
     return _first_to_answer(
         addresses, deadline, lambda address, wait: _connect(address, port, wait)
@@ -31,8 +39,8 @@ def dial(addresses: Sequence[str], port: int, deadline: Deadline) -> socket.sock
 
 
 def tunnel(proxy: Secret, hosts: Sequence[str], port: int, deadline: Deadline) -> socket.socket:
-    """For a site, `hosts` are its checked addresses: given a name, the proxy would look it up
-    again, and the guard would be gone."""
+    """A socket through the proxy to one of `hosts`. For a site they are its checked addresses:
+    given a name, the proxy would look it up again, and the guard would be gone."""
     url = urlsplit(proxy.reveal())
     login = base64.b64encode(
         f"{unquote(url.username or '')}:{unquote(url.password or '')}".encode()
@@ -73,7 +81,7 @@ def _proxy_fault(what: str) -> Fault:
 
 
 def in_dialling_order(addresses: Sequence[str]) -> list[str]:
-    """The families take turns, so that a dead IPv6 route costs one head start."""
+    """IPv4 and IPv6 addresses in turn, so that a dead IPv6 route costs one head start."""
     first = [address for address in addresses if (":" in address) == (":" in addresses[0])]
     other = [address for address in addresses if (":" in address) != (":" in addresses[0])]
     return list(filter(None, chain.from_iterable(zip_longest(first, other))))
@@ -82,7 +90,7 @@ def in_dialling_order(addresses: Sequence[str]) -> list[str]:
 def _first_to_answer(
     addresses: Sequence[str], deadline: Deadline, connect: _Connect
 ) -> socket.socket:
-    """Each address joins the race when the one before has failed, or has had its head start."""
+    """The first socket to connect. Each try starts when the last fails or has had a head start."""
     if len(addresses) == 1:
         return connect(addresses[0], deadline)
     waiting = in_dialling_order(addresses)
@@ -93,7 +101,7 @@ def _first_to_answer(
             if waiting:
                 if len(racing) == _MAX_RACING:
                     oldest = next(iter(racing))
-                    _withdraw(oldest, racing.pop(oldest))
+                    _cancel_attempt(oldest, racing.pop(oldest))
                 own = deadline.within(inf)
                 racing[in_thread(connect, waiting.pop(0), own)] = own
             share = deadline.left() / (len(waiting) + 1)
@@ -108,12 +116,12 @@ def _first_to_answer(
                 errors.append(error)
     finally:
         for attempt, own in racing.items():
-            _withdraw(attempt, own)
+            _cancel_attempt(attempt, own)
     # A refusal tells of the site, and a missing route only of this machine.
     raise max(errors, key=lambda error: isinstance(error, ConnectionRefusedError))
 
 
-def _withdraw(attempt: Future[socket.socket], own: Deadline) -> None:
+def _cancel_attempt(attempt: Future[socket.socket], own: Deadline) -> None:
     own.cancel()
     attempt.add_done_callback(lambda done: None if done.exception() else done.result().close())
 

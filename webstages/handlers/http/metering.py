@@ -1,4 +1,4 @@
-"""Every read from a socket is held to the call's deadline, and counted.
+"""Reading a reply from its socket: every read is held to the call's deadline, and counted.
 
 urllib3's own timeouts start again with each byte, so a server that drips never meets them.
 """
@@ -7,12 +7,10 @@ import http.client
 import io
 import re
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from webstages.handlers.cancelling import cut_on_cancel, next_wait
-from webstages.handlers.clock import Deadline
-from webstages.handlers.http.head import Fields, framing, header_fields
+from webstages.handlers.clock import Deadline, cut_on_cancel, next_wait
 from webstages.policies import Code, Problem
 from webstages.policies.limits import KB, MAX_RESPONSE_BYTES, MB, too_large
 
@@ -20,6 +18,8 @@ _MAX_HEAD_BYTES = 256 * KB  # As in Chromium.
 _FRAMING_BYTES = 2 * MB  # For headers and chunk sizes, on top of the body.
 _MAX_INTERIM_REPLIES = 100
 _INTERIM = re.compile(rb"\S++\s++1(?!01)\d\d\b")
+Fields = list[tuple[str, str]]
+_FIELD = re.compile(r"([\w!#$%&'*+.^`|~-]++):", re.ASCII)
 
 
 class Fault(Exception):
@@ -74,8 +74,8 @@ class MeteredResponse(http.client.HTTPResponse):
         self.fp = io.BufferedReader(self.meter)
 
     def begin(self) -> None:
-        """http.client takes `103 Early Hints` for the reply, and leaves the page to the next
-        request on the connection."""
+        """Read the final reply's head. http.client would take `103 Early Hints` for it, and leave
+        the page to the next request on the connection."""
         for _ in range(_MAX_INTERIM_REPLIES):
             lines = self._head_lines()
             status_line = next(lines, b"")
@@ -106,3 +106,41 @@ class MeteredResponse(http.client.HTTPResponse):
         self.headers = self.msg = http.client.HTTPMessage()
         for name, value in fields:
             self.headers.set_raw(name, value)
+
+
+def header_fields(lines: Iterable[bytes]) -> Fields:
+    """The headers up to the blank line, skipping malformed ones as a browser does. http.client
+    would lose every header after such a line, and refuses more than 100."""
+    fields: list[tuple[str, list[str]]] = []
+    parts: list[str] = []
+    for raw in lines:
+        line = raw.decode("latin-1").rstrip("\r\n").replace("\r", " ").replace("\0", " ")
+        if not line:
+            return [(name, " ".join(parts).strip(" ")) for name, parts in fields]
+        if line[0] not in " \t":  # Else it continues the line before.
+            parts = []
+            if field := _FIELD.match(line):
+                fields.append((field[1], parts))
+                line = line[field.end() :]
+        parts.append(line.strip(" \t"))
+    raise http.client.HTTPException("the headers were cut off")
+
+
+def framing(fields: Fields) -> bytes:
+    """The few headers from which http.client learns where the body ends, in their plain form."""
+    lines = [
+        f"Connection: {word}"
+        for word in ("close", "keep-alive")
+        if word in _words(fields, "connection")
+    ]
+    if "chunked" in _words(fields, "transfer-encoding"):
+        lines.append("Transfer-Encoding: chunked")
+    if length := next(_words(fields, "content-length"), None):
+        lines.append(f"Content-Length: {length}")
+    return "".join(f"{line}\r\n" for line in (*lines, "")).encode("latin-1", "replace")
+
+
+def _words(fields: Fields, wanted: str) -> Iterator[str]:
+    for name, value in fields:
+        if name.lower() == wanted:
+            yield from (word.strip().lower() for word in value.split(","))

@@ -1,24 +1,26 @@
 """The real handlers of `Resolve`, `Get` and `Send`."""
 
 import json
+import os
 import re
 import socket
-from collections.abc import Callable, Mapping
+import ssl
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from email.utils import formatdate
 from functools import partial
+from http.client import HTTPException, IncompleteRead
 from urllib.parse import urlsplit
 
 from attrs import evolve
 from returns.result import Failure, Success
-from urllib3 import BaseHTTPResponse, HTTPConnectionPool
+from urllib3 import BaseHTTPResponse, HTTPConnectionPool, exceptions
 from urllib3.exceptions import ProtocolError, SSLError
 
 from webstages.handlers.clock import Deadline
 from webstages.handlers.http.body import decoded_chunks, read_body
-from webstages.handlers.http.dialling import dial, tunnel
-from webstages.handlers.http.dns import look_up
-from webstages.handlers.http.faults import WIRE_ERRORS, wire_problem
+from webstages.handlers.http.dialling import dial, look_up, tunnel
+from webstages.handlers.http.metering import Fault
 from webstages.handlers.http.pools import ATTEMPT, Attempt, pool_manager
 from webstages.handlers.http.trust import tls_context
 from webstages.policies import Code, Outcome, Problem, Secret, is_public_address
@@ -27,8 +29,10 @@ from webstages.policies.limits import KB
 from webstages.stages.effects import Get, Reply, Resolve, Send
 
 # The body of an error or a redirect is only a help, so it is not waited for.
-_ASIDE_BYTES = 128 * KB
-_ASIDE_SECONDS = 1.0
+_ERROR_BODY_BYTES = 128 * KB
+_ERROR_BODY_SECONDS = 1.0
+WIRE_ERRORS = (Fault, OSError, HTTPException, exceptions.HTTPError, UnicodeError)
+_PROXY_VARIABLES = ("HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY")
 
 
 class Network:
@@ -53,7 +57,7 @@ class Network:
             private = frozenset(address for address in addresses if not is_public_address(address))
             opening = partial(connect, addresses, url.port, deadline)
             attempt = Attempt(opening, deadline, effect.max_bytes, private)
-            return Success(_request(pool, attempt, url.path, effect.all_headers, None, _read_page))
+            return Success(_request(pool, attempt, url.path, effect.all_headers, is_page=True))
         except WIRE_ERRORS as error:
             return Failure(evolve(self._problem(error, url.host, deadline), url=str(url)))
 
@@ -71,7 +75,7 @@ class Network:
         try:
             pool = self._endpoints.connection_from_url(effect.url)
             attempt = Attempt(connect, deadline, effect.max_bytes)
-            return Success(_request(pool, attempt, path, self._headers(effect), body, _read_whole))
+            return Success(_request(pool, attempt, path, self._headers(effect), body))
         except WIRE_ERRORS as error:
             problem = self._problem(error, host, deadline)
             if problem.code in (Code.TOO_LARGE, Code.UNREADABLE_CONTENT):
@@ -98,7 +102,7 @@ class Network:
 
 
 def _json_bytes(value: object) -> bytes:
-    """Servers refuse a lone surrogate, even escaped."""
+    """JSON with lone surrogates replaced: servers refuse them, even escaped."""
     return json.dumps(value, ensure_ascii=False).encode(errors="replace")
 
 
@@ -115,13 +119,16 @@ def _request(
     attempt: Attempt,
     path: str,
     headers: Headers,
-    body: bytes | None,
-    read: Callable[[BaseHTTPResponse, Attempt], bytes],
+    body: bytes | None = None,
+    is_page: bool = False,
 ) -> Reply:
     sent = _revealed(merged_headers({"Accept-Encoding": "gzip"}, headers))
     response = _open(pool, attempt, path, sent, body)
     try:
-        content = read(response, attempt)
+        if is_page and response.status >= 300:
+            content = _read_start(response, attempt)
+        else:
+            content = read_body(response, attempt.max_bytes)
     finally:
         # A body that was read to its end has given its connection back. Any other is of no use.
         response.close()
@@ -166,16 +173,55 @@ def _open(
         ATTEMPT.reset(token)
 
 
-def _read_whole(response: BaseHTTPResponse, attempt: Attempt) -> bytes:
-    return read_body(response, attempt.max_bytes)
-
-
-def _read_page(response: BaseHTTPResponse, attempt: Attempt) -> bytes:
-    if response.status < 300:
-        return _read_whole(response, attempt)
+def _read_start(response: BaseHTTPResponse, attempt: Attempt) -> bytes:
     assert attempt.meter is not None
-    attempt.meter.deadline = attempt.deadline.within(_ASIDE_SECONDS)
+    attempt.meter.deadline = attempt.deadline.within(_ERROR_BODY_SECONDS)
     chunks: list[bytes] = []
     with suppress(*WIRE_ERRORS):
-        chunks.extend(decoded_chunks(response, _ASIDE_BYTES))
+        chunks.extend(decoded_chunks(response, _ERROR_BODY_BYTES))
     return b"".join(chunks)
+
+
+def wire_problem(error: BaseException, host: str, seconds: float, has_proxy: bool) -> Problem:
+    """A network error as a `Problem`. A server's own bytes never enter the message."""
+    causes = list(_causes(error))
+    hint = "" if has_proxy else _proxy_hint()
+    for cause in causes:
+        if isinstance(cause, Fault):
+            return cause.problem
+        if isinstance(cause, TimeoutError | exceptions.TimeoutError):
+            message = f"{host} did not finish answering within the timeout of {seconds:g} seconds."
+            return Problem(Code.TIMEOUT, f"{message} Try again later.{hint}", retryable=True)
+        if isinstance(cause, socket.gaierror):
+            message = f"The name {host} could not be resolved. Check its spelling.{hint}"
+            return Problem(Code.DNS_FAILURE, message, retryable=cause.errno == socket.EAI_AGAIN)
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            message = (
+                f"The certificate of {host} is not valid ({cause.verify_message}). Use another "
+                "source. The operator can trust a private authority with SSL_CERT_FILE."
+            )
+            return Problem(Code.TLS_FAILURE, message)
+        if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
+            message = f"TLS with {host} failed, and plain HTTP is never used. Use another source."
+            return Problem(Code.TLS_FAILURE, message)
+    if any(isinstance(cause, IncompleteRead) for cause in causes):
+        what, hint = "was cut off before the end of the body", ""
+    elif any(isinstance(cause, ConnectionRefusedError) for cause in causes):
+        what = "was refused"
+    else:
+        what = "failed, or its reply was not valid HTTP"
+    message = f"The connection to {host} {what}. Try again later.{hint}"
+    return Problem(Code.CONNECTION_FAILED, message, retryable=True)
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    yield error
+    for inner in (*error.args, error.__cause__):
+        if isinstance(inner, BaseException):
+            yield from _causes(inner)
+
+
+def _proxy_hint() -> str:
+    spellings = (name for upper in _PROXY_VARIABLES for name in (upper, upper.lower()))
+    name = next(filter(os.environ.get, spellings), None)
+    return f" {name} is set but not used: to use a proxy, set WEBSTAGES_PROXY." if name else ""

@@ -41,7 +41,7 @@ class Transport:
             opened.network.close()
 
     def _network(self) -> "Network":
-        """Made on first use: loading urllib3 and the trusted certificates takes a while."""
+        """This process's `Network`, made on first use since urllib3 and TLS are slow to load."""
         opened = self._opened.get()
         with opened.lock:
             if opened.network is None:

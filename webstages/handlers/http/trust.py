@@ -27,17 +27,17 @@ _loaded = PerProcess(_Loaded)
 
 
 def tls_context() -> ssl.SSLContext:
-    """Trusts the system's store and `SSL_CERT_FILE`, as they are now."""
+    """A context that trusts the system's store and `SSL_CERT_FILE`, remade when either changes."""
     paths, loaded = ssl.get_default_verify_paths(), _loaded.get()
     files = (paths.cafile, paths.capath, paths.openssl_cafile)
-    sources = (files, list(map(_edition, files)), os.environ.get("SSLKEYLOGFILE"))
+    sources = (files, list(map(_file_version, files)), os.environ.get("SSLKEYLOGFILE"))
     with loaded.lock:
         if loaded.context is None or loaded.sources != sources:
             loaded.context, loaded.sources = _new_context(paths), sources
         return loaded.context
 
 
-def _edition(path: str | None) -> object:
+def _file_version(path: str | None) -> object:
     try:
         facts = os.stat(path or "")
     except OSError:
