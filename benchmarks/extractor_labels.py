@@ -29,7 +29,6 @@ class LabelledPage:
         self.main_words = Counter(words(main_text or ""))
         self.hits = self._hits(main_text or "")
         self.sure = set() if sample.main_text else self._correct_by_strings()
-        self.children = {node: node.children for node in _parts(self.tree)}
 
     def _hits(self, main_text):
         """For each leaf, how many of its words lie in a run of three in the main text."""
@@ -70,16 +69,5 @@ class LabelledPage:
         own = list(leaves(node))
         return sum(len(self.words[leaf]) for leaf in own), sum(map(self.hits.get, own))
 
-    def take_text(self):
-        """The text of the pruned tree, which is then made whole again."""
-        text = " ".join(self.texts.get(leaf) or text_of([leaf]) for leaf in leaves(self.tree))
-        for node, children in self.children.items():
-            node.children = children
-        return text
-
-
-def _parts(node):
-    if not node.is_leaf:
-        yield node
-        for child in node.children:
-            yield from _parts(child)
+    def text(self, pruned):
+        return " ".join(self.texts.get(leaf) or text_of([leaf]) for leaf in leaves(pruned))

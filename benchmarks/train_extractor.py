@@ -22,15 +22,20 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.corpus import multilingual, read_corpus, snippet_score
 from benchmarks.extractor_labels import LabelledPage, words
+from webstages.stages.convert.html.about.structured_data import StructuredData
 from webstages.stages.convert.html.content.content_model import MODEL_FILE, content_model
-from webstages.stages.convert.html.content.declared import declared
-from webstages.stages.convert.html.content.families import Family, families_of
-from webstages.stages.convert.html.content.genre import Genre
-from webstages.stages.convert.html.content.main_content import keep_main_content
+from webstages.stages.convert.html.content.features import FLAGS, features_of, first_block
+from webstages.stages.convert.html.content.genre import Genre, declared
 from webstages.stages.convert.html.content.name_words import name_words
+from webstages.stages.convert.html.content.page_stats import (
+    Lexicon,
+    PageStats,
+    Parent,
+    SiblingGroup,
+    sibling_groups,
+)
 from webstages.stages.convert.html.content.phrases import first_words
-from webstages.stages.convert.html.content.signals import FLAGS, measure, opener
-from webstages.stages.convert.html.content.survey import Lexicon, Parent, Survey
+from webstages.stages.convert.html.content.pruning import keep_main_content
 from webstages.stages.convert.html.read.rules import HEADINGS
 
 FOLDS = 4
@@ -67,7 +72,7 @@ CREDIT = (
 
 class Part(NamedTuple):
     host: str
-    signals: Any
+    features: Any
     name_words: set
     first_words: list
     label: float
@@ -75,37 +80,37 @@ class Part(NamedTuple):
 
 
 def declared_by(page):
-    return declared(page.root, page.sample.url, page.title)
+    return declared(StructuredData(page.root), page.sample.url, page.title)
 
 
 def parts_of(page, lexicon=None):
-    """A sample of the parts that the model could be asked about. Signals need a lexicon."""
-    survey = Survey(page.tree, page.reader, page.title, lexicon or Lexicon({}, {}))
-    genre = Genre(survey, declared_by(page))
+    """A sample of the parts that the model could be asked about. Features need a lexicon."""
+    stats = PageStats(page.tree, page.reader, page.title, lexicon or Lexicon({}, {}))
+    genre = Genre(stats, declared_by(page))
     chance = random.Random(page.sample.name)
-    found, pending = [], [Parent(page.tree, Family())]
+    found, pending = [], [Parent(page.tree, SiblingGroup())]
     while pending:
         parent = pending.pop()
         siblings = parent.node.children
-        for node, family in zip(siblings, families_of(siblings), strict=True):
+        for node, group in zip(siblings, sibling_groups(siblings), strict=True):
             size, hits = page.label(node)
             if size and node.end > node.start:
-                found.append((node, parent, family, size, hits))
+                found.append((node, parent, group, size, hits))
                 is_box = not node.is_leaf and node.tag != "table" and node.tag not in HEADINGS
                 if is_box and (hits or size > 150 or chance.random() < OPENED_CLUTTER):
-                    pending.append(survey.descend(parent, node, family))
+                    pending.append(stats.descend(parent, node, group))
     # Or the few pages with thousands of parts would outweigh the rest.
     damping = min(1, (EVEN_PARTS / max(len(found), 1)) ** 0.5)
     damping *= KIND_WEIGHTS.get(page.sample.kind, 1)
     host, main_words = page.sample.host, max(page.main_words.total(), 100)
     weights = [min(size / main_words, 0.5) ** WEIGHT_POWER for *_, size, _ in found]
     least = sum(weights) / MOST_PARTS  # Lighter parts are drawn by lot, and then weigh this.
-    for (node, parent, family, size, hits), weight in zip(found, weights, strict=True):
+    for (node, parent, group, size, hits), weight in zip(found, weights, strict=True):
         weight *= SURE_WEIGHT if node in page.sure else 1
         if weight > least * chance.random():
-            signals = lexicon and measure(survey, genre, node, parent, family)
-            named, first = name_words(node.names), first_words(opener(survey, node))
-            yield Part(host, signals, named, first, hits / size, max(weight, least) * damping)
+            features = lexicon and features_of(stats, genre, node, parent, group)
+            named, first = name_words(node.names), first_words(first_block(stats, node))
+            yield Part(host, features, named, first, hits / size, max(weight, least) * damping)
 
 
 def word_weights(parts, field):
@@ -136,9 +141,9 @@ def lexicons_of(pages):
 
 
 def columns_of(parts):
-    """Each signal's values, with the flags in place of the sets of kinds."""
-    table = np.array([list(part.signals.values()) for part in parts])
-    columns = dict(zip(parts[0].signals, table.T, strict=True))
+    """Each feature's values, with the flags in place of the sets of kinds."""
+    table = np.array([list(part.features.values()) for part in parts])
+    columns = dict(zip(parts[0].features, table.T, strict=True))
     sets = {of: columns.pop(of).astype("int64") for of in {of for of, _ in FLAGS.values()}}
     return columns | {name: sets[of] & bit > 0 for name, (of, bit) in FLAGS.items()}
 
@@ -181,8 +186,7 @@ def report(pages, models):
     by_kind, samples, texts = defaultdict(list), [], []
     for page in pages:
         model = models[fold_of(page.sample.host)]
-        keep_main_content(page.tree, page.reader, declared_by(page), model)
-        text = page.take_text()
+        text = page.text(keep_main_content(page.tree, page.reader, declared_by(page), model).tree)
         if page.sample.main_text:
             got, wanted = Counter(words(text)), page.main_words
             overlap = (got & wanted).total()

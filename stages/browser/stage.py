@@ -11,8 +11,7 @@ from webstages.stages.browser.effect import Departure, Incident, Render, Renderi
 from webstages.stages.browser.notes import NOT_RENDERED, RENDERED, SHRUNK, shortfalls
 from webstages.stages.browser.requests import decide, load
 from webstages.stages.convert.body import Body, body_of
-from webstages.stages.convert.html.about.emptiness import SCRIPT_NOTES
-from webstages.stages.convert.html.about.shells import may_gain_text
+from webstages.stages.convert.html.about.emptiness import SCRIPT_NOTES, may_gain_text
 from webstages.stages.convert.html.engines import load_engine
 from webstages.stages.convert.html.steps import is_html
 from webstages.stages.effects import Reply, Response

@@ -24,7 +24,7 @@ from webstages.policies.redirect import quoted_location
 from webstages.policies.url import browser_href
 from webstages.stages.convert.body import Body, ConvertOptions, body_of
 from webstages.stages.convert.default import default_formats
-from webstages.stages.convert.html.about.refresh import refresh_target
+from webstages.stages.convert.html.about.emptiness import refresh_target
 from webstages.stages.effects import Get, Resolve, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.redirects import redirects

@@ -10,7 +10,7 @@ from webstages.policies.budget import OverLimit
 from webstages.policies.redirect import REDIRECT_STATUSES, quoted_location
 from webstages.stages.convert.body import body_of
 from webstages.stages.convert.detect import Format, detect_format
-from webstages.stages.convert.html.about.walls import has_wall_header, has_wall_markup
+from webstages.stages.convert.html.about.emptiness import has_wall_header, has_wall_markup
 from webstages.stages.convert.html.engines import load_engine
 from webstages.stages.convert.html.steps import is_html, plain_text
 from webstages.stages.effects import Reply, Response

@@ -13,12 +13,10 @@ from webstages.policies.text import one_line
 from webstages.stages.convert.body import Body, ConvertOptions
 from webstages.stages.convert.decoding import decode_xml
 from webstages.stages.convert.detect import Format, detect_format
-from webstages.stages.convert.html.about.emptiness import with_emptiness
+from webstages.stages.convert.html.about.emptiness import meta_refresh, with_emptiness
 from webstages.stages.convert.html.about.metadata import page_metadata
-from webstages.stages.convert.html.about.outlinks import page_links
+from webstages.stages.convert.html.about.outlinks import page_links, page_resources
 from webstages.stages.convert.html.about.paging import next_url
-from webstages.stages.convert.html.about.refresh import meta_refresh
-from webstages.stages.convert.html.about.resources import page_resources
 from webstages.stages.convert.html.content.stage import main_content
 from webstages.stages.convert.html.engines import load_engine
 from webstages.stages.convert.html.engines.element import Element, Engine

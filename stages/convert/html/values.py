@@ -1,8 +1,11 @@
 """The values at the joints of the HTML pipeline."""
 
+from functools import cached_property
+
 from attrs import field, frozen
 
 from webstages.stages.convert.body import Body
+from webstages.stages.convert.html.about.structured_data import StructuredData
 from webstages.stages.convert.html.engines.element import Element, Engine
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.tree import Node
@@ -22,6 +25,11 @@ class ParsedHtml:
     """A copy of `root` without what selectors left out."""
     is_chosen: bool = False
     """Set by `html.keep`: all that is left is content."""
+
+    @cached_property
+    def structured_data(self) -> StructuredData:
+        """What the page states for machines."""
+        return StructuredData(self.root)
 
     @property
     def readable(self) -> Element:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from webstages.pipeline import checkpoint
 from webstages.policies.dates import parse_date
-from webstages.stages.convert.html.about.authors import has_label, shown_name
+from webstages.policies.months import month_number
 from webstages.stages.convert.html.about.nearby import (
     BREAK,
     TEXT_TAGS,
@@ -44,15 +44,33 @@ _OTHER = re.compile(
     r"|last (?:post|repl)"
 )
 
+_LABEL = re.compile(
+    r"(?i)[\W_]{0,5}(?:(?:written|posted|published|words|story|article|text|started|created"
+    r"|authored|geschrieben|écrit|escrito) )?"
+    r"(?:by|von|par|por|door|(?:about the )?authors?|autor(?:in)?|auteur|автор|作者)\b[\s:：|]*+"
+)
+_JOINT = re.compile(r"(?: \|)? ?(,|&|\b(?:and|und|et)\b) (?:\| )?")
+_END = re.compile(
+    r"(?i) [/–—-](?: |\Z)|[|•·⋅»(]| \d"
+    r"| (?:on|in|am|le|at|updated|published|posted|last|reviewed|edited)\b"
+)
+_NO_NAME = re.compile(
+    r"(?i)https?:|www\.|[{}<>]|\A(?:admin\w*+|unknown|anonymous|null|none|undefined|authors?|user"
+    r"|by|name|profile|follow|share|home|(?:topic|post) author|(?:user|benutzer) ?name|dat(?:e|um)|"
+    r"mon|tue|wed|thu|fri|sat)\Z"
+    r"|\A(?:view|see|read|more|all|about|log|sign|updated|published|posted|last|\d[\d,]*+) |\A,"
+)
+_MAX_WORDS = 10
+
 
 class Byline:
-    """Reads nothing until it is asked, since most pages state these things for machines."""
+    """A page's shown author and dates. It reads nothing until asked, as most pages state them."""
 
     def __init__(self, root: Element, title: str, language: str | None) -> None:
         self._root, self._title, self._language = root, title, language
 
     def author(self) -> str | None:
-        """From an element that is named for it, or else from a line that starts with "By"."""
+        """The name in an element that is named for it, or else in a line that starts with "By"."""
         return self._signature[1] if self._signature else None
 
     def dates(self) -> tuple[str | None, str | None]:
@@ -75,6 +93,7 @@ class Byline:
                 yield element
 
     def _dated(self) -> Iterator[tuple[Element, str, str, str]]:
+        """Elements that hold a date, the likeliest first, with their names, text and date."""
         named = (n for n in self._near if n[0].tag == "time" or (n[1] and _DATE.search(n[1])))
         declared = (n for n in self._near if n[1].startswith(("datepublished", "datecreated")))
         for element, names in chain(islice(declared, 1), islice(named, _MAX_TRIES)):
@@ -86,13 +105,13 @@ class Byline:
         for element, line in chain(self._lines, self._signed_lines()):
             for text in re.split(r" [|·•⋅–—»-] ", line) if _YEAR.search(line) else ():
                 is_labelled = _ISSUED.search(text[:20]) or _CHANGED.search(text[:15])
-                is_stamp = is_labelled or has_label(text) or _is_bare(text)
+                is_stamp = is_labelled or _has_label(text) or _is_bare(text)
                 if is_stamp and (date := parse_date(text, self._language)):
                     yield element, "", text, date
         yield from self._far_times()
 
     def _far_times(self) -> Iterator[tuple[Element, str, str, str]]:
-        """Away from the headline, one needs a label. A page's only one may have just a name."""
+        """The dates of `time` elements anywhere, if labelled, or named and the only one."""
         times = list(islice(self._root.iter_elements(("time",)), 3))
         for element in times:
             text, names = short_text(element), names_of(element)
@@ -117,7 +136,7 @@ class Byline:
             if (name := _name_in(element)) and not is_elsewhere(element):
                 return element, name
         for element, text in self._lines:
-            if has_label(text) and (name := shown_name(text)) and not is_elsewhere(element):
+            if _has_label(text) and (name := _shown_name(text)) and not is_elsewhere(element):
                 return element, name
         return None
 
@@ -132,7 +151,7 @@ class Byline:
 
 
 def _likely_lines(elements: Iterable[Element]) -> Iterator[tuple[Element, str]]:
-    """The engine gives an element's raw text ten times sooner than `short_text` its line."""
+    """The short elements that hold a year or a word such as "by", with their text."""
     for element in elements:
         checkpoint()
         if len(element) < _MAX_CHILDREN and len(raw := element.text) < _MAX_RAW_CHARS:
@@ -142,13 +161,13 @@ def _likely_lines(elements: Iterable[Element]) -> Iterator[tuple[Element, str]]:
 
 
 def _name_in(element: Element) -> str | None:
-    """A name's own element is surer than the box around it, which holds dates and job titles."""
+    """The author's name in a box. Its own element is tried first, as a box holds dates too."""
     inner = islice(element.iter_elements(TEXT_TAGS), 30)
     named = (part for part in inner if _OWN_NAME.search(names_of(part)))
     texts = (
         part.attr("content") or short_text(part, BREAK) for part in (*islice(named, 3), element)
     )
-    return next(filter(None, map(shown_name, texts)), None)
+    return next(filter(None, map(_shown_name, texts)), None)
 
 
 def _is_bare(text: str) -> bool:
@@ -162,3 +181,37 @@ def _label(element: Element, text: str) -> str:
     before = around[: max(around.find(text), 0)] if text else ""
     own = re.split(r"\d", text, maxsplit=1)[0]
     return re.split(r"\d", before[-45:])[-1] + own
+
+
+def stated_names(names: list[str]) -> str | None:
+    """The authors of a field that is meant for machines, as one line."""
+    cleaned = [_unlabelled(" ".join(name.split())) for name in names[:20]]
+    between = "; " if any("," in name for name in cleaned) else ", "
+    return between.join(dict.fromkeys(filter(_is_name, cleaned))) or None
+
+
+def _shown_name(text: str) -> str | None:
+    """The name in a line such as "By Ann Lee | 5 March 2024"."""
+    line = _JOINT.sub(lambda joint: ", " if joint[1] == "," else f" {joint[1]} ", text[:300])
+    line = _unlabelled(line.strip())
+    words = _END.split(line, maxsplit=1)[0].split()
+    is_dated = line[len(" ".join(words)) :].lstrip()[:1].isdigit()
+    if is_dated and words and month_number(words[-1].lower().strip(".,")):
+        words.pop()
+    name = " ".join(words).strip(" ,:;@")
+    is_sentence = sum(word.islower() for word in words) > max(len(words) / 2, 1)
+    return name if _is_name(name) and len(words) <= _MAX_WORDS and not is_sentence else None
+
+
+def _has_label(text: str) -> bool:
+    """Whether a line starts as a byline does."""
+    return _LABEL.match(text) is not None
+
+
+def _unlabelled(text: str) -> str:
+    label = _LABEL.match(text)
+    return text[label.end() :] if label else text
+
+
+def _is_name(text: str) -> bool:
+    return len(text) > 1 and any(map(str.isalpha, text)) and not _NO_NAME.search(text)

@@ -10,9 +10,8 @@ from itertools import chain, islice
 
 from webstages.policies.dates import parse_date
 from webstages.stages.convert.fields import checked_metadata, language_tag
-from webstages.stages.convert.html.about.authors import stated_names
-from webstages.stages.convert.html.about.byline import Byline
-from webstages.stages.convert.html.about.statements import Statements
+from webstages.stages.convert.html.about.byline import Byline, stated_names
+from webstages.stages.convert.html.about.structured_data import StructuredData
 from webstages.stages.convert.html.values import HtmlBlocks
 from webstages.stages.page import Metadata
 
@@ -42,9 +41,9 @@ _UNSET = ("1970-01-01", "1969-12-31", "1900-01-01")  # What a zero becomes.
 
 
 def page_metadata(blocks: HtmlBlocks) -> Metadata:
-    """Each field is None unless the page says it."""
+    """The page's metadata. Each field is None unless the page says it."""
     root, body = blocks.parsed.root, blocks.parsed.body
-    stated = Statements(root)
+    stated = blocks.parsed.structured_data
     things = stated.works + stated.pages
     languages = (root.attr("lang"), root.attr("xml:lang"), *stated.meta(*_LANGUAGES))
     language = next(filter(None, map(language_tag, languages)), None)
@@ -81,7 +80,7 @@ def page_metadata(blocks: HtmlBlocks) -> Metadata:
 
 
 def _lone_date(source: bytes) -> str | None:
-    """From JSON-LD that is broken or that a script will insert, if it holds no other date."""
+    """The only `datePublished` in the source, as in JSON-LD that is broken or scripted."""
     if (start := source.find(b"datePublished")) < 0:
         return None
     dates = {found[1].decode() for found in islice(_STATED_DATE.finditer(source, start), 20)}
@@ -90,13 +89,14 @@ def _lone_date(source: bytes) -> str | None:
 
 
 def _by_address(published: str | None, url: str) -> str | None:
+    """The date of publication, corrected or supplied by a day in the URL's path."""
     found = _DATED_PATH.search(url)
     day = parse_date(found[0]) if found else None
     return _own_day(published, day) if published else day
 
 
 def _own_day(stated: str, shown: str | None) -> str:
-    """A byline or an address has the publisher's day, where a time in UTC may have another."""
+    """`shown` if it is within a day of `stated`, since a time in UTC may fall on another."""
     if shown and shown[:7] == stated[:7] and abs(int(shown[8:10]) - int(stated[8:10])) < 2:
         return shown
     return stated
@@ -107,8 +107,8 @@ def _first_date(texts: Iterable[str], language: str | None) -> str | None:
     return next((date for date in dates if date and date not in _UNSET), None)
 
 
-def _author(stated: Statements, byline: Byline) -> str | None:
-    """Many sites state themselves as the author of everything, and show the real one."""
+def _author(stated: StructuredData, byline: Byline) -> str | None:
+    """The stated author, or else the shown one. Many sites state only their own name."""
     sites = {name.lower() for name in stated.meta("og:site_name") + stated.organisations()}
     lists = chain(
         map(stated.authors, stated.works[:3]),

@@ -26,7 +26,7 @@ _OTHER_POST = re.compile(r"(?i)post|article|story|entry|beitrag|artikel|product|
 
 
 def next_url(blocks: HtmlBlocks, links: Links) -> str | None:
-    """On the page's own host. The next article of a blog is no part of this one."""
+    """The URL of the text's next part, on the same host. A blog's next article is none."""
     own = (links.absolute(blocks.parsed.body.url) or "").partition("#")[0]
     name = _file_name(own)
     shown, tries, is_blog = None, 0, False
@@ -102,7 +102,7 @@ def _is_labelled_next(link: Element, url: str, own: str) -> bool:
 
 
 def _is_other_post(link: Element, blocks: HtmlBlocks) -> bool:
-    """Blogs mark their next post as manuals mark their next chapter."""
+    """Whether a `rel=next` link leads to a blog's next post, not to a manual's next chapter."""
     names = (link.attr("class"), link.parent.attr("class"), short_text(link)[:_MAX_LABEL_CHARS])
     if _OTHER_POST.search(" ".join(name[:200] for name in names if name)):
         return True

@@ -1,7 +1,7 @@
 """The learnt part of main-content extraction. `benchmarks/train_extractor.py` makes its file.
 
 It holds weights for the words of a part's names and for the first words of its text, and boosted
-decision trees. A tree is a number, or `[signal, threshold, tree if at most, tree if above]`.
+decision trees. A tree is a number, or `[feature, threshold, tree if at most, tree if above]`.
 """
 
 import json
@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from webstages.stages.convert.html.content.signals import FLAGS, Signals
-from webstages.stages.convert.html.content.survey import Lexicon
+from webstages.stages.convert.html.content.features import FLAGS, Features
+from webstages.stages.convert.html.content.page_stats import Lexicon
 
 MODEL_FILE = Path(__file__).with_name("content_model.json")
 
@@ -24,8 +24,8 @@ _RETURN = "return 1 / (1 + exp(-total))"
 
 class ContentModel(NamedTuple):
     lexicon: Lexicon
-    estimate: Callable[[Signals], float]
-    """From a part's signals, the share of it that is main content."""
+    estimate: Callable[[Features], float]
+    """From a part's features, the share of it that is main content."""
 
 
 def content_model(stored: Mapping[str, Any]) -> ContentModel:
@@ -38,8 +38,8 @@ def shipped_model() -> ContentModel:
     return content_model(json.loads(MODEL_FILE.read_bytes()))
 
 
-def _compiled(trees: Sequence[Any]) -> Callable[[Signals], float]:
-    """As one expression over local variables, trees run five times faster than in a loop."""
+def _compiled(trees: Sequence[Any]) -> Callable[[Features], float]:
+    """The trees as a function: one expression, which runs five times faster than a loop."""
     variables: dict[str, str] = {}
 
     def variable(value: str) -> str:
@@ -48,12 +48,12 @@ def _compiled(trees: Sequence[Any]) -> Callable[[Signals], float]:
     def expression(tree: Any) -> str:
         if not isinstance(tree, list):
             return f"({float(tree)})"
-        signal, threshold, low, high = tree
-        if signal in FLAGS:
-            kinds, bit = FLAGS[signal]
-            test = f"not {variable(f'signals[{kinds!r}]')} & {bit}"
+        feature, threshold, low, high = tree
+        if feature in FLAGS:
+            kinds, bit = FLAGS[feature]
+            test = f"not {variable(f'features[{kinds!r}]')} & {bit}"
         else:  # Python is quickest at comparing two floats.
-            test = f"{variable(f'signals[{signal!r}] + 0.0')} <= {float(threshold)}"
+            test = f"{variable(f'features[{feature!r}] + 0.0')} <= {float(threshold)}"
         return f"({expression(low)} if {test} else {expression(high)})"
 
     lines = ["total = 0.0"]
@@ -63,6 +63,6 @@ def _compiled(trees: Sequence[Any]) -> Callable[[Signals], float]:
         lines += [f"{name} = {value}" for value, name in list(variables.items())[known:]]
         lines += [f"total += {total}", f"if not {_SURELY_NOT} < total < {_SURELY}: {_RETURN}"]
     scope: dict[str, Any] = {"__builtins__": {}, "exp": math.exp}
-    exec("\n ".join(["def estimate(signals):", *lines, _RETURN]), scope)
-    estimate: Callable[[Signals], float] = scope["estimate"]
+    exec("\n ".join(["def estimate(features):", *lines, _RETURN]), scope)
+    estimate: Callable[[Features], float] = scope["estimate"]
     return estimate

@@ -1,14 +1,29 @@
-"""Whether a page is a thread, plainly an article, or neither. Each is read in its own way."""
+"""Whether a page is a thread, plainly an article, or neither. Each is pruned in its own way."""
 
+import re
 from bisect import bisect_left
 from itertools import pairwise
+from typing import NamedTuple
 
-from webstages.stages.convert.html.content.declared import Declared
-from webstages.stages.convert.html.content.families import SERIES_FROM, families_of
-from webstages.stages.convert.html.content.landmarks import path_to
+from webstages.stages.convert.html.about.structured_data import StructuredData
 from webstages.stages.convert.html.content.name_words import CLUTTER, POST, bits
-from webstages.stages.convert.html.content.survey import Survey
+from webstages.stages.convert.html.content.page_stats import (
+    SERIES_FROM,
+    PageStats,
+    path_to,
+    sibling_groups,
+)
 from webstages.stages.convert.html.read.tree import Node
+
+_THREAD_TYPES = frozenset(("DiscussionForumPosting", "QAPage"))
+_PRODUCT_TYPES = frozenset(
+    ("Product", "ProductGroup", "CollectionPage", "product", "product.group")
+)
+_THREAD_ADDRESS = re.compile(
+    r"[/.](?:forums?|foro|community|discuss(?:ions?)?|boards?|bbs)[/.]"
+    r"|/(?:threads?|viewtopic|showthread|questions|comments)[/.]"
+    r"|/(?:issues|pull|topic|t/[^/]{1,200})/[0-9]|/item\?id="
+)
 
 _ARTICLE_CHARS = 500
 _DECLARED_SHARE, _UNDECLARED_SHARE = 0.25, 0.4  # Of the page's prose.
@@ -19,21 +34,44 @@ _LEAD_REACH, _LEADS_ASKED = 400, 3
 _NOT_LEAD = CLUTTER & ~bits(["banner"]) | bits(["caption", "figure", "person", "comment"])
 
 
+class Declared(NamedTuple):
+    """What a page says that it is, in its address, its `meta` tags and its JSON-LD."""
+
+    title: str = ""
+    is_article: bool = False
+    is_thread: bool = False
+    is_product: bool = False
+    """A product, or a collection of them."""
+
+
+def declared(stated: StructuredData, url: str, title: str) -> Declared:
+    types = stated.types
+    return Declared(
+        title,
+        is_article=any(name.endswith(("rticle", "BlogPosting")) for name in types),
+        is_thread=not _THREAD_TYPES.isdisjoint(types) or bool(_THREAD_ADDRESS.search(url.lower())),
+        is_product=not _PRODUCT_TYPES.isdisjoint(types),
+    )
+
+
 class Genre:
+    """The kind of a page. `lead` is the summary under an article's title."""
+
     __slots__ = ("declared", "is_article", "is_thread", "lead")
 
-    def __init__(self, page: Survey, declared: Declared) -> None:
+    def __init__(self, page: PageStats, declared: Declared) -> None:
         self.declared = declared
         item, comments = _item_of_series(page), _prose_in_comments(page)
         self.is_thread = declared.is_thread or (
-            not declared.is_ware
+            not declared.is_product
             and (_has_posts(page, declared, item) or _is_mostly_comments(page, declared, comments))
         )
         self.is_article = not self.is_thread and _is_article(page, declared, item, comments)
         self.lead = _lead(page) if self.is_article else None
 
 
-def _prose_in_comments(page: Survey) -> int:
+def _prose_in_comments(page: PageStats) -> int:
+    """The size of the prose in comments after the core."""
     prose = end = 0
     for box in page.comment_boxes:
         if box.start >= end and box.start >= page.core.end and box.start > page.title_at:
@@ -41,23 +79,23 @@ def _prose_in_comments(page: Survey) -> int:
     return prose
 
 
-def _is_mostly_comments(page: Survey, declared: Declared, comments: int) -> bool:
-    """Such as a link with a few words, and the talk about it."""
+def _is_mostly_comments(page: PageStats, declared: Declared, comments: int) -> bool:
+    """Whether the page is a brief post, with more prose in the comments on it."""
     is_brief = page.prose_in(page.core) < _BRIEF_POST_CHARS
     return is_brief and not declared.is_article and comments > page.prose_in(page.core)
 
 
-def _item_of_series(page: Survey) -> Node | None:
+def _item_of_series(page: PageStats) -> Node | None:
     """One of the like boxes that the core is made of, if it is made of such."""
     boxes = [child for child in page.core.children if not child.is_leaf and child.names]
-    for box, family in zip(boxes, families_of(boxes), strict=True):
-        if family.size > 1 and 3 * family.chars > 2 * (page.core.end - page.core.start):
-            is_series = family.size >= SERIES_FROM or page.named(box)[0] & POST
+    for box, group in zip(boxes, sibling_groups(boxes), strict=True):
+        if group.size > 1 and 3 * group.chars > 2 * (page.core.end - page.core.start):
+            is_series = group.size >= SERIES_FROM or page.named(box)[0] & POST
             return box if is_series else None
     return None
 
 
-def _has_posts(page: Survey, declared: Declared, item: Node | None) -> bool:
+def _has_posts(page: PageStats, declared: Declared, item: Node | None) -> bool:
     """Whether the page's chief prose is in a comment, or in one post of several."""
     marks = _COMMENT if declared.is_article else POST
     if item and page.named(item)[0] & marks:
@@ -68,24 +106,24 @@ def _has_posts(page: Survey, declared: Declared, item: Node | None) -> bool:
             return True
         if kinds and not node.start <= page.title_at < node.end:
             siblings = outer.children
-            if kinds & _COMMENT or families_of(siblings)[siblings.index(node)].size > 1:
+            if kinds & _COMMENT or sibling_groups(siblings)[siblings.index(node)].size > 1:
                 return True
     return False
 
 
-def _is_article(page: Survey, declared: Declared, item: Node | None, comments: int) -> bool:
+def _is_article(page: PageStats, declared: Declared, item: Node | None, comments: int) -> bool:
     """Whether the page is plainly one piece of prose, which can be read more strictly."""
     prose = page.prose_through_core - page.prose_at_core
     if page.manual or prose < _ARTICLE_CHARS:
         return False
     if declared.is_article:
         return prose >= _DECLARED_SHARE * (page.total_prose - comments)
-    if declared.is_ware or item or prose < _UNDECLARED_SHARE_OF_TEXT * (page.total - comments):
+    if declared.is_product or item or prose < _UNDECLARED_SHARE_OF_TEXT * (page.total - comments):
         return False
     return page.core_prose >= _UNDECLARED_SHARE * (page.total_prose - comments)
 
 
-def _lead(page: Survey) -> Node | None:
+def _lead(page: PageStats) -> Node | None:
     """The summary under an article's title: the first plain prose between that and the core."""
     if not page.title:
         return None

@@ -104,6 +104,7 @@ _SUBJECT = re.compile(r"(?<!\S)(?:tag-|category-|follow-up)\S*+")
 
 
 def bits(kinds: Iterable[str]) -> int:
+    """A set of kinds, as one bit each."""
     return sum(BITS[kind] for kind in kinds)
 
 
@@ -117,6 +118,7 @@ def name_words(names: str) -> set[str]:
 
 @lru_cache(8192)
 def kinds_of(word: str) -> int:
+    """The kinds that one word of a name marks, as bits."""
     if word in _BIT_OF_WORD:
         return _BIT_OF_WORD[word]
     return sum({_BIT_OF_STEM[stem] for stem in _STEM.findall(word)})

@@ -112,7 +112,7 @@ _FIRST_WORDS = frozenset(phrase[0] for phrase in _CUE_OF_OPENING)
 
 
 def first_words(block: Node) -> list[str]:
-    """Such as `related`, `posts`. Any number is the empty word."""
+    """The stems of a block's first words, in lower case. Any number is the empty word."""
     return _STEM.findall(_opening(block)[:_OPENING_CHARS].lower())
 
 
@@ -127,7 +127,7 @@ def cues_of(words: list[str]) -> int:
     return cues
 
 
-def last_sign(block: Node) -> str:
+def last_character(block: Node) -> str:
     item: Node | str = block
     while not isinstance(item, str):
         pieces = item.children

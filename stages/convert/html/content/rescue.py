@@ -7,8 +7,8 @@ from operator import attrgetter
 
 from webstages.stages.convert.html.content.genre import Genre
 from webstages.stages.convert.html.content.name_words import POST, bits
-from webstages.stages.convert.html.content.phrases import last_sign
-from webstages.stages.convert.html.content.survey import Survey, count_between
+from webstages.stages.convert.html.content.page_stats import PageStats, count_between
+from webstages.stages.convert.html.content.phrases import last_character
 from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import Node, leaves, text_of
 
@@ -26,8 +26,8 @@ _NOT_SAID = _AWAY | bits(["person", "metadata", "signature", "controls", "footer
 _SAID = bits(["content"])
 
 
-def rescued(node: Node, page: Survey, genre: Genre, post: Node | None) -> list[Node]:
-    """Code, the page's title and lead, and in a post who said what."""
+def rescued(node: Node, page: PageStats, genre: Genre, post: Node | None) -> list[Node]:
+    """What to keep of a dropped part: code, the title and lead, and in a post who said what."""
     if count_between(page.code, node.start, node.end):
         return [node]
     if page.title and node.start <= (genre.lead or page.title).start:
@@ -44,11 +44,11 @@ def rescued(node: Node, page: Survey, genre: Genre, post: Node | None) -> list[N
         names = _names(node)
         if not names and node.start == post.start:  # Unnamed, but where a byline stands.
             names = [leaf for leaf in leaves(node) if _is_short(leaf)][:1]
-        return _in_order(list(_deeds(node)) if names else [], names[:2])
+        return _in_order(list(_actions(node)) if names else [], names[:2])
     return []
 
 
-def _remarks(node: Node, page: Survey) -> Iterator[Node]:
+def _remarks(node: Node, page: PageStats) -> Iterator[Node]:
     """Blocks that read as something that a person wrote, and not as facts about that person."""
     chars = node.end - node.start
     if 2 * node.links >= chars or node.tag in HEADINGS:
@@ -59,12 +59,12 @@ def _remarks(node: Node, page: Survey) -> Iterator[Node]:
     if not node.is_leaf:
         for child in node.children:
             yield from _remarks(child, page)
-    elif chars >= _REMARK_CHARS or kinds & _SAID or last_sign(node) in _SENTENCE_ENDS:
+    elif chars >= _REMARK_CHARS or kinds & _SAID or last_character(node) in _SENTENCE_ENDS:
         yield node
 
 
-def _deeds(byline: Node) -> Iterator[Node]:
-    """Such as `edited May 3`, which tells an editor from the author."""
+def _actions(byline: Node) -> Iterator[Node]:
+    """Lines such as `edited May 3`, which tell an editor from the author."""
     return (leaf for leaf in leaves(byline) if "action" in leaf.names and "time" in leaf.names)
 
 

@@ -1,19 +1,30 @@
-"""`html.main_content`: read a page without its menus, then drop its clutter."""
+"""`html.main_content`: read a page without its menus, drop its clutter, and say what went."""
+
+import re
 
 from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages.pipeline import Pipeline
+from webstages.pipeline import Pipeline, checkpoint
 from webstages.policies import Steps
-from webstages.stages.convert.html.content.declared import declared
-from webstages.stages.convert.html.content.left_out import note_on
-from webstages.stages.convert.html.content.main_content import keep_main_content
+from webstages.stages.convert.html.content.genre import declared
+from webstages.stages.convert.html.content.name_words import bits
+from webstages.stages.convert.html.content.phrases import CUES
+from webstages.stages.convert.html.content.pruning import Pruned, keep_main_content
+from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 
 _INDEX_CHARS = 1200
 
+_NOTED_CLUTTER_CHARS = 200
+_LEAST_CHARS = 40
+_MAY_BE_OPINION = re.compile(r"omm?ent|epl[yi]|eview|estimon|ewertung|e[zc]ension|pinie|eacties")
+_COMMENT, _REVIEW = bits(["comment"]), bits(["review"])
+_NOT_OPINION = bits(["form", "related", "controls", "navigation"])
+
 
 def main_content(read: Pipeline[ParsedHtml, HtmlBlocks], parsed: ParsedHtml) -> Steps[HtmlBlocks]:
+    """The page's blocks without its menus and clutter. A page of only menus keeps them."""
     outcome = yield from read(evolve(parsed, skips_menus=True))
     if isinstance(outcome, Failure):
         return outcome
@@ -23,6 +34,50 @@ def main_content(read: Pipeline[ParsedHtml, HtmlBlocks], parsed: ParsedHtml) -> 
         # Then the links are what the page is for.
         if isinstance(whole, Failure) or whole.unwrap().counts.chars > _INDEX_CHARS:
             return whole
-    says = declared(parsed.root, parsed.body.url, blocks.title)
-    note = note_on(keep_main_content(blocks.tree, blocks.counts, says), blocks.counts.navigation)
-    return Success(evolve(blocks, notes=(*blocks.notes, note)) if note else blocks)
+    says = declared(blocks.parsed.structured_data, parsed.body.url, blocks.title)
+    pruned = keep_main_content(blocks.tree, blocks.counts, says)
+    note = _note(pruned, blocks.counts.navigation)
+    notes = (*blocks.notes, note) if note else blocks.notes
+    return Success(evolve(blocks, tree=pruned.tree, notes=notes))
+
+
+def _note(pruned: Pruned, menus: int) -> str | None:
+    """The note on what was left out, or None if that was next to nothing."""
+    comments, reviews = _opinion_chars(pruned)
+    if pruned.dropped_chars < _NOTED_CLUTTER_CHARS and menus <= 1 and not comments + reviews:
+        return None
+    sizes = {
+        "readers' comments": comments,
+        "reviews": reviews,
+        "text that looked like clutter": pruned.dropped_chars - comments - reviews,
+    }
+    parts = ["menus", *(f"{size:,} characters of {what}" for what, size in sizes.items() if size)]
+    if len(parts) > 1:
+        parts[-1] = f"and {parts[-1]}"
+    return f"Main content only. Left out: {', '.join(parts)}. whole_page keeps them."
+
+
+def _opinion_chars(pruned: Pruned) -> tuple[int, int]:
+    """How many of the dropped characters are readers' comments, and how many are reviews."""
+    page, chars = pruned.page, pruned.dropped_chars
+    sizes = {_COMMENT: 0, _REVIEW: 0}
+    pending = [(node, 0) for node in pruned.dropped]
+    while pending:
+        checkpoint()
+        node, kind = pending.pop()
+        if node.end - node.start - node.links < _LEAST_CHARS and not kind:
+            continue
+        if kind or _MAY_BE_OPINION.search(node.names):
+            kinds = page.named(node)[0]
+            if kinds & _NOT_OPINION and node.end - node.start < 10 * _LEAST_CHARS:
+                continue
+            kind = kind or kinds & _COMMENT or kinds & _REVIEW
+        if not node.is_leaf:
+            first = node.children[0] if node.children else node
+            if not kind and first.tag in HEADINGS and page.opening(first)[0] & CUES["comment"]:
+                kind = _COMMENT
+            pending += [(child, kind) for child in node.children]
+        elif kind and node.tag not in HEADINGS:
+            sizes[kind] += node.end - node.start
+    comments, reviews = (min(size, chars) * (size >= _LEAST_CHARS) for size in sizes.values())
+    return comments, min(reviews, chars - comments)

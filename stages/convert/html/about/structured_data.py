@@ -1,6 +1,7 @@
 """What a page states of itself for machines: JSON-LD and `meta` elements."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -14,26 +15,36 @@ _MAX_ELEMENTS = 1000
 _MAX_JSON_CHARS = 500_000
 _MAX_THINGS = 200
 _MAX_VALUE_CHARS = 2000
+_TYPED_ELEMENTS, _TYPED_CHARS = 150, 20_000
+_TYPE = re.compile(r'"@type"\s{0,9}:\s{0,9}\[?\s{0,9}"(\w{1,40})')
 _WORKS = (
     *("Article", "Posting", "Question", "Recipe", "HowTo", "Report", "Review", "Dataset"),
     *("CreativeWork", "Episode", "Thesis", "Chapter"),
 )
 
 
-class Statements:
-    """`works` are the articles and threads that a page says it is. `pages` is the page itself."""
+class StructuredData:
+    """A page's JSON-LD and `meta` elements, read once for all who ask.
+
+    `works` are the articles and threads that it says it is, and `pages` the page itself. `types`
+    has its `og:type`, and the schema.org types at any depth, even of JSON that does not parse.
+    """
 
     def __init__(self, root: Element) -> None:
         self._metas: dict[str, list[Element]] = {}
         self._things: list[Thing] = []
+        self.types: set[str] = set()
         room = _MAX_JSON_CHARS
-        for element in islice(root.iter_elements(("meta", "script")), _MAX_ELEMENTS):
+        for at, element in enumerate(islice(root.iter_elements(("meta", "script")), _MAX_ELEMENTS)):
             attr = element.attr
             if element.tag == "meta":
                 if name := attr("property") or attr("name") or attr("http-equiv") or _own(element):
                     self._metas.setdefault(name.strip().lower(), []).append(element)
+                if name == "og:type" and at < _TYPED_ELEMENTS:
+                    self.types.add((attr("content") or "").strip().lower())
             elif "ld+json" in (attr("type") or "").lower() and room > 0:
                 room -= len(text := element.text)
+                self.types.update(_TYPE.findall(text, 0, _TYPED_CHARS))
                 self._things += islice(_things(_parsed(text)), _MAX_THINGS) if room > 0 else ()
         del self._things[_MAX_THINGS:]
         kinds = [(thing, _texts(thing.get("@type"))) for thing in self._things]
@@ -51,7 +62,7 @@ class Statements:
         return [text for key in keys for thing in things for text in _texts(thing.get(key))]
 
     def authors(self, thing: Thing) -> list[str]:
-        """Their names. One may be given by the id of a thing that stands elsewhere."""
+        """The names of a thing's authors. One may be given by the id of another thing."""
         names = []
         for author in _listed(thing.get("author") or thing.get("creator"))[:20]:
             if isinstance(author, dict):
@@ -67,19 +78,19 @@ class Statements:
         return not kinds.isdisjoint(("Product", "product", "CollectionPage", "SearchResultsPage"))
 
     def organisations(self) -> list[str]:
-        """The names of those that the page mentions, its publisher among them."""
+        """The names of the organisations that the page mentions, such as its publisher."""
         roles = (work.get(role) for work in self.works[:3] for role in ("author", "publisher"))
         things = [*self._things, *(thing for role in roles for thing in _things(role))]
         return self.values([t for t in things if "Organization" in _texts(t.get("@type"))], "name")
 
 
 def _own(meta: Element) -> str | None:
-    """Microdata in the body may be about a comment or a product, and is read with the byline."""
+    """The `itemprop` of a `meta` in the head. One in the body may be about a comment."""
     return meta.attr("itemprop") if meta.parent.tag == "head" else None
 
 
 def _parsed(text: str) -> Any:
-    """Sites wrap it in comments or CDATA, and leave line ends in its strings."""
+    """The JSON in a script, or None. Sites wrap it in comments, and break its strings."""
     start = text.find("[" if text.lstrip().startswith("[") else "{")
     try:
         return json.JSONDecoder(strict=False).raw_decode(text, max(start, 0))[0]
@@ -88,7 +99,7 @@ def _parsed(text: str) -> Any:
 
 
 def _things(value: Any, depth: int = 0) -> Iterator[Thing]:
-    """Those at the top and their main subjects, but not a list's items or a product's reviews."""
+    """The objects at the top and their main subjects: no list items, and no reviews."""
     for thing in _listed(value)[:_MAX_THINGS]:
         if isinstance(thing, dict) and depth < 3:
             yield thing

@@ -1,30 +1,35 @@
 """The numbers by which a part of a page is judged, each with its name and meaning.
 
-To add one, add a line to `measure` and train again. Sizes and places count characters of visible
-text. Prose is the text of blocks that are long apart from their links.
+To add one, add a line to `features_of` and train again. `page_stats` explains the terms.
 """
 
 from bisect import bisect_left
 
-from webstages.stages.convert.html.content.families import Family
 from webstages.stages.convert.html.content.genre import Genre
 from webstages.stages.convert.html.content.name_words import BITS, CLUTTER
-from webstages.stages.convert.html.content.phrases import CUES, last_sign
-from webstages.stages.convert.html.content.survey import Parent, Survey, count_between
+from webstages.stages.convert.html.content.page_stats import (
+    PageStats,
+    Parent,
+    SiblingGroup,
+    count_between,
+)
+from webstages.stages.convert.html.content.phrases import CUES, last_character
 from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import Node
 
-Signals = dict[str, float]
+Features = dict[str, float]
 _SETS = {"named": BITS, "under": BITS, "says": CUES}
 FLAGS = {f"{of}_{kind}": (of, bit) for of, kinds in _SETS.items() for kind, bit in kinds.items()}
-"""Signals such as `named_footer`: one bit of a signal that holds a set of kinds."""
+"""Features such as `named_footer`: one bit of a feature that holds a set of kinds."""
 
 _TAGS = {"div": 0, "p": 1, "li": 2, "ul": 3, "ol": 3, "table": 4, **dict.fromkeys(HEADINGS, 7)}
 _ENDINGS = {**dict.fromkeys('.。।”“"»', 3), **dict.fromkeys("!?！？", 2), ":": 1, "…": -1}
 _FAR = 9999
 
 
-def measure(page: Survey, genre: Genre, node: Node, parent: Parent, family: Family) -> Signals:
+def features_of(
+    page: PageStats, genre: Genre, node: Node, parent: Parent, group: SiblingGroup
+) -> Features:
     start, end, total, total_prose = node.start, node.end, page.total, page.total_prose
     outer, core, story, main, blocks = parent.node, page.core, page.story, page.main, page.blocks
     branch = parent.branch or node
@@ -39,7 +44,7 @@ def measure(page: Survey, genre: Genre, node: Node, parent: Parent, family: Fami
     following = blocks[last] if last < len(blocks) else node
     preceding = blocks[first - 1] if first else node
     kinds, name_weight = page.named(node)
-    cues, first_weight = page.opening(opener(page, node))
+    cues, first_weight = page.opening(first_block(page, node))
     is_outside_main = main and (end <= main.start or main.end <= start)
     return {
         "name_words": name_weight,  # The learnt weight of the words in its names.
@@ -59,10 +64,10 @@ def measure(page: Survey, genre: Genre, node: Node, parent: Parent, family: Fami
         "controls": count_between(page.controls, start, end + 1),  # Buttons and fields in it.
         "images": count_between(page.images, start, end + 1),  # Described pictures in it.
         "tag": _TAGS.get(node.tag, 6),  # What sort of block it is.
-        "ending": _ENDINGS.get(last_sign(blocks[last - 1]), 0),  # How like a sentence it ends.
-        "twins": family.size,  # Siblings from its template, with itself.
-        "twins_share": family.chars / total,  # Their size against the page's.
-        "twins_of_parent": family.chars / outer_chars,  # And against its parent's.
+        "ending": _ENDINGS.get(last_character(blocks[last - 1]), 0),  # How like a sentence it ends.
+        "group_size": group.size,  # Siblings from its template, with itself.
+        "group_share": group.chars / total,  # Their size against the page's.
+        "group_of_parent": group.chars / outer_chars,  # And against its parent's.
         "series": parent.series.size,  # The posts or cards, one of which holds it.
         "series_share": parent.series.chars / total,  # Their size against the page's.
         "ancestor_name_words": parent.name_weight,  # `name_words` around it, the nearest most.
@@ -92,7 +97,7 @@ def measure(page: Survey, genre: Genre, node: Node, parent: Parent, family: Fami
         "article": genre.is_article,  # Whether the page is plainly one piece of prose.
         "declared_article": genre.declared.is_article,  # Whether it says that it is an article,
         "declared_thread": genre.is_thread,  # a thread,
-        "declared_ware": genre.declared.is_ware,  # or for sale.
+        "declared_product": genre.declared.is_product,  # or for sale.
         "named": kinds,  # The kinds that its names mention: see `FLAGS`.
         "under": parent.kinds,  # The same, of its ancestors.
         "says": cues,  # The kinds of phrase that it starts with.
@@ -102,6 +107,6 @@ def measure(page: Survey, genre: Genre, node: Node, parent: Parent, family: Fami
     }
 
 
-def opener(page: Survey, node: Node) -> Node:
-    """Its first block that has text."""
+def first_block(page: PageStats, node: Node) -> Node:
+    """A part's first block that has text."""
     return page.blocks[bisect_left(page.starts, node.start + 1) - 1]

@@ -1,31 +1,68 @@
-"""What is known of a whole page before any part of it is judged."""
+"""What is known of a whole page before any part of it is judged.
 
-from bisect import bisect_left
-from collections.abc import Mapping
+Sizes and positions count characters of visible text. *Prose* is the text of blocks that are long
+apart from their links. The *core* is the part with the most prose close under it: in an article,
+its body. A *series* is three or more siblings from one template, such as posts or cards.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping
+from heapq import nlargest
 from itertools import accumulate, repeat
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from webstages.stages.convert.html.content.families import SERIES_FROM, Family
-from webstages.stages.convert.html.content.landmarks import (
-    around,
-    find_core,
-    path_to,
-    title_heading,
-)
+from attrs import define
+
 from webstages.stages.convert.html.content.name_words import (
     CLUTTER,
+    bits,
     kinds_of,
     name_words,
 )
 from webstages.stages.convert.html.content.phrases import cues_of, first_words
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.rules import HEADINGS
-from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.read.tree import Node, text_of
+
+SERIES_FROM = 3
+_TEMPLATE_CHARS = 12  # Further on, names tend to hold an id or a state.
 
 PROSE_CHARS = 90
 _WRAPPER_SHARE, _WHOLE_SHARE = 0.3, 0.85
 _MANUAL_CODE_BLOCKS = 3
 _UNOPENED = HEADINGS | {"table"}
+
+_HEADINGS_ASKED = 30
+_LEAST_TITLE_CHARS, _TITLE_START_CHARS, _MOST_TITLE_CHARS = 8, 24, 300
+_CORES_ASKED = 6
+_BESIDE = bits(["comment", "review", "footer", "consent", "overlay", "related", "side"])
+_BESIDE_FACTOR = 0.2
+_BEFORE_TITLE_FACTOR = 0.3
+_START = attrgetter("start")
+
+
+@define(eq=False)
+class SiblingGroup:
+    """Siblings that come from one template: how many they are, and their size together."""
+
+    size: int = 0
+    chars: int = 0
+
+
+def sibling_groups(siblings: list[Node]) -> list[SiblingGroup]:
+    """For each sibling, its group."""
+    by_template: dict[str, SiblingGroup] = {}
+    groups = []
+    for node in siblings:
+        template = node.tag + node.names[:_TEMPLATE_CHARS]
+        group = by_template.get(template)
+        if group is None:
+            group = by_template[template] = SiblingGroup()
+        group.size += 1
+        group.chars += node.end - node.start
+        groups.append(group)
+    return groups
 
 
 class Lexicon(NamedTuple):
@@ -35,46 +72,35 @@ class Lexicon(NamedTuple):
     first_words: Mapping[str, float]
 
 
+@define(eq=False)
 class Parent:
     """A part whose children are being judged, and what it passes down to them."""
 
-    __slots__ = (
-        "branch",
-        "branch_kinds",
-        "depth",
-        "kinds",
-        "name_weight",
-        "node",
-        "prose",
-        "series",
-    )
-
-    def __init__(self, node: Node, series: Family) -> None:
-        self.node = node
-        self.series = series
-        """The nearest family of several that it belongs to, itself or through an ancestor."""
-        self.kinds = 0
-        """What it and its ancestors are named as."""
-        self.name_weight = 0.0
-        self.prose: tuple[int, int] | None = None
-        """The prose before it and through it, once that has been asked for."""
-        self.depth = 0
-        self.branch: Node | None = None
-        """Its outermost ancestor that does not hold the title."""
-        self.branch_kinds = 0
-        """What it and its ancestors within the branch are named as."""
+    node: Node
+    series: SiblingGroup
+    """The nearest group of several that it belongs to, itself or through an ancestor."""
+    kinds: int = 0
+    """What it and its ancestors are named as."""
+    name_weight: float = 0.0
+    prose: tuple[int, int] | None = None
+    """The prose before it and through it, once that has been asked for."""
+    depth: int = 0
+    branch: Node | None = None
+    """Its outermost ancestor that does not hold the title."""
+    branch_kinds: int = 0
+    """What it and its ancestors within the branch are named as."""
 
 
-class Survey:
+class PageStats:
     """Running totals over a page's blocks, from which any part's numbers take a few look-ups."""
 
-    def __init__(self, root: Node, page: Builder, title: str, lexicon: Lexicon) -> None:
+    def __init__(self, root: Node, counts: Builder, title: str, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._known_names: dict[str, tuple[int, float]] = {"": (0, 0.0)}
         self._known_openings: dict[Node, tuple[int, float]] = {}
         self._cores: list[tuple[int, Node]] = []
         self.total = max(root.end, 1)
-        self.controls, self.images = page.controls, page.images
+        self.controls, self.images = counts.controls, counts.images
         self.main: Node | None = None
         self.blocks: list[Node] = []
         self.prose_blocks: list[Node] = []
@@ -90,11 +116,11 @@ class Survey:
         self.code = code = [block.start for block in self.blocks if block.tag == "pre"]
         self.manual = around(root, code[0], code[-1]) if len(code) >= _MANUAL_CODE_BLOCKS else None
         """The smallest part that holds all the code, on a page that has much of it."""
-        self.title = title_heading(self.headings, title)
+        self.title = _title_heading(self.headings, title)
         self.title_at = self.title.start if self.title else 0
         self.prose_at_title = self.prose_before(self.title_at)
         self.links_at_title = self.links[bisect_left(self.starts, self.title_at)]
-        self.core_prose, self.core = find_core(
+        self.core_prose, self.core = _find_core(
             root, self._cores, self.title_at, lambda node: self.named(node)[0]
         )
         self.path_to_core = path = path_to(root, self.core)
@@ -104,7 +130,7 @@ class Survey:
         self.prose_through_core = self.prose_before(self.core.end)
 
     def _collect(self, node: Node) -> int:
-        """Returns the prose that stands directly in the node."""
+        """List the blocks under a node, and return the size of the prose directly in it."""
         own = nested = 0
         blocks = self.blocks
         for child in node.children:
@@ -161,9 +187,10 @@ class Survey:
             node.start <= m.start and m.end <= node.end for m in marks
         )
 
-    def descend(self, outer: Parent, node: Node, family: Family) -> Parent:
+    def descend(self, outer: Parent, node: Node, group: SiblingGroup) -> Parent:
+        """A child of `outer`, as the parent of its own children."""
         kinds, weight = self.named(node)
-        inner = Parent(node, family if family.size >= SERIES_FROM else outer.series)
+        inner = Parent(node, group if group.size >= SERIES_FROM else outer.series)
         inner.kinds = outer.kinds | kinds
         inner.name_weight = outer.name_weight * 0.7 + weight
         inner.depth = outer.depth + 1
@@ -174,4 +201,54 @@ class Survey:
 
 
 def count_between(positions: list[int], start: int, end: int) -> int:
+    """How many of some sorted positions lie from `start` up to `end`."""
     return bisect_left(positions, end) - bisect_left(positions, start) if positions else 0
+
+
+def _title_heading(headings: list[Node], title: str) -> Node | None:
+    """The heading that says most of the page's `title`, since an `h1` may hold the site's name."""
+    firsts = [heading for heading in headings if heading.tag == "h1"]
+    best, most = (firsts[0] if firsts else None), 0
+    title = " ".join(title.lower().split())
+    for heading in [*firsts[:_HEADINGS_ASKED], *headings[:_HEADINGS_ASKED]]:
+        if max(most, _LEAST_TITLE_CHARS) < heading.end - heading.start < _MOST_TITLE_CHARS:
+            if heading.tag != "h1" and 2 * most > len(title):
+                break
+            text = " ".join(text_of(heading.children).lower().split())
+            if text in title or (title[_TITLE_START_CHARS:] and title[:_TITLE_START_CHARS] in text):
+                best, most = heading, heading.end - heading.start
+    return best
+
+
+def _find_core(
+    root: Node, candidates: list[tuple[int, Node]], title_at: int, kinds: Callable[[Node], int]
+) -> tuple[int, Node]:
+    """The core and the size of its prose. Comments and side boxes seldom are the core."""
+    best, most = (0, root), 0.0
+    for prose, node in nlargest(_CORES_ASKED, candidates, key=itemgetter(0)):
+        if prose <= most:
+            break
+        worth = prose * (_BEFORE_TITLE_FACTOR if node.end <= title_at else 1.0)
+        own = (part for part in path_to(root, node) if not part.start <= title_at < part.end)
+        if any(kinds(part) & _BESIDE for part in own):
+            worth *= _BESIDE_FACTOR
+        if worth > most:
+            best, most = (prose, node), worth
+    return best
+
+
+def path_to(root: Node, node: Node) -> list[Node]:
+    """The parts from the root down to the node."""
+    path = [root]
+    while root is not node and not root.is_leaf and root.children:
+        root = root.children[bisect_right(root.children, node.start, key=_START) - 1]
+        path.append(root)
+    return path
+
+
+def around(node: Node, first: int, last: int) -> Node:
+    """The smallest part that holds both positions, but none smaller than the `main` landmark."""
+    for child in () if node.is_leaf or "<main" in node.names else node.children:
+        if child.start <= first and last < child.end:
+            return around(child, first, last)
+    return node

@@ -1,0 +1,201 @@
+"""How likely a part of a page is to be content: the model's estimate, and the rules above it.
+
+The model learns from labels, which often leave out real content. The rules keep that content.
+"""
+
+from webstages.pipeline import checkpoint
+from webstages.stages.convert.html.content.content_model import ContentModel
+from webstages.stages.convert.html.content.features import features_of
+from webstages.stages.convert.html.content.genre import Genre
+from webstages.stages.convert.html.content.name_words import CLUTTER, POST, bits
+from webstages.stages.convert.html.content.page_stats import (
+    SERIES_FROM,
+    PageStats,
+    Parent,
+    SiblingGroup,
+    count_between,
+)
+from webstages.stages.convert.html.read.rules import HEADINGS
+from webstages.stages.convert.html.read.tree import Node
+
+_SHARED_VERDICT_CHARS = 2000
+_SHARED_IN_ARTICLE_CHARS = 250
+_TEMPLATE_CHARS = 10
+
+UNSURE = 0.5
+LIKELY = 0.6
+PROSE_LINK_SHARE = 0.3
+SHORT_CHARS = 100
+
+_PULL_OF_PREVIOUS = 0.25
+_SMALL_PAGE_CHARS = 1000
+_REPLY_LINK_SHARE = 0.6
+_BODY = bits(["content"])
+_HEADER = bits(["banner"])
+_REPLY = bits(["comment"])
+_ABOUT = bits(["metadata", "person"])
+_FORM, _SHARING = bits(["form"]), bits(["sharing"])
+_NOT_REPLY = CLUTTER & ~_FORM & ~_SHARING | _ABOUT
+_AWAY = bits(["side", "related", "footer", "overlay", "consent"])
+_NOT_PLAIN = CLUTTER | _ABOUT | bits(["caption", "figure", "teaser", "comment"])
+_SURELY_CLUTTER, _SURELY_FACTOR = bits(["consent", "overlay"]), 0.1
+_MOSTLY_CLUTTER = bits(["controls", "navigation", "related", "sharing", "signature"])
+_MOSTLY_FACTOR = 0.3
+_TEXT_TAGS = frozenset(("p", "ul", "ol", "dl", "blockquote", "li"))
+_LONG_CHARS = 300
+_DETAIL_CHARS = 25
+_PREAMBLE_CHARS = 300
+
+
+class Classifier:
+    """Judges the parts of one page, and remembers the model's estimates."""
+
+    def __init__(self, page: PageStats, genre: Genre, model: ContentModel) -> None:
+        self._page = page
+        self._genre = genre
+        self._model = model
+        self._estimates: dict[object, float] = {}
+        self._shared_below = _SHARED_IN_ARTICLE_CHARS if genre.is_article else _SHARED_VERDICT_CHARS
+
+    def share(
+        self, node: Node, kinds: int, parent: Parent, group: SiblingGroup, previous: float
+    ) -> float:
+        """The share of a part that is content. `previous` is that of the sibling before."""
+        page, genre = self._page, self._genre
+        if _is_on_small_page(page, kinds):
+            return 1.0
+        if page.manual and _is_in_manual(page, page.manual, node, kinds, parent):
+            return 1.0
+        if genre.is_article:
+            if _is_of_article(page, genre, node, kinds, parent):
+                return 1.0
+        elif _is_detail_of_item(node, kinds, parent):
+            return UNSURE
+        share = self._estimate(node, kinds, parent, group)
+        if previous < UNSURE and node.start > page.title_at:
+            share = _lowered_after_clutter(share, previous)
+        if share < LIKELY and (
+            _is_body_of_post(genre, node, kinds, parent)
+            or (genre.is_thread and _is_reply(page, node, kinds, parent))
+        ):
+            return LIKELY
+        return share
+
+    def _estimate(self, node: Node, kinds: int, parent: Parent, group: SiblingGroup) -> float:
+        # The same part of each post or card gets one verdict, which is fairer and quicker.
+        series = group if group.size >= SERIES_FROM else parent.series
+        chars = node.end - node.start
+        key: object = node
+        if series.size and chars < self._shared_below and not self._is_paragraph(node, parent):
+            template = (node.tag, node.names[:_TEMPLATE_CHARS], kinds, parent.depth)
+            key = (series.chars, template, chars.bit_length() // 2, 2 * node.links > chars)
+        share = self._estimates.get(key)
+        if share is None:
+            checkpoint()
+            share = self._model.estimate(features_of(self._page, self._genre, node, parent, group))
+            share = self._estimates[key] = _lowered_by_name(share, kinds)
+        return share
+
+    def _is_paragraph(self, node: Node, parent: Parent) -> bool:
+        """Whether it is one of an article's paragraphs, which look alike but are no series."""
+        return self._genre.is_article and parent.node is self._page.core and node.is_leaf
+
+
+def _is_on_small_page(page: PageStats, kinds: int) -> bool:
+    """Whether the page is too small to gain by pruning, and the part is not named as clutter."""
+    return page.total < _SMALL_PAGE_CHARS and not kinds & CLUTTER
+
+
+def _is_in_manual(page: PageStats, manual: Node, node: Node, kinds: int, parent: Parent) -> bool:
+    """Whether it stands among the code of a manual, whose linked signatures look like menus."""
+    is_near_title = page.title and 0 < manual.start - page.title_at < _PREAMBLE_CHARS
+    start = page.title_at if is_near_title else manual.start
+    if parent.kinds & POST or not start <= node.start < manual.end:
+        return False
+    chars = node.end - node.start
+    is_prose = chars > SHORT_CHARS and node.links < PROSE_LINK_SHARE * chars
+    return is_prose or not kinds & CLUTTER & ~_HEADER
+
+
+def _is_of_article(page: PageStats, genre: Genre, node: Node, kinds: int, parent: Parent) -> bool:
+    """Whether it is an article's title, lead or running text, or holds the article's body."""
+    if node is page.title or node is genre.lead or node in page.path_to_core:
+        return True
+    if parent.node is not page.core:
+        return False
+    is_most_of_core = 2 * (node.end - node.start) > page.core.end - page.core.start
+    return (is_most_of_core and node.tag == "table") or _is_running_text(page, node, kinds)
+
+
+def _is_running_text(page: PageStats, node: Node, kinds: int) -> bool:
+    """Whether a part of an article's body is a plain paragraph, list or table, however short."""
+    if kinds & _NOT_PLAIN:
+        return False
+    if node.tag == "table":
+        return True
+    chars = node.end - node.start
+    if not (node.is_leaf or node.tag in _TEXT_TAGS) or node.links > PROSE_LINK_SHARE * chars:
+        return False
+    if chars >= _LONG_CHARS and page.prose_before(node.end) < page.prose_through_core:
+        return True
+    return not page.opening(node)[0]
+
+
+def _is_detail_of_item(node: Node, kinds: int, parent: Parent) -> bool:
+    """Whether it is a few plain words in a card or a post: a price, a date or a state."""
+    is_brief = node.end - node.start < _DETAIL_CHARS and not node.links
+    return is_brief and not kinds & CLUTTER and parent.series.size > 0
+
+
+def _is_body_of_post(genre: Genre, node: Node, kinds: int, parent: Parent) -> bool:
+    """Whether it is named as the text of one of several posts, which may be very short."""
+    is_body = kinds & _BODY and not kinds & CLUTTER and not node.links
+    is_one_of_several = genre.is_thread or (parent.series.size and not genre.is_article)
+    return bool(is_body and parent.kinds & POST and is_one_of_several)
+
+
+def _is_reply(page: PageStats, node: Node, kinds: int, parent: Parent) -> bool:
+    """Whether it is a comment, which in a thread is content."""
+    if kinds & _NOT_REPLY or parent.branch_kinds & _AWAY or node.start < page.title_at:
+        return False
+    if node.links > _REPLY_LINK_SHARE * (node.end - node.start):
+        return False
+    if kinds & _FORM and count_between(page.controls, node.start, node.end + 1):
+        return False
+    if page.prose_in(node):
+        return bool((kinds | parent.branch_kinds) & POST)
+    return bool(kinds & _REPLY and not kinds & _SHARING)
+
+
+def heads_content(page: PageStats, heading: Node, following: Node) -> bool:
+    """Whether a heading belongs to the text after it, and is no phrase such as "Related"."""
+    if following.tag in HEADINGS or page.opening(heading)[0]:
+        return False
+    is_plain = not heading.links and not page.named(heading)[0] & CLUTTER
+    return is_plain or page.prose_in(following) > 0
+
+
+def labels_content(node: Node) -> bool:
+    """Whether the reader marked it as a tab's label or an accordion's question."""
+    return "<label" in node.names
+
+
+def is_asked_for(node: Node) -> bool:
+    """Whether the reader marked it as a page's own index, or a pop-up that the text opens."""
+    return "<index" in node.names or "<revealed" in node.names
+
+
+def _lowered_by_name(share: float, kinds: int) -> float:
+    """The share, lowered for names that mean clutter more surely than the model can learn."""
+    if kinds & _SURELY_CLUTTER:
+        return _with_odds_times(share, _SURELY_FACTOR)
+    return _with_odds_times(share, _MOSTLY_FACTOR) if kinds & _MOSTLY_CLUTTER else share
+
+
+def _lowered_after_clutter(share: float, previous: float) -> float:
+    """The share, lowered for following clutter, since content is mostly in one piece."""
+    return _with_odds_times(share, (previous / (1 - previous)) ** _PULL_OF_PREVIOUS)
+
+
+def _with_odds_times(share: float, factor: float) -> float:
+    return share * factor / (share * factor + 1 - share)
