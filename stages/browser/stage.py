@@ -7,11 +7,12 @@ from returns.result import Failure, Success
 
 from webstages.pipeline import Compute, Pipeline, wrapper
 from webstages.policies import Code, Problem, Steps
+from webstages.policies.message import Topic, topic_of
 from webstages.stages.browser.effect import Departure, Incident, Render, Rendering
 from webstages.stages.browser.notes import NOT_RENDERED, RENDERED, SHRUNK, shortfalls
 from webstages.stages.browser.requests import decide, load
 from webstages.stages.convert.body import Body, body_of
-from webstages.stages.convert.html.about.emptiness import SCRIPT_NOTES, may_gain_text
+from webstages.stages.convert.html.about.emptiness import may_gain_text
 from webstages.stages.convert.html.engines import load_engine
 from webstages.stages.convert.html.steps import is_html
 from webstages.stages.effects import Reply, Response
@@ -108,7 +109,7 @@ def _redirect(response: Response, location: str) -> Redirect:
 
 
 def _noted(document: Document, *notes: str) -> Document:
-    kept = (note for note in document.notes if note not in SCRIPT_NOTES)
+    kept = (note for note in document.notes if topic_of(note) != Topic.NEEDS_BROWSER)
     return evolve(document, notes=(*notes, *kept))
 
 

@@ -9,6 +9,7 @@ from returns.result import Failure, Success
 from webstages.pipeline.effects import Compute
 from webstages.policies import Code, Problem, Steps
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED
+from webstages.stages.convert.fields import language_tag
 from webstages.stages.effects import Summarize
 from webstages.stages.fetch.truncate import excerpt_budget, excerpts, for_model, may_quote
 from webstages.stages.markdown.scan import last_break
@@ -22,8 +23,6 @@ _DATE = re.compile(
     r"[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
     r"(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?(?:Z|[+-][0-9]{2}:?[0-9]{2})?)?"
 )
-# A language, a script and a region. The further parts that a tag may have could spell words.
-_LANGUAGE = re.compile(r"(?ai)[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-[0-9]{3})?(?=-|\Z)")
 _SHORT_ID = re.compile(r"[\w.:=-]{1,64}")
 
 
@@ -101,7 +100,7 @@ def _without_page_words(found: Answer) -> Answer:
     checked = Metadata(
         published=_start_of(said.published, _DATE),
         modified=_start_of(said.modified, _DATE),
-        language=_start_of(said.language, _LANGUAGE),
+        language=language_tag(said.language),
     )
     places = tuple(Passage(_unquoting(p.url), "", p.offset, "") for p in found.passages)
     return evolve(found, metadata=checked, passages=places, matches=None)

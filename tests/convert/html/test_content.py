@@ -1,4 +1,8 @@
 import pytest
+from returns.result import Success
+
+from webstages.pipeline import stage
+from webstages.stages.convert.html.read.tree import text_of
 
 PROSE = (
     "The harbour was dredged in the spring, and ships of twice the draught can now tie up there. "
@@ -76,6 +80,24 @@ def test_an_article_loses_its_clutter_and_says_so(document):
     assert page.notes[0].startswith("Main content only. Left out: menus")
     assert all(word in whole.markdown for word in ("cookies", "Related", "©", "Section number 3"))
     assert whole.notes == ()
+
+
+def test_pruning_leaves_the_blocks_that_it_was_given(fake_web):
+    given = []
+
+    def remember(blocks):
+        given.append((blocks.tree, text_of([blocks.tree])))
+        return Success(blocks)
+
+    copies = f"<div class=wide><p>{PROSE}</div><div class=narrow><p>{PROSE}</div>"
+    html = CHROME.format("<h1>Harbour news</h1>" + f"<p>{PROSE * 3}</p>" * 6 + copies)
+    web = fake_web.page("https://example.com/", html).web(
+        fetch_pipeline=lambda default: default.insert_after("html.read", stage("seen", remember))
+    )
+    assert "cookies" not in web.fetch("https://example.com/", "a").unwrap().text
+    [(tree, text)] = given
+    assert "cookies" in text
+    assert text_of([tree]) == text
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from typing import Any
 
 from attrs import evolve
 
+from webstages.policies.message import Message, Topic
 from webstages.policies.url import browser_href
 from webstages.stages.convert.html.engines.element import Element, contains
 from webstages.stages.convert.html.engines.parts import part_of
@@ -26,8 +27,6 @@ _SHELL = (
     + _ADVICE
 )
 _FRAMED = f"The page's content seems to be in a frame, which is not loaded. {_ADVICE}"
-SCRIPT_NOTES = (_SHELL, _FRAMED)
-"""Those that no longer hold once a browser has had the page."""
 
 _REFRESH = re.compile(
     r"""(?i)\s*+[\d.]++(?=[;,\s])\s*+[;,]?+\s*+(?:url\s*+=\s*+)?+["']?+([^"']*+)"""
@@ -103,22 +102,22 @@ _ASKS_FOR_SCRIPTS = re.compile(
 def with_emptiness(document: Document, blocks: HtmlBlocks) -> Document:
     """The document, with a note and a flag if its page is a redirect, a wall, a shell or blank."""
     if document.refresh:
-        return _noted(document, "The page only sends its visitor on to another URL.")
+        return _noted(document, Topic.EMPTY, "The page only sends its visitor on to another URL.")
     if blocks.counts.chars >= _SHELL_CHARS:
         return document
     body, root, text = blocks.parsed.body, blocks.parsed.root, blocks.scant_text
     if blocks.counts.chars < _WALL_CHARS and has_wall_markup(body.data):
         note = "This looks like a bot wall, not the page that was asked for. Try another source."
-        return _noted(evolve(document, is_bot_wall=True), note)
+        return _noted(evolve(document, is_bot_wall=True), Topic.BOT_WALL, note)
     if _awaits_scripts(blocks):
-        return _noted(evolve(document, is_shell=True), _SHELL)
+        return _noted(evolve(document, is_shell=True), Topic.NEEDS_BROWSER, _SHELL)
     if text is not None and _has_own_frame(root, body.url):
-        return _noted(evolve(document, is_shell=True), _FRAMED)
+        return _noted(evolve(document, is_shell=True), Topic.NEEDS_BROWSER, _FRAMED)
     if text != "":
         return document
     if contains(root, "iframe", "frame"):
-        return _noted(document, "The page has no visible text outside its frames.")
-    return _noted(document, "The page has no visible text.")
+        return _noted(document, Topic.EMPTY, "The page has no visible text outside its frames.")
+    return _noted(document, Topic.EMPTY, "The page has no visible text.")
 
 
 def _awaits_scripts(blocks: HtmlBlocks) -> bool:
@@ -131,8 +130,8 @@ def _awaits_scripts(blocks: HtmlBlocks) -> bool:
     return _has_script(root) and (is_blank or _has_empty_mount(blocks.parsed, text is not None))
 
 
-def _noted(document: Document, note: str) -> Document:
-    return evolve(document, notes=(note, *document.notes))
+def _noted(document: Document, kind: Topic, note: str) -> Document:
+    return evolve(document, notes=(Message(kind, note), *document.notes))
 
 
 def refresh_target(content: str) -> str | None:

@@ -1,18 +1,17 @@
 """The pages that a page links to, and the files that it names without a link."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 
 from webstages.pipeline import checkpoint
 from webstages.policies.text import printable
+from webstages.stages.convert.fields import within_limits
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.values import ParsedHtml
 from webstages.stages.markdown.targets import Links
 from webstages.stages.page import Link
 
-MAX_LINKS = 20_000
-MAX_LINK_CHARS = 2_000_000
 _MAX_TEXT_CHARS = 200
 _MAX_READ_CHARS = 20_000_000
 _NOT_A_PAGE = ("mailto:", "tel:", "ftp:")
@@ -59,26 +58,6 @@ def page_links(parsed: ParsedHtml, links: Links) -> tuple[Link, ...]:
     return within_limits(
         Link(url, text) for url, text in urls if url and not url.startswith(_NOT_A_PAGE)
     )
-
-
-def within_limits(links: Iterable[Link]) -> tuple[Link, ...]:
-    """The links without repeats, and no more than a `Document` keeps."""
-    kept: dict[str, Link] = {}
-    chars = 0
-    for link in links:
-        known = kept.get(link.url)
-        if known is None or (link.text and not known.text):
-            kept[link.url] = link
-            chars += len(link.text) + (0 if known else len(link.url))
-            if len(kept) >= MAX_LINKS or chars >= MAX_LINK_CHARS:
-                break
-    return tuple(kept.values())
-
-
-def is_full(links: Sequence[Link]) -> bool:
-    """Whether a limit cut the list."""
-    chars = sum(len(link.url) + len(link.text) for link in links)
-    return len(links) >= MAX_LINKS or chars >= MAX_LINK_CHARS
 
 
 def _unseen_links(root: Element) -> set[Element]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from webstages.stages.convert.decoding import unescaped
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.loose_xml import unescaped
 
 Thing = dict[str, Any]
 
@@ -15,7 +15,7 @@ _MAX_ELEMENTS = 1000
 _MAX_JSON_CHARS = 500_000
 _MAX_THINGS = 200
 _MAX_VALUE_CHARS = 2000
-_TYPED_ELEMENTS, _TYPED_CHARS = 150, 20_000
+_TYPED_CHARS = 20_000
 _TYPE = re.compile(r'"@type"\s{0,9}:\s{0,9}\[?\s{0,9}"(\w{1,40})')
 _WORKS = (
     *("Article", "Posting", "Question", "Recipe", "HowTo", "Report", "Review", "Dataset"),
@@ -35,12 +35,12 @@ class StructuredData:
         self._things: list[Thing] = []
         self.types: set[str] = set()
         room = _MAX_JSON_CHARS
-        for at, element in enumerate(islice(root.iter_elements(("meta", "script")), _MAX_ELEMENTS)):
+        for element in islice(root.iter_elements(("meta", "script")), _MAX_ELEMENTS):
             attr = element.attr
             if element.tag == "meta":
                 if name := attr("property") or attr("name") or attr("http-equiv") or _own(element):
                     self._metas.setdefault(name.strip().lower(), []).append(element)
-                if name == "og:type" and at < _TYPED_ELEMENTS:
+                if name == "og:type" and attr("property"):
                     self.types.add((attr("content") or "").strip().lower())
             elif "ld+json" in (attr("type") or "").lower() and room > 0:
                 room -= len(text := element.text)

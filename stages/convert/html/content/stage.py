@@ -7,6 +7,7 @@ from returns.result import Failure, Success
 
 from webstages.pipeline import Pipeline, checkpoint
 from webstages.policies import Steps
+from webstages.policies.message import Message, Topic, argument
 from webstages.stages.convert.html.content.genre import declared
 from webstages.stages.convert.html.content.name_words import bits
 from webstages.stages.convert.html.content.phrases import CUES
@@ -54,7 +55,8 @@ def _note(pruned: Pruned, menus: int) -> str | None:
     parts = ["menus", *(f"{size:,} characters of {what}" for what, size in sizes.items() if size)]
     if len(parts) > 1:
         parts[-1] = f"and {parts[-1]}"
-    return f"Main content only. Left out: {', '.join(parts)}. whole_page keeps them."
+    left_out = f"Main content only. Left out: {', '.join(parts)}. "
+    return Message(Topic.MAIN_CONTENT, left_out, argument("whole_page"), " keeps them.")
 
 
 def _opinion_chars(pruned: Pruned) -> tuple[int, int]:
