@@ -19,7 +19,7 @@ from webstages.policies.limits import MB
 from webstages.stages.convert.body import Body, ConvertOptions, file_format
 from webstages.stages.convert.detect import COMPOUND_FILE, ZIP
 from webstages.stages.effects import InChild
-from webstages.stages.page import Document, Link, Metadata
+from webstages.stages.page import Document, document_from_json
 
 MAX_CPU_SECONDS = 10
 MAX_MEMORY_BYTES = 900 * MB
@@ -81,15 +81,7 @@ def _read(kind: str, options: ConvertOptions, body: Body) -> Steps[Document]:
 def _document(name: str, report: dict[str, Any]) -> Outcome[Document]:
     if "fault" in report:
         return _refusal(name, report["fault"], report["reason"])
-    document = Document(
-        report["markdown"],
-        report["title"],
-        tuple(report["notes"]),
-        report["anchors"],
-        metadata=Metadata(**report["metadata"]),
-        links=tuple(Link(*link) for link in report["links"]),
-    )
-    return Success(document)
+    return Success(document_from_json(report))
 
 
 def _refusal(name: str, fault: str = "binary", reason: str = "") -> Failure[Problem]:
@@ -98,7 +90,10 @@ def _refusal(name: str, fault: str = "binary", reason: str = "") -> Failure[Prob
 
 
 def kind_of(body: Body) -> str | None:
-    """A key of `NAMES`. The label counts only where a cut or a password hides the members."""
+    """The body's key in `NAMES`, if any, by the names of the archive's members.
+
+    The media type and the URL count only where a cut or a password hides those.
+    """
     data = body.data
     if data.startswith(COMPOUND_FILE):
         old = (kind for kind, name in _STREAMS.items() if name.encode("utf-16-le") in data)

@@ -10,9 +10,9 @@ from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
 import anydoc
-from attrs import asdict
 
 from webstages.policies.budget import MAX_OUTPUT_CHARS
+from webstages.policies.message import Message, Topic
 from webstages.policies.text import printable
 from webstages.stages.convert.fields import checked_metadata, short_line
 from webstages.stages.convert.office.book import book_manifest, prepare_book
@@ -25,7 +25,7 @@ from webstages.stages.convert.text import markdown_links
 from webstages.stages.markdown.headings import heading_text
 from webstages.stages.markdown.inline import without_link_targets
 from webstages.stages.markdown.scan import blocks
-from webstages.stages.page import Metadata
+from webstages.stages.page import Document, Metadata, document_to_json
 
 _PREPARE = {
     "docx": prepare_word,
@@ -79,7 +79,7 @@ def _read(data: bytes, kind: Any, url: str, link_urls: bool) -> dict[str, Any]:
         raise Refusal("empty")
     listed = "".join(f"\n[](<{target}>)" for target in package.links)
     title, metadata = _about(package, main if kind == "epub" else "docprops/core.xml")
-    links = [(link.url, link.text) for link in markdown_links(markdown + listed, url)]
+    links = markdown_links(markdown + listed, url)
     markdown, anchors = _anchored(markdown if link_urls else without_link_targets(markdown))
     starts = (
         [block.start for block in blocks(markdown) if block.level == 2] if package.slides else []
@@ -90,14 +90,10 @@ def _read(data: bytes, kind: Any, url: str, link_urls: bool) -> dict[str, Any]:
         }
     first = next(blocks(markdown), None) if kind != "xlsx" else None
     heading = heading_text(markdown, first) if first and first.kind == "heading" else ""
-    return {
-        "markdown": markdown,
-        "anchors": anchors,
-        "title": title or short_line(heading.replace("**", "")),
-        "notes": _notes(package),
-        "metadata": asdict(metadata),
-        "links": links,
-    }
+    title = title or short_line(heading.replace("**", ""))
+    return document_to_json(
+        Document(markdown, title, _notes(package), anchors, metadata=metadata, links=links)
+    )
 
 
 def _tidy(markdown: str, kind: str) -> str:
@@ -114,11 +110,11 @@ def _anchored(markdown: str) -> tuple[str, dict[str, int]]:
     return "".join(texts), dict(zip(names, accumulate(map(len, texts)), strict=False))
 
 
-def _notes(package: Package) -> list[str]:
+def _notes(package: Package) -> tuple[str, ...]:
     names = (name for name in package.parts if not name.startswith("docprops/"))
     package.left_out["pictures"] = sum(bool(_PICTURE.search(name)) for name in names)
     counts = [f"{what} ({count:,})" for what, count in package.left_out.items() if count > 0]
-    return [f"Left out: {', '.join(counts)}."] if counts else []
+    return (Message(Topic.INCOMPLETE, f"Left out: {', '.join(counts)}."),) if counts else ()
 
 
 def _about(package: Package, name: str) -> tuple[str, Metadata]:

@@ -31,7 +31,10 @@ _SUSPENDED = frozenset(("and", "or", "und", "oder"))
 
 
 class Inline:
-    """`targets` are the links by number, from 1, with None for one that cannot be followed."""
+    """Writes one document's texts.
+
+    `targets` are its links by number, from 1, with None for one that cannot be followed.
+    """
 
     def __init__(self, whole: str, targets: list[str | None], link_urls: bool) -> None:
         self._hyphens = Hyphens(_spelled_out(whole))
@@ -49,12 +52,12 @@ class Inline:
         return printable(text)
 
     def verbatim(self, text: str) -> str:
-        """For code, and for pages without structure."""
+        """The text with nothing escaped: for code, and for pages without structure."""
         text = _SCRIPT.sub(_script, self._hyphens.mended(_spelled_out(text)))
         return printable(text.replace(LINE_END_HYPHEN, "-"))
 
     def words(self, text: str) -> str:
-        """With no markup."""
+        """The text with no markup."""
         return self.verbatim(_LINKED.sub(r"\2", text))
 
     def links(self) -> tuple[Link, ...]:
@@ -89,7 +92,7 @@ def _spelled_out(text: str) -> str:
 
 
 class Hyphens:
-    """Mends the texts of one document."""
+    """Mends hyphens at line ends. Each splits a word or belongs to it: the document tells which."""
 
     def __init__(self, whole: str) -> None:
         self._whole = whole[:_SAMPLE_CHARS]

@@ -6,6 +6,7 @@ from typing import Any
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
+from webstages.policies.message import Message, Topic
 from webstages.policies.text import one_line
 from webstages.stages.convert.fields import checked_metadata, short_line
 from webstages.stages.convert.pdf.inline import Inline
@@ -68,13 +69,16 @@ def _notes(pages: list[Any], markdown: str) -> tuple[str, ...]:
             f"Characters that the PDF's fonts do not name, shown as {UNKNOWN}: {unknown:,}. "
             "One beside a number may be a sign."
         )
-    return tuple(notes)
+    return tuple(Message(Topic.INCOMPLETE, note) for note in notes)
 
 
 def write_pages(
     pages: list[list[Part]], labels: list[str], inline: Inline
 ) -> tuple[str, dict[str, int]]:
-    """Pages are the headings only where there are no others, since sections run over pages."""
+    """The Markdown, and where each page starts.
+
+    Pages are headings only where there are no others, since sections run over pages.
+    """
     has_headings = any(part[0] == "heading" for page in pages for part in page)
     for before, page in pairwise(pages):
         _mend_last_word(before, page)
@@ -91,7 +95,7 @@ def write_pages(
 
 
 def _mend_last_word(before: list[Part], page: list[Part]) -> None:
-    """A word that is split between two pages goes to the first."""
+    """Move the end of a word that is split between two pages to the first."""
     if before and page and isinstance(end := before[-1][2], str) and page[0][0] == "text":
         word, _, rest = str(page[0][2]).partition(" ")
         is_split = end[-1:] in ("-", LINE_END_HYPHEN) and end[-2:-1].isalpha()
@@ -161,7 +165,7 @@ def _stated(about: dict[str, str], name: str) -> str:
 
 
 def _date(text: str) -> str | None:
-    """A date may stop after its year or month, and is then none. Others are in words."""
+    """A PDF's date in ISO form, or None if it is too early. Other forms pass as they are."""
     found = _DATE.match(text.strip())
     if found is None:
         return text
