@@ -10,6 +10,7 @@ from benchmarks.corpus import squeezed
 from webstages.stages.convert.html.engines.fast import ENGINE
 from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import leaves, text_of
+from webstages.stages.convert.html.rules import built_in_rules
 
 
 def words(text):
@@ -21,7 +22,9 @@ class LabelledPage:
         self.sample = sample
         self.root = ENGINE.parse(sample.body, "utf-8" if sample.main_text else None)
         self.title = next((title.text for title in self.root.iter_elements(("title",))), "")
-        self.reader, self.tree = read_page(ENGINE, self.root, skip_navigation=True)
+        self.reader, self.tree = read_page(
+            ENGINE, self.root, built_in_rules(), skip_navigation=True
+        )
         self.texts = {leaf: squeezed(text_of([leaf])) for leaf in leaves(self.tree)}
         self.words = {leaf: words(text) for leaf, text in self.texts.items()}
         # A few strings label too little of a page, so another extractor's reading fills the gaps.

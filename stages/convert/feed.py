@@ -22,9 +22,8 @@ from webstages.stages.convert.fields import (
     short_line,
     within_limits,
 )
-from webstages.stages.convert.html.engines import load_engine
+from webstages.stages.convert.html.engines import as_html, load_engine
 from webstages.stages.convert.html.engines.element import Engine
-from webstages.stages.convert.html.engines.xhtml import as_html
 from webstages.stages.convert.html.steps import plain_text
 from webstages.stages.convert.loose_xml import XmlElement, read_tags
 from webstages.stages.markdown.targets import Links

@@ -26,9 +26,9 @@ def patterns():
     trees = {name: ast.parse(path.read_bytes()) for name, path in source_modules()}
     for name, tree in trees.items():
         calls = [node for node in ast.walk(tree) if _is_call_of_re(node)]
-        if name.endswith(_CHILD_ONLY) or not (calls or ".meanings." in name):
+        if name.endswith(_CHILD_ONLY) or not (calls or ".html.rules." in name):
             continue
-        if name.endswith(".read.rule"):  # It compiles the rules' hints, which are found below.
+        if name.endswith(".read.rules"):  # It compiles the rules' hints, which are found below.
             continue
         names = vars(import_module(name))
         uses = _uses(tree, trees.values())

@@ -10,10 +10,10 @@ from returns.result import Success
 
 from webstages.pipeline import checkpoint
 from webstages.policies import Outcome
-from webstages.stages.convert.html.engines.css_matching import Matcher
-from webstages.stages.convert.html.engines.css_syntax import parse_selectors
+from webstages.stages.convert.html.engines.css import Matcher, parse_selectors
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read.reader import read_page
+from webstages.stages.convert.html.rules import built_in_rules
 from webstages.stages.convert.html.values import ParsedHtml
 
 _SHOWN_WHEN_EMPTY = frozenset(("br", "hr", "input", "q", "rt"))
@@ -47,7 +47,9 @@ def keep(selector: str, parsed: ParsedHtml) -> Outcome[ParsedHtml]:
     page, matched = _matched(selector, parsed)
     if matched:
         _cut_around(page, matched, parsed.engine.text_type)
-        counts, _ = read_page(parsed.engine, page.elements[0], skip_navigation=False)
+        counts, _ = read_page(
+            parsed.engine, page.elements[0], built_in_rules(), skip_navigation=False
+        )
         if counts.chars or counts.images:
             note = (
                 f"Left out: all but {_count(matched)} that the keep selector matched. "

@@ -18,12 +18,11 @@ from webstages.stages.convert.html.about.metadata import page_metadata
 from webstages.stages.convert.html.about.outlinks import page_links, page_resources
 from webstages.stages.convert.html.about.paging import next_url
 from webstages.stages.convert.html.content.stage import main_content
-from webstages.stages.convert.html.engines import load_engine
-from webstages.stages.convert.html.engines.element import Element, Engine
-from webstages.stages.convert.html.engines.parts import head_of
-from webstages.stages.convert.html.engines.xhtml import as_html
+from webstages.stages.convert.html.engines import as_html, load_engine
+from webstages.stages.convert.html.engines.element import Element, Engine, head_of
 from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import Node, leaves, text_of
+from webstages.stages.convert.html.rules import built_in_rules
 from webstages.stages.convert.html.selectors import drop, keep
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 from webstages.stages.convert.html.write.writer import Writer
@@ -65,7 +64,7 @@ def main_content_unless_chosen(
 
 
 def read_blocks(parsed: ParsedHtml) -> Outcome[HtmlBlocks]:
-    reader, tree = read_page(parsed.engine, parsed.readable, parsed.skips_menus)
+    reader, tree = read_page(parsed.engine, parsed.readable, built_in_rules(), parsed.skips_menus)
     text = text_of([tree]).strip() if reader.chars < _NEARLY_EMPTY_CHARS else None
     title = _title(head_of(parsed.root), tree if parsed.cut is None else Node("div", []))
     if not title and parsed.cut is not None:
@@ -102,7 +101,7 @@ def write(blocks: HtmlBlocks, link_urls: bool = True) -> Outcome[Document]:
 
 def plain_text(engine: Engine, body: bytes, label: str | None) -> str:
     root = engine.parse(body, label)
-    _, tree = read_page(engine, root, skip_navigation=True)
+    _, tree = read_page(engine, root, built_in_rules(), skip_navigation=True)
     return text_of([tree]).strip() or _title(head_of(root), tree)
 
 

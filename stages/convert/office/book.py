@@ -63,7 +63,7 @@ def _chapter(part: bytes) -> Element:
         raise Refusal("damaged")
     import html5lib
 
-    from webstages.stages.convert.html.engines.xhtml import as_html
+    from webstages.stages.convert.html.engines import as_html
 
     root: Element = html5lib.parse(as_html(text))
     prune(root, lambda node: not isinstance(node.tag, str))

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from webstages import Settings, convert
 from webstages.stages.convert.html.engines import load_engine
-from webstages.stages.convert.html.engines.css_matching import Matcher
-from webstages.stages.convert.html.engines.css_syntax import parse_selectors
+from webstages.stages.convert.html.engines.css import Matcher, parse_selectors
 from webstages.testing import FakeWeb
 
 PROSE = "The harbour is dredged every spring, and the spoil is taken out to sea. " * 12

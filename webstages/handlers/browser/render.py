@@ -18,7 +18,7 @@ from webstages.handlers.per_process import PerProcess
 from webstages.policies import Code, Outcome, Problem
 from webstages.settings import Settings
 from webstages.stages.browser.effect import Departure, Incident, Render, Rendering
-from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read import vocabulary
 
 _QUIET_SECONDS = 0.5
 # The least wait after loading, for a page that is empty or has set a timer: neither, one or both.
@@ -139,7 +139,7 @@ def _settle(tab: Tab, traffic: Traffic, settling: Settling, until: float) -> Non
 
 def _tree(tab: Tab, until: float) -> str:
     """The page's DOM as HTML, or an empty string if it cannot be read."""
-    options = {"maxChars": MAX_TREE_CHARS, "hidingClasses": sorted(rules.HIDING_CLASSES)}
+    options = {"maxChars": MAX_TREE_CHARS, "hidingClasses": sorted(vocabulary.HIDING_CLASSES)}
     for _ in range(_READINGS):
         if tree := tab.run("serialise.js", options, until):
             tab.incidents.update(map(Incident, tree["incidents"]))

@@ -1,4 +1,4 @@
-"""The seam between the engines and the shared rules."""
+"""What the later steps need of an engine and of its elements."""
 
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from typing import Any, NamedTuple, Protocol
@@ -46,3 +46,14 @@ class Engine(NamedTuple):
 
 def contains(element: Element, *tags: str) -> bool:
     return next(element.iter_elements(tags), None) is not None
+
+
+def part_of(root: Element, tag: str) -> Element:
+    """The page's `head` or `body`, or the root if it has none."""
+    return next((child for child in root if getattr(child, "tag", "") == tag), root)
+
+
+def head_of(root: Element) -> Element:
+    """The head, or the whole page if stray markup ended the head before its title."""
+    head = part_of(root, "head")
+    return head if contains(head, "title") else root

@@ -1,23 +1,27 @@
 """The state of one reading: counts of what has been seen, and the makers of leaves."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
 from webstages.policies.budget import MAX_BLOCKS, MAX_MARKS, OverLimit
 from webstages.stages.convert.html.engines.element import Element, Engine
-from webstages.stages.convert.html.read.languages import Languages
-from webstages.stages.convert.html.read.lookout import Lookout
-from webstages.stages.convert.html.read.rules import (
+from webstages.stages.convert.html.read import vocabulary
+from webstages.stages.convert.html.read.bounded_dom import BoundedDom
+from webstages.stages.convert.html.read.tree import SIGN, Node
+from webstages.stages.convert.html.read.vocabulary import (
     BLOCK_TAGS,
     CELL_ROLES,
     CELL_TAGS,
     HEADINGS,
     TABLE_PARTS,
 )
-from webstages.stages.convert.html.read.tree import SIGN, Node
 
 _NEAR_BLOCKS = 3
+_LANGUAGE = re.compile(r"[A-Za-z][\w+#.-]{0,29}")
+_WRAPPERS_ASKED = 6
+_MAX_CLASS_CHARS = 1000
 
 
 class Builder(ABC):
@@ -27,7 +31,7 @@ class Builder(ABC):
         self.engine = engine
         self.root = root
         self.skip_navigation = skip_navigation
-        self.look = Lookout(engine, root)
+        self.dom = BoundedDom(engine, root)
         self.open: list[Element] = []
         """The blocks around the element that is being read."""
         self.markup: set[str] = set()
@@ -84,7 +88,7 @@ class Builder(ABC):
 
     def is_in_cell(self) -> bool:
         return any(
-            block.tag in CELL_TAGS or self.look.value(block, "role") in CELL_ROLES
+            block.tag in CELL_TAGS or self.dom.value(block, "role") in CELL_ROLES
             for block in self.open[-_NEAR_BLOCKS:]
         )
 
@@ -144,3 +148,30 @@ class Builder(ABC):
             self.blocks += 1
             name = self._languages.of(element, self.open)
             out.append(Node("pre", [text], name, True, start, self.chars))
+
+
+class Languages:
+    def __init__(self) -> None:
+        self._of_wrapper: dict[Element, str | None] = {}
+
+    def of(self, block: Element, around: list[Element]) -> str:
+        """From the `code` inside, the block itself, or the nearest wrapper that names one."""
+        code = next(block.iter_elements(("code",)), None)
+        name = (code and _named(code, is_own=True)) or _named(block, is_own=True)
+        for wrapper in () if name else reversed(around[-_WRAPPERS_ASKED:]):
+            if wrapper not in self._of_wrapper:
+                self._of_wrapper[wrapper] = _named(wrapper, is_own=False)
+            if name := self._of_wrapper[wrapper]:
+                break
+        return name if name and name not in vocabulary.NO_LANGUAGE else ""
+
+
+def _named(element: Element, is_own: bool) -> str | None:
+    if not element.attrs:
+        return None
+    classes = (element.attr("class") or "")[:_MAX_CLASS_CHARS]
+    named = vocabulary.LANGUAGE_CLASS.search(classes)
+    candidates = [*map(element.attr, vocabulary.LANGUAGE_ATTRIBUTES), named and named[1]]
+    if is_own or "highlight" in classes:
+        candidates += [name for name in classes.split() if name in vocabulary.LANGUAGES]
+    return next((name.lower() for name in candidates if name and _LANGUAGE.fullmatch(name)), None)

@@ -3,12 +3,17 @@
 from typing import Any
 
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read import rules
-from webstages.stages.convert.html.read.boxes import as_blocks, push_link_inside, push_markup_inside
+from webstages.stages.convert.html.read import vocabulary
+from webstages.stages.convert.html.read.accessible_names import stand_in
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.names import stand_in
-from webstages.stages.convert.html.read.rule import Visit
-from webstages.stages.convert.html.read.tree import Node, text_of
+from webstages.stages.convert.html.read.rules import Visit
+from webstages.stages.convert.html.read.tree import (
+    Node,
+    as_blocks,
+    push_link_inside,
+    push_markup_inside,
+    text_of,
+)
 from webstages.stages.convert.html.read.word_spacing import edge, part_words
 
 _PERMALINK_CHARS = 80
@@ -47,8 +52,8 @@ def read_marked(page: Builder, element: Element, markup: str, names: str, out: l
         joined, joint = out[-1].children, len(out[-1].children)
         joined += content
         if 0 < joint < len(joined) and markup not in _SCRIPTS:
-            before = page.look.beside(element, -1)
-            part_words(page.look, joined, joint, before[0] if before else None, element)
+            before = page.dom.beside(element, -1)
+            part_words(page.dom, joined, joint, before[0] if before else None, element)
     elif content:
         links = page.link_chars - links
         out.append(Node(markup, content, href, False, start, page.chars, links, names))
@@ -76,8 +81,8 @@ def _icon_link_name(page: Builder, link: Element, href: str) -> list[str]:
     is_in_cell = page.is_in_cell()
     if page.skip_navigation and not is_in_cell and _is_machinery(page, link, href):
         return []
-    name = stand_in(page.look, link, guesses=is_in_cell)
-    is_alone = is_in_cell and not page.look.beside(link, 1) and not page.look.beside(link, -1)
+    name = stand_in(page.dom, link, guesses=is_in_cell)
+    is_alone = is_in_cell and not page.dom.beside(link, 1) and not page.dom.beside(link, -1)
     if not name and len(link) and (is_alone or link.attr("download") is not None):
         name = "link"
     return [" ", page.words(name), " "] if name else []
@@ -85,14 +90,14 @@ def _icon_link_name(page: Builder, link: Element, href: str) -> list[str]:
 
 def _is_machinery(page: Builder, link: Element, href: str) -> bool:
     """Such as a button for sharing, or the picture of a card, whose heading has the same link."""
-    around = f"{link.attr('class')} {page.look.names(page.open[-1] if page.open else None)}"
+    around = f"{link.attr('class')} {page.dom.names(page.open[-1] if page.open else None)}"
     return (
         "#" in href
         or link.attr("aria-hidden") == "true"
         or link.attr("tabindex") == "-1"
-        or rules.MACHINERY.search(f"{href[:60]} {around[:600]}".lower()) is not None
-        or rules.SOCIAL_HOSTS.search(href, 0, 40) is not None
-        or all(part.tag not in ("i", "svg", "span") for part in page.look.children(link, 2))
+        or vocabulary.MACHINERY.search(f"{href[:60]} {around[:600]}".lower()) is not None
+        or vocabulary.SOCIAL_HOSTS.search(href, 0, 40) is not None
+        or all(part.tag not in ("i", "svg", "span") for part in page.dom.children(link, 2))
     )
 
 
@@ -100,14 +105,16 @@ def _is_permalink(page: Builder, content: list[Any]) -> bool:
     text = (
         content[0] if len(content) == 1 and type(content[0]) is str else text_of(content)
     ).strip()
-    if text in rules.PERMALINK_SIGNS or (page.skip_navigation and rules.SKIP_LINK.match(text)):
+    if text in vocabulary.PERMALINK_SIGNS or (
+        page.skip_navigation and vocabulary.SKIP_LINK.match(text)
+    ):
         return True
-    return page.is_in_heading() and rules.PERMALINK_WORDS.fullmatch(text) is not None
+    return page.is_in_heading() and vocabulary.PERMALINK_WORDS.fullmatch(text) is not None
 
 
 def mark_up(page: Builder, visit: Visit, markup: str) -> None:
     """Have an element read as if it stood in a `del`, `sup` or `sub`."""
-    if markup in page.markup or rules.INLINE_TAGS.get(visit.tag) == markup:
+    if markup in page.markup or vocabulary.INLINE_TAGS.get(visit.tag) == markup:
         return
     out, joint, start, blocks = visit.out, len(visit.out), page.chars, page.blocks
     page.count_mark()

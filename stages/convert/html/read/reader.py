@@ -1,7 +1,7 @@
 """One pass over a parsed page, which leaves a tree of what a visitor can see.
 
 It runs for every element of every page, so the common cases come first and cost the least. What
-is less common is a rule in `rulebook`.
+is less common is left to the `RuleSet` that it is given.
 """
 
 from collections.abc import Iterable
@@ -9,19 +9,15 @@ from typing import Any
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import OverLimit
-from webstages.stages.convert.html.engines.element import Element, Engine
-from webstages.stages.convert.html.engines.parts import part_of
-from webstages.stages.convert.html.read import rulebook, rules
-from webstages.stages.convert.html.read.boxes import as_blocks, is_sign
+from webstages.stages.convert.html.engines.element import Element, Engine, part_of
+from webstages.stages.convert.html.read import vocabulary
+from webstages.stages.convert.html.read.accessible_names import stand_in
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import read_marked
-from webstages.stages.convert.html.read.meanings.pop_ups import read_waiting
-from webstages.stages.convert.html.read.names import stand_in
-from webstages.stages.convert.html.read.rule import Visit
-from webstages.stages.convert.html.read.rulebook import BY_TAG, SKIPPED, rules_for
-from webstages.stages.convert.html.read.rules import BLOCK_TAGS, INLINE_TAGS, SURROUNDED_TAGS
+from webstages.stages.convert.html.read.rules import SKIPPED, RuleSet, Visit
 from webstages.stages.convert.html.read.tables import finish_table, spans_of
-from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.read.tree import Node, as_blocks, is_sign
+from webstages.stages.convert.html.read.vocabulary import BLOCK_TAGS, INLINE_TAGS, SURROUNDED_TAGS
 from webstages.stages.convert.html.read.word_spacing import part_words
 
 # Deeper than this, first plain containers and then all blocks give way to their content.
@@ -33,8 +29,11 @@ _WITH_VALUE = frozenset(("li", "table", "td", "th"))
 _ELEMENTS_A_CHECKPOINT = 250
 
 
-def read_page(engine: Engine, root: Element, skip_navigation: bool) -> tuple[Builder, Node]:
-    reader = Reader(engine, root, skip_navigation)
+def read_page(
+    engine: Engine, root: Element, rules: RuleSet, skip_navigation: bool
+) -> tuple[Builder, Node]:
+    """The counts of a reading, and its tree of blocks."""
+    reader = Reader(engine, root, rules, skip_navigation)
     try:
         return reader, reader.read()
     except RecursionError:
@@ -42,29 +41,38 @@ def read_page(engine: Engine, root: Element, skip_navigation: bool) -> tuple[Bui
 
 
 class Reader(Builder):
-    def __init__(self, engine: Engine, root: Element, skip_navigation: bool) -> None:
+    def __init__(
+        self, engine: Engine, root: Element, rules: RuleSet, skip_navigation: bool
+    ) -> None:
         super().__init__(engine, root, skip_navigation)
-        self._called = dict.fromkeys(engine.having(root, rulebook.ATTRIBUTES), 0)
+        self._rules = rules
+        self._called = dict.fromkeys(engine.having(root, rules.attributes), 0)
         """The elements whose attributes matter, with any rules that were called for them."""
         self._by_class: dict[str, int] = {}
         self._by_style: dict[str, int] = {}
         self._until_checkpoint = 1
-        self._at_hand = engine.element_type, engine.text_type, self._by_class, self._called
+        self._at_hand = (
+            engine.element_type,
+            engine.text_type,
+            rules.by_tag,
+            self._by_class,
+            self._called,
+        )
 
     def read(self) -> Node:
         content: list[Any] = []
         self.read_into(part_of(self.root, "body"), content)
-        read_waiting(self, content)
+        self._read_pop_ups(content)
         self.check_blocks()
         blocks = as_blocks(content, 0, self.chars)
         return Node("div", blocks, None, True, 0, self.chars, self.link_chars, "", False)
 
     def call_for(self, rule: str, element: Element) -> None:
-        self._called[element] = self._called.get(element, 0) | rulebook.BY_NAME[rule]
+        self._called[element] = self._called.get(element, 0) | self._rules.by_name[rule]
 
     def read_into(self, nodes: Iterable[Any], out: list[Any], at_edge: bool = False) -> int:  # noqa: C901
         """Returns how many blocks it added. White space at a block's edge is not added."""
-        element_type, text_type, by_class, called = self._at_hand
+        element_type, text_type, by_tag, by_class, called = self._at_hand
         previous, blocks = None, 0
         for child in nodes:
             if (kind := type(child)) is text_type:
@@ -77,7 +85,7 @@ class Reader(Builder):
                     out.append(text)
                     at_edge = False
                     if previous is not None and text[0].isalnum():
-                        part_words(self.look, out, len(out) - 1, previous, None)
+                        part_words(self.dom, out, len(out) - 1, previous, None)
                 elif not at_edge:
                     out.append(" ")
                 previous = None
@@ -92,18 +100,18 @@ class Reader(Builder):
                 self._until_checkpoint = _ELEMENTS_A_CHECKPOINT
                 checkpoint()
             tag = child.tag
-            if (wanted := BY_TAG.get(tag, 0)) == SKIPPED:
+            if (wanted := by_tag.get(tag, 0)) == SKIPPED:
                 continue
             if names := child.attr("class", ""):
                 if (classed := by_class.get(names)) is None:
-                    classed = by_class[names] = rulebook.for_classes(names)
+                    classed = by_class[names] = self._rules.for_classes(names)
                 wanted |= classed
             if child in called:
                 wanted, names = self._attributed(child, tag, names, wanted)
             joint, visit = len(out), None
             if wanted:
                 visit = Visit(child, tag, names, out)
-                for apply in rules_for(wanted):
+                for apply in self._rules.functions(wanted):
                     if apply(self, visit):
                         tag = ""
                         break
@@ -137,32 +145,32 @@ class Reader(Builder):
                     break
             if len(out) > joint:
                 if joint and not at_edge and out[joint - 1] != " ":
-                    part_words(self.look, out, joint, previous, child)
+                    part_words(self.dom, out, joint, previous, child)
                 previous, at_edge = child, False
         return blocks
 
     def _attributed(self, element: Element, tag: str, names: str, wanted: int) -> tuple[int, str]:
         """The rules that an element's attributes call for too, and its names with id and role."""
         wanted |= self._called[element]
-        for attribute in rulebook.ATTRIBUTES.intersection(element.attrs):
-            wanted |= rulebook.BY_ATTRIBUTE[attribute]
+        for attribute in self._rules.attributes.intersection(element.attrs):
+            wanted |= self._rules.by_attribute[attribute]
         if name := element.attr("id"):
             self.anchors.setdefault(name, self.chars)
             # Generators make these ids from the heading: `#related-work` marks no widget.
-            if tag not in rules.TITLED_TAGS and (names or tag) != "section":
+            if tag not in vocabulary.TITLED_TAGS and (names or tag) != "section":
                 names = f"{names} {name}"
         if style := element.attr("style"):
             if (styled := self._by_style.get(style)) is None:
-                styled = self._by_style[style] = rulebook.for_style(style)
+                styled = self._by_style[style] = self._rules.for_style(style)
             wanted |= styled
         if role := element.attr("role"):
-            wanted |= rulebook.BY_ROLE.get(role.strip().lower(), 0)
+            wanted |= self._rules.by_role.get(role.strip().lower(), 0)
             if tag != "a":
                 names = f"{names} <{role}"
         return wanted, names
 
     def _lines(self, text: str, out: list[Any]) -> None:
-        self.look.spend(2 * text.count("\n"))
+        self.dom.spend(2 * text.count("\n"))
         first, *rest = text.split("\n")
         out.append(self.words(first))
         for line in rest:
@@ -179,12 +187,12 @@ class Reader(Builder):
         self.open.append(element)
         direct_blocks = self.read_into(element, content, True)
         if self.waiting and tag in ("div", "li", "p"):
-            read_waiting(self, content)
+            self._read_pop_ups(content)
         self.open.pop()
         if self.chars == start and len(self.images) == images:
             if tag in _NAMED_WHEN_EMPTY and self._name_empty(element, content):
                 self.blocks = blocks
-            elif tag not in rules.TABLE_PARTS:
+            elif tag not in vocabulary.TABLE_PARTS:
                 self.blocks = blocks
                 if content:
                     out += filter(is_sign, content)
@@ -217,8 +225,35 @@ class Reader(Builder):
         if not len(element) and not element.attrs:
             return False
         signs = list(filter(is_sign, content))
-        name = stand_in(self.look, element, guesses=not signs)
+        name = stand_in(self.dom, element, guesses=not signs)
         if name or signs:
             content[:] = [name] if name else signs
             self.chars += len(name) or 1
         return bool(name or signs)
+
+    def _read_pop_ups(self, out: list[Any]) -> None:
+        """Read the pop-ups that the block's controls have opened."""
+        waiting, self.waiting = self.waiting, []
+        for pop_up in waiting:
+            start, links = self.chars, self.link_chars
+            content: list[Any] = []
+            self.anchors.setdefault(pop_up.attr("id") or "", start)
+            self.open.append(pop_up)
+            self.read_into(pop_up, content, True)
+            self.open.pop()
+            if blocks := as_blocks(content, start, self.chars):
+                self.blocks += 1
+                links = self.link_chars - links
+                _unname(blocks)
+                out.append(
+                    Node("div", blocks, None, True, start, self.chars, links, "<revealed", False)
+                )
+
+
+def _unname(blocks: list[Node]) -> None:
+    """Remove names such as `modal-body`, which would have a pop-up taken for clutter."""
+    pending = list(blocks)
+    for block in pending:
+        if vocabulary.POP_UP.search(block.names):
+            block.names = ""
+            pending += () if block.is_leaf else block.children

@@ -1,131 +1,111 @@
-"""What tags and class names mean. Both engines read these tables, and nothing in them is
-particular to one site: class names come from generators, highlighters and CSS frameworks."""
+"""What a built-in rule is, what it is given, and how the rules for an element are found."""
 
 import re
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from webstages.stages.convert.html.engines.element import Element
+from webstages.stages.convert.html.read.builder import Builder
+from webstages.stages.convert.html.read.vocabulary import HEADINGS as HEADINGS
+from webstages.stages.convert.html.read.vocabulary import SKIPPED_TAGS
+
+SKIPPED = -1
+"""In place of a set of rules: the element is never read."""
+_MAX_HINTED_CHARS = 1000
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
+class Visit:
+    """One element, on its way through the rules. They add to `out`, and may change the `tag` that
+    it is read as, and its `names`."""
+
+    __slots__ = ("afterwards", "element", "is_last", "names", "out", "tag")
+
+    def __init__(self, element: Element, tag: str, names: str, out: list[Any]) -> None:
+        self.element = element
+        self.tag = tag
+        self.names = names
+        self.out = out
+        self.afterwards: tuple[Callable[[], object], ...] = ()
+        self.is_last = False
+        """Whether its later siblings are not to be read."""
+
+    def then(self, action: Callable[[], object]) -> None:
+        """Do this once the element is read. Actions nest: the first that is given runs last."""
+        self.afterwards = (action, *self.afterwards)
 
 
-HEADINGS = _set("h1 h2 h3 h4 h5 h6")
+class Hint(NamedTuple):
+    """A pattern for a value in lower case. It is tried only if the value has one of the stems."""
 
-# Never content. `mjx-math` is MathJax's drawing of a formula, which also stands as MathML.
-SKIPPED_TAGS = _set("""
-    area base canvas datalist head link map meta mjx-math noembed noframes param rp source style
-    title track wbr
-""")
-MEDIA_TAGS = _set("audio embed frame iframe lite-vimeo lite-youtube object video")
-CONTROL_TAGS = _set("input select textarea")
+    stems: tuple[str, ...]
+    pattern: re.Pattern[str]
 
-# Source tag -> tag in the tree. Any tag in neither table is inline and adds no markup.
-BLOCK_TAGS = {
-    **{
-        tag: tag for tag in HEADINGS | _set("blockquote caption dd dl dt li ol p table td th tr ul")
-    },
-    **dict.fromkeys(("dir", "menu"), "ul"),
-    **dict.fromkeys(("figcaption", "legend", "summary"), "p"),
-    **dict.fromkeys(
-        _set("""
-            address article aside body center details dialog div fieldset figure footer form header
-            hgroup main nav noscript search section
-        """),
-        "div",
-    ),
-}
-INLINE_TAGS = {
-    **dict.fromkeys(("b", "strong"), "strong"),
-    **dict.fromkeys(("em", "i"), "em"),
-    **dict.fromkeys(("del", "s", "strike"), "del"),
-    **{tag: tag for tag in ("a", "sub", "sup")},
-}
-CELL_TAGS = _set("td th")
-CELL_ROLES = _set("cell columnheader gridcell rowheader")
-TABLE_PARTS = _set("td th tr")
-SECTION_TAGS = _set("article blockquote li main section td")
-TITLED_TAGS = HEADINGS | {"dt"}
-LABELLED_TAGS = TITLED_TAGS | {"th"}
-NAVIGATION_ROLES = _set("contentinfo menu menubar navigation search")
-CODE_TAGS = _set("code kbd samp tt")
-PRE_TAGS = _set("listing plaintext pre xmp")
-SURROUNDED_TAGS = {"q": ("“", "”"), "rt": ("(", ")"), "label": (" ", " "), "button": ("", " ")}
 
-# For screen readers only.
-SPOKEN_CLASSES = _set("""
-    a-offscreen a11y-hidden assistive-text cdk-visually-hidden element-invisible
-    govuk-visually-hidden is-sr-only offscreen screen-reader-only screen-reader-text screenreader
-    show-for-sr slds-assistive-text sr-only sr-text u-sr-only u-visually-hidden usa-sr-only
-    visually-hidden visuallyhidden VisuallyHidden
-""")
-HIDING_CLASSES = SPOKEN_CLASSES | _set("d-none hidden hide invisible is-hidden u-hidden")
-# `hidden md:block` and `d-none d-md-flex` show on a wide screen, `hidden dark:block` in a theme.
-SHOWN_SOMETIMES = re.compile(
-    r"(?<!print):!?(?:block|flex|grid|inline|table|contents|visible|not-sr)|\bd-\w\w-[bfgit]"
-)
-# Styles and names are matched in lower case.
-HIDING_STYLE = re.compile(
-    r"""(?x)(?<![\w-])(?:
-        display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
-      | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01]
-      | (?:left|top|text-indent)\s*:\s*-(?:\d{4}|999) )"""
-)
-# These hide an element's own text, but are also set on containers whose children undo them, or
-# that a script fades in.
-FAINT_STYLE = re.compile(
-    r"(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:\.0+)?[a-z%]*|color\s*:\s*transparent)\s*(?:;|!|$)"
-)
-ANIMATED_STYLE = re.compile(r"transform|transition|animation|will-change|background-clip")
+def hint(stems: str, pattern: str = "") -> Hint:
+    return Hint(tuple(stems.split()), re.compile(pattern, re.VERBOSE))
 
-MATH_CLASSES = _set("arithmatex katex katex-display math mwe-math-element")
-# MathJax 2 draws beside the script element that holds the TeX.
-MATH_DRAWING_CLASSES = _set("""
-    MathJax MathJax_CHTML MathJax_Display MathJax_Preview MathJax_SVG MathJax_SVG_Display
-    MJXc-display
-""")
-MATH_IMAGE_CLASSES = _set("formulaDsp formulaInl latex math tex")
 
-# Highlighters that write code as rows or divs, with no `pre` around it.
-CODE_BOX_CLASSES = _set("""
-    CodeMirror-code ace_text-layer cm-content crayon-pre fragment js-file-line-container
-    syntaxhighlighter urvanov-syntax-highlighter-pre view-lines
-""")
-CODE_LINE_CLASSES = _set("""
-    CodeMirror-line ace_line blob-code cm-line code-line crayon-line ec-line line token-line
-    urvanov-syntax-highlighter-line view-line
-""")
-# Dropped only if they hold nothing but numbers: the same names also mark the code around them.
-GUTTER_CLASSES = _set("""
-    CodeMirror-linenumber blob-num cm-gutters code-line-number crayon-nums gl gutter hljs-ln-n
-    hljs-ln-numbers line-no line-num line-number line-numbers line-numbers-rows line-numbers-wrapper
-    lineNumber lineno linenodiv linenos linenum linenumber ln lnt lntd
-    react-syntax-highlighter-line-number rouge-gutter select-none src-line-numbers
-    urvanov-syntax-highlighter-nums
-""")
-# Controls and hover texts that tools put into code and beside headings.
-WIDGET_CLASSES = _set("""
-    copy-button copybtn copybutton headerlink mw-editsection ttc twoslash-popup-container
-""")
+class Rule(NamedTuple):
+    """`apply` returns True if it has settled the element, and False to let the reading go on. It
+    is called for elements that have any one of the marks below, and costs the others nothing."""
 
-LANGUAGE_CLASS = re.compile(
-    r"(?:^|\s)(?:language-|lang[-:]|highlight-source-|highlight-|brush:\s*|sourceCode\s+|src-|sh_)"
-    r"([A-Za-z][\w+#.-]{0,29})"
-)
-LANGUAGE_ATTRIBUTES = ("data-language", "data-lang", "data-code-language")
-# Taken from a bare class name, as in `<code class="hljs python">`.
-LANGUAGES = _set("""
-    bash c clojure console cpp csharp css dart diff dockerfile elixir erlang go graphql haskell html
-    ini java javascript js json jsx julia kotlin lua makefile nginx ocaml perl php powershell python
-    r ruby rust scala sh shell sql swift toml ts tsx typescript xml yaml
-""")
-NO_LANGUAGE = _set("default none nohighlight plain plaintext text txt undefined wrapper")
-PERMALINK_SIGNS = frozenset("¶#§🔗⚓")
-PERMALINK_WORDS = re.compile(r"(?i)\W?|perma(?:nent )?link\b.*|(?:direct )?link to .*|anchor|link")
-# Parts of a site's machinery, which a click may open but which say nothing.
-MACHINERY = re.compile(
-    r"""(?x)menu|(?<![a-z])nav|dropdown|drawer|offcanvas|search|filter|sort|cart|basket|log-?in
-    |sign-?[iu]|account|cookie|consent|newsletter|subscri|share|social|locale|language|countr"""
-)
-SKIP_LINK = re.compile(r"(?i)(?:skip|jump) to (?:the )?(?:main|content|nav|search|footer|primary)")
-SOCIAL_HOSTS = re.compile(
-    r"facebook|twitter|//x\.com|instagram|linkedin|pinterest|tiktok|whatsapp|youtube|reddit|t\.me/"
-)
+    name: str
+    apply: Callable[[Builder, Visit], bool]
+    tags: Collection[str] = ()
+    roles: Collection[str] = ()
+    attributes: Collection[str] = ()
+    classes: Collection[str] = ()
+    class_hint: Hint | None = None
+    style_hint: Hint | None = None
+    is_optional: bool = True
+    """False if users cannot switch it off, since other rules or the page's syntax need it."""
+
+
+class RuleSet:
+    """Rules in order, indexed by their marks. Each rule has one bit, so an element's tag, classes
+    and attributes each give an integer, and together say which rules to apply."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = rules
+        self.by_name = {rule.name: 1 << place for place, rule in enumerate(rules)}
+        self.by_tag = self._index(lambda rule: rule.tags) | dict.fromkeys(SKIPPED_TAGS, SKIPPED)
+        self.by_role = self._index(lambda rule: rule.roles)
+        self.by_attribute = {"id": 0, "role": 0, "style": 0} | self._index(lambda r: r.attributes)
+        self.attributes = frozenset(self.by_attribute)
+        self._by_class = self._index(lambda rule: rule.classes)
+        self._class_stems = self._stems(lambda rule: rule.class_hint)
+        self._style_stems = self._stems(lambda rule: rule.style_hint)
+        self.functions = lru_cache(maxsize=1024)(self._functions)
+
+    def for_classes(self, classes: str) -> int:
+        wanted = _hinted(classes[:_MAX_HINTED_CHARS].lower(), self._class_stems)
+        for name in classes.split():
+            if name in self._by_class:
+                wanted |= self._by_class[name]
+        return wanted
+
+    def for_style(self, style: str) -> int:
+        return _hinted(style.lower(), self._style_stems)
+
+    def _functions(self, wanted: int) -> tuple[Callable[[Builder, Visit], bool], ...]:
+        return tuple(rule.apply for rule in self._rules if wanted & self.by_name[rule.name])
+
+    def _index(self, marks: Callable[[Rule], Collection[str]]) -> dict[str, int]:
+        bits: dict[str, int] = {}
+        for rule in self._rules:
+            for mark in marks(rule):
+                bits[mark] = bits.get(mark, 0) | self.by_name[rule.name]
+        return bits
+
+    def _stems(self, hint_of: Callable[[Rule], Hint | None]) -> list[tuple[str, Hint, int]]:
+        hints = ((hint_of(rule), self.by_name[rule.name]) for rule in self._rules)
+        return [(stem, hint, bit) for hint, bit in hints if hint for stem in hint.stems]
+
+
+def _hinted(value: str, stems: list[tuple[str, Hint, int]]) -> int:
+    wanted = 0
+    for stem, hint, bit in stems:
+        if stem in value and not wanted & bit and hint.pattern.search(value):
+            wanted |= bit
+    return wanted

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 _CELLS = ("td", "th")
 _PAGE_PARTS = HEADINGS | {"table", "pre", "blockquote"}

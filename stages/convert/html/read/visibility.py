@@ -5,9 +5,9 @@ from collections.abc import Collection
 from itertools import islice
 
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read import vocabulary
 
-_OWN_STYLE = frozenset([*rules.BLOCK_TAGS, "a", "span"])
+_OWN_STYLE = frozenset([*vocabulary.BLOCK_TAGS, "a", "span"])
 _CLIPPED = re.compile(r"clip(?:-path)?\s*+:|(?:left|text-indent)\s*+:\s*+-")
 _REMOVED = re.compile(r"display\s*+:\s*+none")
 _CHILDREN_ASKED = 200
@@ -22,14 +22,14 @@ def is_concealed(element: Element, classes: Collection[str]) -> bool:
     if hidden is not None and hidden.lower() != "until-found":
         return True
     style = (element.attr("style") or "").lower()
-    if style and rules.HIDING_STYLE.search(style):
+    if style and vocabulary.HIDING_STYLE.search(style):
         return True
     # A class is only a guess at the style sheet, and hidden code is mostly part of a live example.
-    if not rules.HIDING_CLASSES.isdisjoint(classes) and element.tag != "pre":
-        return not rules.SHOWN_SOMETIMES.search(" ".join(classes))
+    if not vocabulary.HIDING_CLASSES.isdisjoint(classes) and element.tag != "pre":
+        return not vocabulary.SHOWN_SOMETIMES.search(" ".join(classes))
     return (
-        bool(style and rules.FAINT_STYLE.search(style))
-        and not rules.ANIMATED_STYLE.search(style)
+        bool(style and vocabulary.FAINT_STYLE.search(style))
+        and not vocabulary.ANIMATED_STYLE.search(style)
         and element.attr("data-w-id") is None  # Webflow fades these in.
         and not any(
             getattr(child, "tag", "") in _OWN_STYLE for child in islice(element, _CHILDREN_ASKED)
@@ -42,7 +42,9 @@ def is_removed(element: Element, classes: Collection[str]) -> bool:
     if element.attr("hidden") is not None or _REMOVED.search((element.attr("style") or "").lower()):
         return True
     return any(
-        name in rules.HIDING_CLASSES and name not in rules.SPOKEN_CLASSES and name != "invisible"
+        name in vocabulary.HIDING_CLASSES
+        and name not in vocabulary.SPOKEN_CLASSES
+        and name != "invisible"
         for name in classes
     )
 
@@ -50,5 +52,5 @@ def is_removed(element: Element, classes: Collection[str]) -> bool:
 def is_spoken(element: Element, classes: Collection[str]) -> bool:
     """Of a concealed element: whether it is there for screen readers."""
     is_clipped = _CLIPPED.search((element.attr("style") or "").lower()) is not None
-    is_meant = is_clipped or not rules.SPOKEN_CLASSES.isdisjoint(classes)
+    is_meant = is_clipped or not vocabulary.SPOKEN_CLASSES.isdisjoint(classes)
     return is_meant and not is_removed(element, classes)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read.lookout import Lookout
+from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.tree import Node
 
 _RUN_TOGETHER = re.compile(r"[a-z0-9%:][A-Z0-9$€£]|[A-Z][0-9$€£]")
@@ -34,7 +34,7 @@ def edge(item: Node | str, side: int) -> str:
 
 
 def part_words(
-    look: Lookout, out: list[Any], joint: int, first: Element | None, second: Element | None
+    dom: BoundedDom, out: list[Any], joint: int, first: Element | None, second: Element | None
 ) -> None:
     """`first` and `second` are the elements that the two sides came from, unless bare text."""
     before, after = out[joint - 1], out[joint]
@@ -49,10 +49,10 @@ def part_words(
     pair, are_words = left[-1] + right[0], len(left) > 1 and len(right) > 1
     if pair.isdigit() and any(part and part.tag == "a" for part in (first, second)):
         out.insert(joint, " ")  # Such as a footnote's mark. Without its target, it would fuse.
-    elif second and pair.isdigit() and (gap := _between_digits(look, second, right)):
+    elif second and pair.isdigit() and (gap := _between_digits(dom, second, right)):
         out.insert(joint, gap)
     elif (first and second and are_words and _are_two(second, pair, before, after)) or _is_apart(
-        look, first, second, are_words or pair.isdigit()
+        dom, first, second, are_words or pair.isdigit()
     ):
         out.insert(joint, " ")
 
@@ -66,29 +66,31 @@ def _are_two(second: Element, pair: str, before: Any, after: Any) -> bool:
     return bool(is_named and not is_markup and _RUN_TOGETHER.match(pair))
 
 
-def _between_digits(look: Lookout, second: Element, right: str) -> str:
-    marks = _marks(look, second)
+def _between_digits(dom: BoundedDom, second: Element, right: str) -> str:
+    marks = _marks(dom, second)
     if _CENTS.search(marks) and len(right.strip()) == 2 and right.strip().isdigit():
         return "."
-    is_fraction = "⁄" in right or look.text_beside(second, 1).startswith("⁄") or "/" in right[:3]
+    is_fraction = "⁄" in right or dom.text_beside(second, 1).startswith("⁄") or "/" in right[:3]
     is_small = second.tag == "small" or _SMALL_PART.search(marks) or _CENTS.search(marks)
-    before = look.beside(second, -1)
-    is_alike = before and _marks(look, before[0]) == marks and not look.text_beside(second, -1)
+    before = dom.beside(second, -1)
+    is_alike = before and _marks(dom, before[0]) == marks and not dom.text_beside(second, -1)
     return " " if (is_small or is_fraction) and not is_alike else ""
 
 
-def _is_apart(look: Lookout, first: Element | None, second: Element | None, is_whole: bool) -> bool:
+def _is_apart(
+    dom: BoundedDom, first: Element | None, second: Element | None, is_whole: bool
+) -> bool:
     """Single letters in boxes of their own are an animated word, or a drop capital."""
     for element, side in ((first, 1), (second, -1)):
         if element and is_whole:
-            marks = _marks(look, element)
+            marks = _marks(dom, element)
             if _SPACED[side].search(marks) or _OWN_BOX.search(marks) or _BOX_STYLE.search(marks):
                 return True
     known = first or second
-    parent = look.parent(known) if known and is_whole else None
-    return parent is not None and _SPREADING.search(_marks(look, parent)) is not None
+    parent = dom.parent(known) if known and is_whole else None
+    return parent is not None and _SPREADING.search(_marks(dom, parent)) is not None
 
 
-def _marks(look: Lookout, element: Element) -> str:
-    look.spend(4)
-    return f"{look.value(element, 'class')} {look.value(element, 'style')}"
+def _marks(dom: BoundedDom, element: Element) -> str:
+    dom.spend(4)
+    return f"{dom.value(element, 'class')} {dom.value(element, 'style')}"

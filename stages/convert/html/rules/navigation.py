@@ -4,10 +4,10 @@ import re
 from itertools import islice
 
 from webstages.stages.convert.html.engines.element import Element, contains
-from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import hold
-from webstages.stages.convert.html.read.rule import Rule, Visit, hint
+from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 
 _OUTER_DEPTH = 4
 _MAX_SWALLOWED = 8  # Searching nested ones without end would take quadratic time.
@@ -39,28 +39,30 @@ def _skip(page: Builder, element: Element) -> bool:
 
 def _is_index(page: Builder, visit: Visit) -> bool:
     """The page's own list of pages: in its text, and under a heading or with descriptions."""
-    look, element = page.look, visit.element
+    dom, element = page.dom, visit.element
     if not page.has_title or not page.open or element.attr("role") not in (None, "navigation"):
         return False
     around = page.open[-_OUTER_DEPTH:]
-    tags = {block.tag for block in around} | {look.value(block, "role") for block in around}
+    tags = {block.tag for block in around} | {dom.value(block, "role") for block in around}
     if tags.isdisjoint(("article", "main")) or not tags.isdisjoint(("aside", "footer", "header")):
         return False
-    if _ASIDE.search(f"{look.names(element)} {look.value(element, 'aria-label')}"):
+    if _ASIDE.search(f"{dom.names(element)} {dom.value(element, 'aria-label')}"):
         return False
-    parts = list(look.within(element, 12))
+    parts = list(dom.within(element, 12))
     link = next((part for part in parts if part.tag == "a"), None)
     if link is None or (link.attr("href") or "#").startswith("#") or link.attr("rel"):
         return False
-    for before in look.beside(element, -1):
-        if before.tag in rules.HEADINGS or (before.tag == "p" and look.text(before).endswith(":")):
+    for before in dom.beside(element, -1):
+        if before.tag in vocabulary.HEADINGS or (
+            before.tag == "p" and dom.text(before).endswith(":")
+        ):
             return True
-    return any(part.tag == "p" and look.text(part)[_DESCRIPTION_CHARS:] for part in parts)
+    return any(part.tag == "p" and dom.text(part)[_DESCRIPTION_CHARS:] for part in parts)
 
 
 def _page_edge(page: Builder, visit: Visit) -> bool:
     """A header or footer with a menu is the site's own, unless a post or section holds it."""
-    if len(page.open) > _OUTER_DEPTH or any(e.tag in rules.SECTION_TAGS for e in page.open):
+    if len(page.open) > _OUTER_DEPTH or any(e.tag in vocabulary.SECTION_TAGS for e in page.open):
         return False
     element = visit.element
     return page.skip_navigation and contains(element, "nav", "ul") and _skip(page, element)
@@ -71,7 +73,7 @@ def _link_box(page: Builder, visit: Visit) -> bool:
     element = visit.element
     if not page.skip_navigation or visit.tag not in _BOX_TAGS:
         return False
-    if any(block.tag in rules.SECTION_TAGS for block in page.open):
+    if any(block.tag in vocabulary.SECTION_TAGS for block in page.open):
         return False
     level = next((level for level in _LEVELS if level not in page.markup), None)
     if level is None:  # Asking again at every depth would take quadratic time.
@@ -95,5 +97,5 @@ LINK_BOX = Rule(
         "menu nav footer header", r"(?<![a-z])(?:(?:mega|sub|main)?(?:menu|nav)|footer|header)"
     ),
 )
-MENU = Rule("menu", _menu, tags=("nav",), roles=rules.NAVIGATION_ROLES)
+MENU = Rule("menu", _menu, tags=("nav",), roles=vocabulary.NAVIGATION_ROLES)
 PAGE_EDGE = Rule("page edge", _page_edge, tags=("footer", "header"))

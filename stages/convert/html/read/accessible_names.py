@@ -3,7 +3,7 @@
 import re
 
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read.lookout import Lookout
+from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed, is_spoken
 
 MAX_NAME_CHARS = 80
@@ -27,12 +27,12 @@ _ADDRESSES = ("href", "xlink:href", "{http://www.w3.org/1999/xlink}href", "src")
 _NAMELESS = frozenset(("input", "script", "select", "style", "template", "textarea"))
 
 
-def label_of(look: Lookout, element: Element) -> str:
+def label_of(dom: BoundedDom, element: Element) -> str:
     """What an element's own ARIA attributes call it."""
     label = element.attr("aria-label")
     if not label and (ids := element.attr("aria-labelledby")):
-        parts = filter(None, map(look.by_id, ids.split(maxsplit=3)[:3]))
-        label = " ".join(look.text(part, MAX_NAME_CHARS) for part in parts)
+        parts = filter(None, map(dom.by_id, ids.split(maxsplit=3)[:3]))
+        label = " ".join(dom.text(part, MAX_NAME_CHARS) for part in parts)
     return short(label)
 
 
@@ -41,7 +41,7 @@ def short(name: str | None) -> str:
     return " ".join(name.split()) if name and len(name) <= MAX_NAME_CHARS else ""
 
 
-def stand_in(look: Lookout, host: Element, guesses: bool) -> str:
+def stand_in(dom: BoundedDom, host: Element, guesses: bool) -> str:
     """The name of a cell or link that shows no text, from itself or from what is in it."""
     title = sign = ""
     pending = [host]
@@ -53,16 +53,16 @@ def stand_in(look: Lookout, host: Element, guesses: bool) -> str:
         if element.tag in _NAMELESS or element.attr("aria-checked") is not None:
             continue
         if element is not host and is_concealed(element, classes):
-            if is_spoken(element, classes) and (name := short(look.text(element, MAX_NAME_CHARS))):
+            if is_spoken(element, classes) and (name := short(dom.text(element, MAX_NAME_CHARS))):
                 return name
             continue
-        if name := label_of(look, element):
+        if name := label_of(dom, element):
             return name
         is_title = element.tag == "title"
-        title = title or short(look.text(element) if is_title else _title(element))
+        title = title or short(dom.text(element) if is_title else _title(element))
         if guesses:
             sign = sign or icon_sign(element, is_alone=True)
-        pending += look.children(element, _ELEMENTS_ASKED)[::-1]
+        pending += dom.children(element, _ELEMENTS_ASKED)[::-1]
     return title or sign
 
 

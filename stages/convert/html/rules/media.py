@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read import vocabulary
+from webstages.stages.convert.html.read.accessible_names import short
+from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.lookout import Lookout
-from webstages.stages.convert.html.read.mathml import delimited
-from webstages.stages.convert.html.read.names import short
-from webstages.stages.convert.html.read.rule import Rule, Visit
+from webstages.stages.convert.html.read.rules import Rule, Visit
 from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.rules.formulas import delimited
 
 _LAZY = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-orig-src", "data-echo")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
@@ -33,18 +33,18 @@ def _image(page: Builder, visit: Visit) -> bool:
             return True
         description = short(element.attr("aria-label") or element.attr("title"))
         if description or _is_figure(page, element):
-            source = _source(page.look, element)
+            source = _source(page.dom, element)
             if description or source:
                 visit.out.append(page.picture(description, source))
         return True
     classes = visit.names.split()
-    if not rules.MATH_IMAGE_CLASSES.isdisjoint(classes):
+    if not vocabulary.MATH_IMAGE_CLASSES.isdisjoint(classes):
         page.count_mark()
         visit.out.append(page.verbatim(delimited(description, is_display=False), element))
     elif "emoji" in classes:
         visit.out.append(page.words(description))
     else:
-        visit.out.append(page.picture(description, _source(page.look, element)))
+        visit.out.append(page.picture(description, _source(page.dom, element)))
     return True
 
 
@@ -54,18 +54,18 @@ def _is_figure(page: Builder, image: Element) -> bool:
     return image.attr("alt") is None and _LARGE.fullmatch(image.attr("width") or "") is not None
 
 
-def _source(look: Lookout, image: Element) -> str | None:
+def _source(dom: BoundedDom, image: Element) -> str | None:
     for name in _LAZY:
         if (lazy := image.attr(name)) and ("/" in lazy or "." in lazy) and lazy[:5] != "data:":
             return lazy
     source = image.attr("src")
     if source and not source.startswith("data:") and not _PLACEHOLDER.search(source[-30:]):
         return source
-    return next(_other_sources(look, image), source if source and source[:5] != "data:" else None)
+    return next(_other_sources(dom, image), source if source and source[:5] != "data:" else None)
 
 
-def _other_sources(look: Lookout, image: Element) -> Iterator[str]:
-    for element in (image, *(e for e in look.beside(image, -1, 2) if e.tag == "source")):
+def _other_sources(dom: BoundedDom, image: Element) -> Iterator[str]:
+    for element in (image, *(e for e in dom.beside(image, -1, 2) if e.tag == "source")):
         for name in _SETS:
             first = _CANDIDATE.match(element.attr(name) or "")
             if first and not first[1].startswith("data:"):
@@ -75,13 +75,13 @@ def _other_sources(look: Lookout, image: Element) -> Iterator[str]:
             (value := image.attr(name) or "")[:500]
         ):
             yield value
-    for fallback in (e for e in look.beside(image, 1) if e.tag == "noscript"):
-        yield from filter(None, (inner.attr("src") for inner in look.children(fallback, 1)))
+    for fallback in (e for e in dom.beside(image, 1) if e.tag == "noscript"):
+        yield from filter(None, (inner.attr("src") for inner in dom.children(fallback, 1)))
 
 
 def _embedded(page: Builder, visit: Visit) -> bool:
     element, attr = visit.element, visit.element.attr
-    source = _embedded_source(page.look, element)
+    source = _embedded_source(page.dom, element)
     if not source or _is_unseen(page, visit, source):
         return True
     name = short(attr("title") or attr("aria-label")) or _KINDS.get(visit.tag, "Embedded content")
@@ -96,10 +96,10 @@ def _embedded(page: Builder, visit: Visit) -> bool:
     return True
 
 
-def _embedded_source(look: Lookout, element: Element) -> str | None:
+def _embedded_source(dom: BoundedDom, element: Element) -> str | None:
     if element.tag in _PLAYERS:
         return (video := element.attr("videoid")) and _PLAYERS[element.tag] + video
-    inner = [part for part in look.children(element, 4) if part.tag in ("embed", "source")]
+    inner = [part for part in dom.children(element, 4) if part.tag in ("embed", "source")]
     for part in (element, *inner):
         for name in ("data-src", "data-lazy-src", "src", "data"):
             source = (part.attr(name) or "").strip()
@@ -112,7 +112,7 @@ def _is_unseen(page: Builder, visit: Visit, source: str) -> bool:
     attr = visit.element.attr
     if attr("width") in ("0", "1") or attr("height") in ("0", "1") or attr("aria-hidden") == "true":
         return True
-    if _UNSEEN.search(page.look.value(visit.element, "style")):
+    if _UNSEEN.search(page.dom.value(visit.element, "style")):
         return True
     is_backdrop = (
         attr("autoplay") is not None and attr("loop") is not None and attr("controls") is None
@@ -122,4 +122,4 @@ def _is_unseen(page: Builder, visit: Visit, source: str) -> bool:
 
 
 IMAGE = Rule("image", _image, tags=("img",))
-EMBEDDED = Rule("embedded", _embedded, tags=rules.MEDIA_TAGS)
+EMBEDDED = Rule("embedded", _embedded, tags=vocabulary.MEDIA_TAGS)

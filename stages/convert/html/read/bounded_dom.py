@@ -1,4 +1,7 @@
-"""Looking around an element. Rules do so only through this, which bounds what a page can cost."""
+"""An element's neighbours, attributes and short text, at a cost that is counted.
+
+Rules look around only through this, so no page can make them take quadratic time.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +17,7 @@ _NO_TEXT = frozenset(("script", "style", "svg", "template"))
 _IDS = frozenset(("id",))
 
 
-class Lookout:
+class BoundedDom:
     def __init__(self, engine: Engine, root: Element) -> None:
         self._engine = engine
         self._root = root

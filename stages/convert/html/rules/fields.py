@@ -3,11 +3,11 @@
 import re
 
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read import vocabulary
+from webstages.stages.convert.html.read.accessible_names import short
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import hold
-from webstages.stages.convert.html.read.names import short
-from webstages.stages.convert.html.read.rule import Rule, Visit
+from webstages.stages.convert.html.read.rules import Rule, Visit
 from webstages.stages.convert.html.read.tree import Node
 
 _SWITCH = re.compile(
@@ -43,20 +43,20 @@ def _field(page: Builder, visit: Visit) -> bool:
 
 def _is_content(page: Builder, visit: Visit) -> bool:
     names = _names(page, visit)
-    return not rules.MACHINERY.search(names) and not _SETTING.search(names)
+    return not vocabulary.MACHINERY.search(names) and not _SETTING.search(names)
 
 
 def _names(page: Builder, visit: Visit) -> str:
-    look, element = page.look, visit.element
+    dom, element = page.dom, visit.element
     own = f"{visit.names[:300]} {element.attr('name')} {element.attr('aria-label')}"[:400].lower()
-    return f"{own} {look.value(look.parent(element) or element, 'class')[:100]}"
+    return f"{own} {dom.value(dom.parent(element) or element, 'class')[:100]}"
 
 
 def _choices(page: Builder, visit: Visit) -> None:
     if page.skip_navigation and not _is_content(page, visit):
         return
     options = list(visit.element.iter_elements(("option",)))
-    page.look.spend(4 * len(options))
+    page.dom.spend(4 * len(options))
     shown = [option for option in options if option.attr("hidden") is None]
     rest = ""
     if page.skip_navigation and len(shown) > _MAX_OPTIONS:
@@ -91,7 +91,7 @@ def _state(page: Builder, visit: Visit) -> bool:
 
 def _gauge(page: Builder, visit: Visit) -> bool:
     attr, is_native = visit.element.attr, visit.tag in ("meter", "progress")
-    if not is_native and page.look.text(visit.element, 1):
+    if not is_native and page.dom.text(visit.element, 1):
         return False
     prefix = "" if is_native else "aria-value"
     value, low, high = (
@@ -105,7 +105,7 @@ def _gauge(page: Builder, visit: Visit) -> bool:
         text = f"{value} of {high}" if is_from_zero else f"{value} (from {low} to {high})"
     # A bar at zero, on its own, waits for a script.
     if text and (
-        value != "0" or page.is_in_cell() or page.look.text_beside(visit.element, -1).strip()
+        value != "0" or page.is_in_cell() or page.dom.text_beside(visit.element, -1).strip()
     ):
         visit.out += " ", page.words(text), " "
     return bool(text)
@@ -113,14 +113,14 @@ def _gauge(page: Builder, visit: Visit) -> bool:
 
 def _bar(page: Builder, visit: Visit) -> bool:
     """A gauge whose only value is its width."""
-    width = _WIDTH.search(page.look.value(visit.element, "style"))
-    if width and float(width[1]) and not page.look.text(visit.element, 1):
+    width = _WIDTH.search(page.dom.value(visit.element, "style"))
+    if width and float(width[1]) and not page.dom.text(visit.element, 1):
         visit.out += " ", page.words(f"{width[1]}%"), " "
         return True
     return False
 
 
-FIELD = Rule("field", _field, tags=rules.CONTROL_TAGS)
+FIELD = Rule("field", _field, tags=vocabulary.CONTROL_TAGS)
 STATE = Rule(
     "state",
     _state,

@@ -6,14 +6,14 @@ from typing import Any
 
 from webstages.pipeline import checkpoint
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.visibility import is_concealed
 
 _NOT_CODE = (
-    rules.SKIPPED_TAGS
-    | rules.CONTROL_TAGS
-    | rules.MEDIA_TAGS
+    vocabulary.SKIPPED_TAGS
+    | vocabulary.CONTROL_TAGS
+    | vocabulary.MEDIA_TAGS
     | {"button", "script", "svg", "template"}
 )
 _LINE_TAGS = frozenset(("div", "li", "p", "pre", "tr"))
@@ -34,7 +34,7 @@ _CHANGE = re.compile(
     r"(?![a-z])"
 )
 _SCRIPTS = {"sup": "^", "sub": "_"}
-_TELLING_CLASSES = rules.HIDING_CLASSES | rules.GUTTER_CLASSES | rules.WIDGET_CLASSES
+_TELLING_CLASSES = vocabulary.HIDING_CLASSES | vocabulary.GUTTER_CLASSES | vocabulary.WIDGET_CLASSES
 
 
 def code_text(page: Builder, nodes: Iterable[Any], is_box: bool = False) -> str:
@@ -82,7 +82,7 @@ def _is_token(names: str) -> bool:
 
 
 def _is_line(names: str, classes: list[str]) -> bool:
-    return not rules.CODE_LINE_CLASSES.isdisjoint(classes) or bool(
+    return not vocabulary.CODE_LINE_CLASSES.isdisjoint(classes) or bool(
         _LINE_NAME.search(names, 0, _TOKEN_CLASS_CHARS)
     )
 
@@ -97,7 +97,7 @@ def _has_only_colour(element: Element, names: str) -> bool:
 def _is_left_out(page: Builder, element: Element, names: str) -> bool:
     classes = names.split()
     return bool(element.attrs) and (
-        not rules.WIDGET_CLASSES.isdisjoint(classes)
+        not vocabulary.WIDGET_CLASSES.isdisjoint(classes)
         or is_gutter(page, element, classes)
         or is_concealed(element, classes)
     )
@@ -119,8 +119,8 @@ def _finish(
     )
     if len(parts) == start:
         # An empty one is a blank line, unless it is an anchor or a number at the start of a line.
-        is_blank = not page.look.text_beside(element, 1).strip("\n") and tag != "a"
-        is_known = not rules.CODE_LINE_CLASSES.isdisjoint(names.split())
+        is_blank = not page.dom.text_beside(element, 1).strip("\n") and tag != "a"
+        is_known = not vocabulary.CODE_LINE_CLASSES.isdisjoint(names.split())
         parts += _LINE_END * (is_known or (is_line and is_blank and _is_like_next(page, element)))
         return
     is_line = is_line or is_stacked or tag in _LINE_TAGS
@@ -133,7 +133,7 @@ def _is_like_next(page: Builder, element: Element) -> bool:
     return all(
         (other.tag, set(other.attrs)) == (element.tag, set(element.attrs))
         and other.attr("class") == element.attr("class")
-        for other in page.look.beside(element, 1)
+        for other in page.dom.beside(element, 1)
     )
 
 
@@ -141,9 +141,9 @@ def _mark(page: Builder, element: Element, parts: list[str], start: int, is_line
     """Write down what is raised, lowered, added or removed."""
     tag = element.tag
     if tag in _SCRIPTS:
-        page.look.spend(len(parts) - start + len(parts[start]) // 100)
+        page.dom.spend(len(parts) - start + len(parts[start]) // 100)
         text = "".join(parts[start:])
-        is_plain = text.isalnum() and not page.look.text_beside(element, 1)[:1].isalnum()
+        is_plain = text.isalnum() and not page.dom.text_beside(element, 1)[:1].isalnum()
         parts[start:] = [_SCRIPTS[tag] + (text if is_plain else f"({text})")]
         return
     names = f"{tag} {element.attr('data-diff') or ''} {element.attr('class') or ''}"
@@ -152,7 +152,7 @@ def _mark(page: Builder, element: Element, parts: list[str], start: int, is_line
         return
     sign = "+" if change and change[1] else "-"
     starts_line = not start or parts[start - 1].endswith(("\n", _LINE_END))
-    is_last = element.next_sibling is None or page.look.text_beside(element, 1)[:1] == "\n"
+    is_last = element.next_sibling is None or page.dom.text_beside(element, 1)[:1] == "\n"
     ends_line = is_line or is_last or parts[-1].endswith("\n")
     if starts_line and ends_line:
         if not parts[start].startswith(sign):
@@ -163,34 +163,34 @@ def _mark(page: Builder, element: Element, parts: list[str], start: int, is_line
 
 
 def is_gutter(page: Builder, element: Element, classes: Iterable[str]) -> bool:
-    marked = not rules.GUTTER_CLASSES.isdisjoint(classes)
+    marked = not vocabulary.GUTTER_CLASSES.isdisjoint(classes)
     unselectable = "user-select:none" in (element.attr("style") or "").replace(" ", "")
     return (marked or unselectable) and has_only_numbers(page, element)
 
 
 def has_only_numbers(page: Builder, element: Element) -> bool:
-    start = page.look.text(element, 12)
+    start = page.dom.text(element, 12)
     if _NUMBERS.fullmatch(start.rstrip("…")) is None:
         return False
     if len(start) <= 12:
         return True
-    text = page.look.text(element, _GUTTER_CHARS, _GUTTER_CHARS)
-    page.look.spend(len(text) // 10)
+    text = page.dom.text(element, _GUTTER_CHARS, _GUTTER_CHARS)
+    page.dom.spend(len(text) // 10)
     return _NUMBERS.fullmatch(text) is not None
 
 
 def is_code_box(page: Builder, element: Element) -> bool:
     return any(
         line.tag in ("div", "pre", "td")
-        and not rules.CODE_LINE_CLASSES.isdisjoint((line.attr("class") or "").split())
+        and not vocabulary.CODE_LINE_CLASSES.isdisjoint((line.attr("class") or "").split())
         for line in _first_lines(page, element)
     )
 
 
 def _first_lines(page: Builder, element: Element) -> Iterable[Element]:
     """Breadth first, since a long gutter may stand before the code."""
-    found = page.look.children(element, _LINES_SEARCHED)
+    found = page.dom.children(element, _LINES_SEARCHED)
     for line in found:
         yield line
         if len(found) < 5 * _LINES_SEARCHED:
-            found += page.look.children(line, 3)
+            found += page.dom.children(line, 3)

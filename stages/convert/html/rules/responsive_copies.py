@@ -3,7 +3,7 @@
 import re
 
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.rule import Rule, Visit, hint
+from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 
 _OTHER = hint(
     "hid none dark mobile visible- -for-",
@@ -22,20 +22,21 @@ _COMPARED_CHARS = 300
 _SHARED_WORDS = 0.7
 
 
-def _twin(page: Builder, visit: Visit) -> bool:
-    look, element = page.look, visit.element
-    own = look.value(element, "class")
+def _responsive_copy(page: Builder, visit: Visit) -> bool:
+    """Skip an element for dark themes or small screens, if a sibling says the same."""
+    dom, element = page.dom, visit.element
+    own = dom.value(element, "class")
     if _USUAL.search(own):
         return False
     text = None
-    for other in (*look.beside(element, -1, 2), *look.beside(element, 1, 2)):
-        classes = look.value(other, "class")
+    for other in (*dom.beside(element, -1, 2), *dom.beside(element, 1, 2)):
+        classes = dom.value(other, "class")
         is_usual = _USUAL.search(classes) is not None
         is_light = "light" in classes and "dark" in own and other.tag == visit.tag
         if not (is_usual or is_light or (other.tag == visit.tag and _is_plain(classes, own))):
             continue
-        text = look.text(element, _COMPARED_CHARS) if text is None else text
-        shown = look.text(other, 2 * _COMPARED_CHARS, 200)
+        text = dom.text(element, _COMPARED_CHARS) if text is None else text
+        shown = dom.text(other, 2 * _COMPARED_CHARS, 200)
         if text and text == shown[: len(text)] and (len(text) == len(shown) or text[20:]):
             return True
         if is_usual and _says_no_more(text, shown):
@@ -46,7 +47,7 @@ def _twin(page: Builder, visit: Visit) -> bool:
 
 
 def _is_plain(classes: str, own: str) -> bool:
-    """`bg-dark` is a colour, so only a class about showing can make a twin of any sibling."""
+    """`bg-dark` is a colour, so only a class about showing can make a copy of any sibling."""
     return "-dark" not in own and _OTHER.pattern.search(classes) is None
 
 
@@ -58,4 +59,4 @@ def _says_no_more(text: str, shown: str) -> bool:
     return sum(word in whole for word in words) >= _SHARED_WORDS * len(words)
 
 
-TWIN = Rule("twin", _twin, class_hint=_OTHER)
+RESPONSIVE_COPY = Rule("responsive copy", _responsive_copy, class_hint=_OTHER)

@@ -4,13 +4,13 @@ import re
 from typing import Any
 
 from webstages.stages.convert.html.engines.element import contains
-from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.code import code_text
 from webstages.stages.convert.html.read.inline_markup import hold, mark_up
-from webstages.stages.convert.html.read.rule import Rule, Visit, hint
+from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.visibility import classes_of
+from webstages.stages.convert.html.rules.code_text import code_text
 
 _WHITE_SPACE = re.compile(r"white-?space(?:-collapse)?\s*+[:-]\s*+([a-z-]++)")
 _MONOSPACE = re.compile(r"mono|courier|consolas|menlo|(?<![a-z])code")
@@ -36,7 +36,7 @@ def _break(page: Builder, visit: Visit) -> bool:
 def _set_apart(page: Builder, visit: Visit) -> bool:
     """An inline element that is shown as a block has a line of its own."""
     out = visit.out
-    if visit.tag in rules.BLOCK_TAGS or visit.tag in ("br", "hr", "img", "svg", "tbody"):
+    if visit.tag in vocabulary.BLOCK_TAGS or visit.tag in ("br", "hr", "img", "svg", "tbody"):
         return False
     joint, start = len(out), page.chars
 
@@ -59,7 +59,7 @@ def _side_note(page: Builder, visit: Visit) -> bool:
         return False
     if all(item == " " for item in visit.out[-8:]):
         return False
-    text = page.look.text(visit.element, 3)
+    text = page.dom.text(visit.element, 3)
     if len(text) > 2 and text[0] not in "([":
         hold(page, visit, "note")
         visit.out.append(" (")
@@ -82,7 +82,7 @@ def _struck(page: Builder, visit: Visit) -> bool:
 
 
 def _raised(page: Builder, visit: Visit) -> bool:
-    if visit.tag in rules.BLOCK_TAGS or visit.tag in ("img", "sub", "sup", "svg"):
+    if visit.tag in vocabulary.BLOCK_TAGS or visit.tag in ("img", "sub", "sup", "svg"):
         return False
     classes, style = classes_of(visit.element), (visit.element.attr("style") or "").lower()
     shift = _RAISED.pattern.search(style)
@@ -91,7 +91,7 @@ def _raised(page: Builder, visit: Visit) -> bool:
     is_small = visit.tag == "small" or _SMALL.search(style)
     if not (is_plain or is_classed or is_small):  # Else it is only being aligned.
         return False
-    if is_plain or len(page.look.text(visit.element, _SCRIPT_CHARS)) <= _SCRIPT_CHARS:
+    if is_plain or len(page.dom.text(visit.element, _SCRIPT_CHARS)) <= _SCRIPT_CHARS:
         is_up = (shift[1] or shift[2]) if shift else _LOWERED_CLASSES.isdisjoint(classes)
         mark_up(page, visit, "sup" if is_up else "sub")
     return False
@@ -120,7 +120,7 @@ def _is_laid_out(page: Builder, visit: Visit) -> bool:
     if visit.tag not in ("div", "p", "span") or "lines" in page.markup:
         return False
     hold(page, visit, "lines")
-    return not contains(visit.element, "a", "img", "li", "p", "pre", "table", *rules.HEADINGS)
+    return not contains(visit.element, "a", "img", "li", "p", "pre", "table", *vocabulary.HEADINGS)
 
 
 def _is_indented(text: str) -> bool:

@@ -4,13 +4,13 @@ import re
 from itertools import takewhile
 
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read import rules
+from webstages.stages.convert.html.read import vocabulary
+from webstages.stages.convert.html.read.accessible_names import label_of
+from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.lookout import Lookout
-from webstages.stages.convert.html.read.meanings.disclosures import targets_of
-from webstages.stages.convert.html.read.names import label_of
-from webstages.stages.convert.html.read.rule import Rule, Visit, hint
+from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
+from webstages.stages.convert.html.rules.controls import targets_of
 
 _MAX_TABS = 40
 _LABEL_CHARS = 100
@@ -27,18 +27,18 @@ _STRIP = hint(
 
 def _strip(page: Builder, visit: Visit) -> bool:
     """Met at the row of labels, at a menu around it, or at its first label."""
-    look, element = page.look, visit.element
-    if visit.tag == "ul" and not _may_be_strip(look, element):
+    dom, element = page.dom, visit.element
+    if visit.tag == "ul" and not _may_be_strip(dom, element):
         return False
     if not (visit.tag in _TAB_TAGS or _is_tab(element) or any(map(element.attr, _CLICKS))):
-        row = _unwrapped(look, element)
+        row = _unwrapped(dom, element)
         if not (pair_tabs(page, row) and page.skip_navigation):
             return False
-        return page.shown.isdisjoint(look.children(row, 2 * _MAX_TABS))
-    strip = look.parent(element)
+        return page.shown.isdisjoint(dom.children(row, 2 * _MAX_TABS))
+    strip = dom.parent(element)
     if strip and strip.tag == "li":
-        strip = look.parent(strip)
-    elif not any(after.tag in (element.tag, "input") for after in look.beside(element, 1, 2)):
+        strip = dom.parent(strip)
+    elif not any(after.tag in (element.tag, "input") for after in dom.beside(element, 1, 2)):
         return element in page.moved
     return strip is not None and pair_tabs(page, strip) and element in page.moved
 
@@ -48,24 +48,24 @@ def pair_tabs(page: Builder, strip: Element) -> bool:
     if strip in page.examined:
         return False
     page.examined.add(strip)
-    look = page.look
+    dom = page.dom
     if len(strip) < 2:
         return False
-    items = [item for item in look.children(strip, 2 * _MAX_TABS) if item.tag != "input"]
+    items = [item for item in dom.children(strip, 2 * _MAX_TABS) if item.tag != "input"]
     marked = list(takewhile(_is_tab, items))
     own_panels: list[Element | None] = []
     if len(items) == 2 * len(marked):  # The panels follow their labels in the same box.
         items, own_panels = marked, list(items[len(marked) :])
-    if not _are_alike(items) or not _may_be_tab(look, _tab_in(look, items[0])):
+    if not _are_alike(items) or not _may_be_tab(dom, _tab_in(dom, items[0])):
         return False
-    tabs = [_tab_in(look, item) for item in items]
-    labels = [look.text(tab, _LABEL_CHARS) or label_of(look, tab) for tab in tabs]
+    tabs = [_tab_in(dom, item) for item in items]
+    labels = [dom.text(tab, _LABEL_CHARS) or label_of(dom, tab) for tab in tabs]
     tabs = [tab for tab, label in zip(tabs, labels, strict=True) if label]
     labels = list(filter(None, labels))
     if len(tabs) < 2 or any(len(label) > _LABEL_CHARS for label in labels):
         return False
-    panels = own_panels if len(own_panels) == len(tabs) else _named_panels(look, strip, tabs)
-    panels = panels or _panels_after(look, strip, tabs)
+    panels = own_panels if len(own_panels) == len(tabs) else _named_panels(dom, strip, tabs)
+    panels = panels or _panels_after(dom, strip, tabs)
     for tab, label, panel in zip(tabs, labels, panels, strict=False):
         if panel and panel not in page.labels and panel.attr("id") not in page.anchors:
             page.labels[panel] = label
@@ -81,65 +81,67 @@ def _are_alike(items: list[Element]) -> bool:
     return 2 <= len(tags) <= _MAX_TABS and len(set(tags)) < len(tags)
 
 
-def _may_be_strip(look: Lookout, items: Element) -> bool:
-    if items.attr("role") or _STRIP.pattern.search(look.value(items, "class")):
+def _may_be_strip(dom: BoundedDom, items: Element) -> bool:
+    if items.attr("role") or _STRIP.pattern.search(dom.value(items, "class")):
         return True
-    first = look.children(items, 1)
-    return bool(first) and (_tab_in(look, first[0]).attr("href") or "").startswith("#")
+    first = dom.children(items, 1)
+    return bool(first) and (_tab_in(dom, first[0]).attr("href") or "").startswith("#")
 
 
 def _is_tab(element: Element) -> bool:
     return element.attr("role") == "tab" or element.tag in _CUSTOM_TABS
 
 
-def _unwrapped(look: Lookout, element: Element) -> Element:
+def _unwrapped(dom: BoundedDom, element: Element) -> Element:
     for _ in range(3):
-        children = look.children(element, 2)
+        children = dom.children(element, 2)
         if len(children) != 1:
             break
         element = children[0]
     return element
 
 
-def _tab_in(look: Lookout, item: Element) -> Element:
-    inner = [] if item.tag in _TAB_TAGS or item.attr("role") == "tab" else look.children(item, 2)
+def _tab_in(dom: BoundedDom, item: Element) -> Element:
+    inner = [] if item.tag in _TAB_TAGS or item.attr("role") == "tab" else dom.children(item, 2)
     return inner[0] if len(inner) == 1 and inner[0].tag in _TAB_TAGS else item
 
 
-def _may_be_tab(look: Lookout, tab: Element) -> bool:
+def _may_be_tab(dom: BoundedDom, tab: Element) -> bool:
     leads_away = not (tab.attr("href") or "#").startswith(("#", "javascript:"))
-    return not leads_away and not _is_panel(look, tab, by_name=False)
+    return not leads_away and not _is_panel(dom, tab, by_name=False)
 
 
-def _named_panels(look: Lookout, strip: Element, tabs: list[Element]) -> list[Element | None]:
-    panels = [next(filter(None, map(look.by_id, targets_of(look, tab))), None) for tab in tabs]
+def _named_panels(dom: BoundedDom, strip: Element, tabs: list[Element]) -> list[Element | None]:
+    panels = [next(filter(None, map(dom.by_id, targets_of(dom, tab))), None) for tab in tabs]
     found = list(filter(None, panels))
     # Links to the sections of a page are no tabs, and nor are the heads of an accordion.
-    is_marked = tabs[0].attr("role") == "tab" or any(_is_panel(look, panel) for panel in found)
+    is_marked = tabs[0].attr("role") == "tab" or any(_is_panel(dom, panel) for panel in found)
     is_apart = all(
-        look.parent(panel) != strip and panel.tag not in rules.HEADINGS for panel in found
+        dom.parent(panel) != strip and panel.tag not in vocabulary.HEADINGS for panel in found
     )
     return panels if found and is_marked and is_apart and len(set(found)) == len(found) else []
 
 
-def _panels_after(look: Lookout, strip: Element, tabs: list[Element]) -> list[Element | None]:
+def _panels_after(dom: BoundedDom, strip: Element, tabs: list[Element]) -> list[Element | None]:
     """As many panels as labels follow the row, perhaps in a box. Or only the chosen one does."""
     row: Element | None = strip
     for _ in range(3):
         if row is None:
             break
-        if after := look.beside(row, 1, len(tabs) + 2):
-            for boxes in (after, look.children(_unwrapped(look, after[0]), len(tabs) + 2)):
-                if panels := _panels_among(look, boxes, tabs):
+        if after := dom.beside(row, 1, len(tabs) + 2):
+            for boxes in (after, dom.children(_unwrapped(dom, after[0]), len(tabs) + 2)):
+                if panels := _panels_among(dom, boxes, tabs):
                     return panels
             break
-        row = look.parent(row)
+        row = dom.parent(row)
     return []
 
 
-def _panels_among(look: Lookout, boxes: list[Element], tabs: list[Element]) -> list[Element | None]:
+def _panels_among(
+    dom: BoundedDom, boxes: list[Element], tabs: list[Element]
+) -> list[Element | None]:
     boxes = [box for box in boxes if box.tag not in ("input", "script", "style", "template")]
-    panels: list[Element | None] = [box for box in boxes if _is_panel(look, box, by_hiding=False)]
+    panels: list[Element | None] = [box for box in boxes if _is_panel(dom, box, by_hiding=False)]
     if len(panels) == len(tabs):
         return panels
     if len(panels) == 1 and boxes[0].attr("role") == "tabpanel":
@@ -148,21 +150,21 @@ def _panels_among(look: Lookout, boxes: list[Element], tabs: list[Element]) -> l
     boxes = boxes[: len(tabs)]
     shown = [box for box in boxes if not is_concealed(box, classes_of(box))]
     is_alike = len({box.tag for box in boxes}) == 1 and len(boxes) == len(tabs)
-    active = _is_active(look, boxes)
-    is_chosen = len(shown) == 1 or (active >= 0 and _is_active(look, tabs) in (active, -1))
+    active = _is_active(dom, boxes)
+    is_chosen = len(shown) == 1 or (active >= 0 and _is_active(dom, tabs) in (active, -1))
     return list(boxes) if is_alike and is_chosen else []
 
 
-def _is_active(look: Lookout, elements: list[Element]) -> int:
+def _is_active(dom: BoundedDom, elements: list[Element]) -> int:
     """The place of the only one that is named as active, or -1."""
-    places = [at for at, one in enumerate(elements) if "active" in look.value(one, "class")]
+    places = [at for at, one in enumerate(elements) if "active" in dom.value(one, "class")]
     return places[0] if len(places) == 1 else -1
 
 
-def _is_panel(look: Lookout, box: Element, by_name: bool = True, by_hiding: bool = True) -> bool:
+def _is_panel(dom: BoundedDom, box: Element, by_name: bool = True, by_hiding: bool = True) -> bool:
     if box.attr("role") == "tabpanel" or box.attr("x-show") or box.attr("v-show"):
         return True
-    is_named = by_name and _PANEL.search(look.value(box, "class")) is not None
+    is_named = by_name and _PANEL.search(dom.value(box, "class")) is not None
     return is_named or (by_name and by_hiding and is_concealed(box, classes_of(box)))
 
 
@@ -179,7 +181,7 @@ def _panel(page: Builder, visit: Visit) -> bool:
     return False
 
 
-PANEL = Rule("tab panel", _panel)
+PANEL = Rule("tab panel", _panel, is_optional=False)
 STRIP = Rule(
     "tab labels",
     _strip,

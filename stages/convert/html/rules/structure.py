@@ -1,0 +1,193 @@
+"""Structure that tags alone do not give: ARIA roles, a list's numbers, an accepted answer."""
+
+import re
+
+from webstages.pipeline import checkpoint
+from webstages.stages.convert.html.engines.element import Element
+from webstages.stages.convert.html.read import vocabulary
+from webstages.stages.convert.html.read.builder import Builder
+from webstages.stages.convert.html.read.inline_markup import hold
+from webstages.stages.convert.html.read.rules import Rule, Visit, hint
+from webstages.stages.convert.html.read.tree import Node, leaves
+from webstages.stages.convert.html.read.visibility import classes_of, is_concealed, is_removed
+
+_TAGS = {
+    **dict.fromkeys(("grid", "table", "treegrid"), "table"),
+    **dict.fromkeys(("cell", "gridcell"), "td"),
+    **dict.fromkeys(("columnheader", "rowheader"), "th"),
+    "row": "tr",
+    "rowgroup": "tbody",
+    "caption": "caption",
+    "heading": "h2",
+    "list": "ul",
+    "listitem": "li",
+    "paragraph": "p",
+    "blockquote": "blockquote",
+    "deletion": "del",
+    "superscript": "sup",
+    "subscript": "sub",
+    "strong": "strong",
+    "emphasis": "em",
+    "term": "dt",
+    "definition": "dd",
+}
+_OWN_MEANING = (
+    vocabulary.HEADINGS
+    | vocabulary.TABLE_PARTS
+    | vocabulary.PRE_TAGS
+    | {"a", "button", "img", "ol", "table"}
+)
+_DISPLAY = hint("table", r"display\s*+:\s*+table(-row-group|-header-group|-row|-cell)?(?![\w-])")
+_DISPLAYED = {None: "table", "-row": "tr", "-cell": "td"}
+_LIST_STYLE = hint(
+    "list-style",
+    r"list-style(?:-type)?\s*+:[^;]{0,20}?(decimal|(?:low|upp)er-(?:alpha|latin|roman))",
+)
+_CLASSED = re.compile(r"(?<![a-z])((?:low|upp)er-?(?:alpha|latin|roman))")
+_NUMBER = re.compile(r"\s*+([+-]?[0-9]{1,8})")
+_ROMAN = tuple(
+    zip(
+        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
+        "m cm d cd c xc l xl x ix v iv i".split(),
+        strict=True,
+    )
+)
+_MAX_ROMAN = 3999
+_ACCEPTED = hint(
+    "accepted solution best",
+    r"""(?<![\w-])(?:[a-z-]{0,20}-)?(?:accepted[-_]?(?:answer|solution)|best[-_]?(?:answer|reply)
+    |is[-_]?(?:accepted|solution)|(?:answer|post|message|reply|comment)[-_]{1,2}(?:accepted|solution))(?![\w-])
+    |(?<![\w-])(?:answer|post|reply|comment)\ (?:[\w-]{1,40}\ ){0,3}accepted(?![\w-])""",
+)
+_ITEMPROP = frozenset(("itemprop",))
+_PROSE_CHARS = 40
+
+
+def _role(page: Builder, visit: Visit) -> bool:
+    element = visit.element
+    tag = _TAGS[(element.attr("role") or "").strip().lower()]
+    if visit.tag in _OWN_MEANING and not (visit.tag == "a" and tag == "tr"):
+        if tag in vocabulary.CELL_TAGS and visit.tag in ("a", "button", "img"):
+            visit.out.append(" ")
+        return False
+    if tag == "h2":
+        level = (element.attr("aria-level") or "2").strip()
+        tag = (
+            f"h{level}" if f"h{level}" in vocabulary.HEADINGS else "h6" if level.isdigit() else tag
+        )
+    if tag in ("dd", "dt") and visit.tag not in vocabulary.BLOCK_TAGS:  # A term within a sentence.
+        return False
+    visit.tag = tag
+    return False
+
+
+def _table_style(page: Builder, visit: Visit) -> bool:
+    """A lone `display: table` centres or clears, and `finish_table` makes it a div again."""
+    display = _DISPLAY.pattern.search((visit.element.attr("style") or "").lower())
+    if display and visit.tag in ("div", "span"):
+        visit.tag = _DISPLAYED.get(display[1], "tbody")
+    return False
+
+
+def _numbering(page: Builder, visit: Visit) -> bool:
+    element = visit.element
+    if visit.tag not in ("ol", "ul"):
+        return False
+    visit.tag = "ol"
+    items, kind = _items(page, element), _kind(element)
+    step = 1 if element.attr("reversed") is None else -1
+    number = _number(element.attr("start"), 1 if step > 0 else len(items))
+    for item in items:
+        own = kind
+        if item.attrs:
+            number, own = _number(item.attr("value"), number), _kind(item) or kind
+        page.numbers[item] = _label(number, own) if own else str(number)
+        number += step
+    checkpoint()
+    return False
+
+
+def _items(page: Builder, element: Element) -> list[Element]:
+    items = []
+    for child in page.engine.child_elements(element):
+        for item in page.engine.child_elements(child) if child.tag == "div" else (child,):
+            if item.tag == "li" or item.attr("role") == "listitem":
+                classes = classes_of(item)
+                if not (item.attrs and is_concealed(item, classes) and is_removed(item, classes)):
+                    items.append(item)
+    return items
+
+
+def _kind(element: Element) -> str:
+    """As the `type` attribute has it, and empty for plain numbers."""
+    named = _LIST_STYLE.pattern.search((element.attr("style") or "").lower()) or _CLASSED.search(
+        element.attr("class") or ""
+    )
+    if named is None:
+        kind = (element.attr("type") or "").strip()
+        return kind if kind in ("a", "A", "i", "I") else ""
+    kind = "" if named[1] == "decimal" else "i" if named[1].endswith("roman") else "a"
+    return kind.upper() if named[1].startswith("upper") else kind
+
+
+def _number(value: str | None, default: int) -> int:
+    found = _NUMBER.match(value or "")
+    return int(found[1]) if found else default
+
+
+def _label(number: int, kind: str) -> str:
+    if number < 1 or (kind in "iI" and number > _MAX_ROMAN):
+        return str(number)
+    label = ""
+    if kind in "iI":
+        for worth, letters in _ROMAN:
+            count, number = divmod(number, worth)
+            label += letters * count
+    while number:
+        number, place = divmod(number - 1, 26)
+        label = chr(ord("a") + place) + label
+    return label.upper() if kind.isupper() else label
+
+
+def _accepted(page: Builder, visit: Visit) -> bool:
+    element = visit.element
+    if visit.tag not in vocabulary.BLOCK_TAGS or "accepted" in page.markup:
+        return False
+    is_classed = _ACCEPTED.pattern.search(page.dom.value(element, "class")) is not None
+    if is_classed or (_is_accepted(element) and _is_only_one(page)):
+        out, joint = visit.out, len(visit.out)
+        hold(page, visit, "accepted")
+        visit.then(lambda: _mark([item for item in out[joint:] if type(item) is Node]))
+    return False
+
+
+def _is_accepted(element: Element) -> bool:
+    return "acceptedAnswer" in (element.attr("itemprop") or "")
+
+
+def _is_only_one(page: Builder) -> bool:
+    """On a page of questions and answers, each answer is marked as accepted."""
+    if page.accepted_answers is None:
+        page.accepted_answers = sum(map(_is_accepted, page.engine.having(page.root, _ITEMPROP)))
+    return page.accepted_answers == 1
+
+
+def _mark(answer: list[Node]) -> None:
+    """The mark goes into the answer's own text, so that the two stay together."""
+    texts = [leaf for part in answer if part.is_block for leaf in leaves(part) if leaf.tag != "pre"]
+    prose = (leaf for leaf in texts if _own_chars(leaf) >= _PROSE_CHARS)
+    first = next(prose, None) or max(texts, key=_own_chars, default=None)
+    if first is not None:
+        first.children[:0] = Node("strong", ["Accepted answer"]), Node("br", [])
+
+
+def _own_chars(leaf: Node) -> int:
+    return leaf.end - leaf.start - leaf.links
+
+
+ROLE = Rule("role", _role, roles=_TAGS)
+TABLE_STYLE = Rule("table style", _table_style, style_hint=_DISPLAY)
+NUMBERING = Rule(
+    "numbering", _numbering, tags=("ol",), classes=("list-decimal",), style_hint=_LIST_STYLE
+)
+ACCEPTED = Rule("accepted answer", _accepted, attributes=_ITEMPROP, class_hint=_ACCEPTED)
