@@ -13,7 +13,7 @@ from statistics import mean
 import trafilatura
 
 import webstages
-from benchmarks.corpus import load_metrics, multilingual, read_corpus, snippet_score
+from benchmarks.corpus import half_of, load_metrics, read_corpus, snippet_score
 
 
 def our_document(sample, content_type):
@@ -70,7 +70,7 @@ def main():
     parser.add_argument("corpus", type=Path)
     corpus = parser.parse_args().corpus.resolve()
     plain_text = load_metrics(corpus.parent / "metrics.py").plain_text
-    articles, pages = multilingual(corpus, held_out=True), read_corpus(corpus / "pages")
+    articles, pages = half_of(corpus / "multilingual", held_out=True), read_corpus(corpus / "pages")
     labels = json.loads((corpus / "metadata.json").read_bytes())
     print(f"{len(articles)} multilingual pages, and the metadata of {len(pages)} pages")
     for name, (text_of, metadata_of) in READERS.items():

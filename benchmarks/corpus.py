@@ -20,6 +20,7 @@ class Sample(NamedTuple):
     kind: str
     wanted: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()
+    prices: tuple[str, ...] = ()
 
     @property
     def host(self) -> str:
@@ -34,17 +35,21 @@ def read_corpus(folder: Path) -> list[Sample]:
             gzip.decompress((folder / f"{entry['id']}.html.gz").read_bytes()),
             entry.get("text", ""),
             entry.get("type", ""),
-            tuple(map(squeezed, entry.get("with", ()))),
+            tuple(map(squeezed, entry.get("with") or entry.get("ingredients", ()))),
             tuple(map(squeezed, entry.get("without", ()))),
+            tuple(entry.get("prices", ())),
         )
         for entry in json.loads((folder / "index.json").read_bytes())
     ]
 
 
-def multilingual(corpus: Path, *, held_out: bool) -> list[Sample]:
-    """One half of the multilingual pages, split by host. Only the other is learnt from."""
-    samples = read_corpus(corpus / "multilingual")
-    return [sample for sample in samples if zlib.crc32(sample.host.encode()) % 2 == held_out]
+def is_held_out(sample: Sample) -> bool:
+    """Whether its host is in the half of a corpus that the model never learns from."""
+    return zlib.crc32(sample.host.encode()) % 2 == 1
+
+
+def half_of(folder: Path, *, held_out: bool) -> list[Sample]:
+    return [sample for sample in read_corpus(folder) if is_held_out(sample) == held_out]
 
 
 def snippet_score(samples: list[Sample], texts: list[str]) -> dict[str, float]:

@@ -7,20 +7,26 @@ from itertools import chain
 import trafilatura
 
 from benchmarks.corpus import squeezed
+from webstages.stages.convert.html.about.structured_data import StructuredData
 from webstages.stages.convert.html.engines.fast import ENGINE
 from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import leaves, text_of
 from webstages.stages.convert.html.rules import built_in_rules
 
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+
 
 def words(text):
-    return re.findall(r"\w+", text.lower())
+    """In scripts without spaces, each character is one."""
+    return _WORD.findall(text.lower())
 
 
 class LabelledPage:
     def __init__(self, sample):
         self.sample = sample
         self.root = ENGINE.parse(sample.body, "utf-8" if sample.main_text else None)
+        self.stated = StructuredData(self.root)
         self.title = next((title.text for title in self.root.iter_elements(("title",))), "")
         self.reader, self.tree = read_page(
             ENGINE, self.root, built_in_rules(), skip_navigation=True
@@ -34,15 +40,16 @@ class LabelledPage:
         self.sure = set() if sample.main_text else self._correct_by_strings()
 
     def _hits(self, main_text):
-        """For each leaf, how many of its words lie in a run of three in the main text."""
+        """For each leaf, how many of its words lie in a run that the main text has too."""
         wanted = words(main_text)
-        triples = set(zip(wanted, wanted[1:], wanted[2:], strict=False))
+        run = 6 if 2 * len(wanted) > len(main_text) else 3  # A character says less than a word.
+        runs = set(_runs(wanted, run))
         lines = {tuple(words(line)) for line in main_text.splitlines()}
         page = list(chain(*self.words.values()))
         covered = [False] * len(page)
-        for at, triple in enumerate(zip(page, page[1:], page[2:], strict=False)):
-            if triple in triples:
-                covered[at : at + 3] = [True] * 3
+        for at, found in enumerate(_runs(page, run)):
+            if found in runs:
+                covered[at : at + run] = [True] * run
         hits, at = {}, 0
         for leaf, own in self.words.items():
             hits[leaf] = len(own) if tuple(own) in lines else sum(covered[at : at + len(own)])
@@ -74,3 +81,7 @@ class LabelledPage:
 
     def text(self, pruned):
         return " ".join(self.texts.get(leaf) or text_of([leaf]) for leaf in leaves(pruned))
+
+
+def _runs(items, length):
+    return zip(*(items[at:] for at in range(length)), strict=False)

@@ -20,9 +20,8 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.corpus import multilingual, read_corpus, snippet_score
+from benchmarks.corpus import half_of, read_corpus, snippet_score
 from benchmarks.extractor_labels import LabelledPage, words
-from webstages.stages.convert.html.about.structured_data import StructuredData
 from webstages.stages.convert.html.content.content_model import MODEL_FILE, content_model
 from webstages.stages.convert.html.content.features import FLAGS, features_of, first_block
 from webstages.stages.convert.html.content.genre import Genre, declared
@@ -80,7 +79,7 @@ class Part(NamedTuple):
 
 
 def declared_by(page):
-    return declared(StructuredData(page.root), page.sample.url, page.title)
+    return declared(page.stated, page.sample.url, page.title)
 
 
 def parts_of(page, lexicon=None):
@@ -220,7 +219,7 @@ def main():
     samples = [
         *read_corpus(corpus / "pages-tuning"),
         *read_corpus(corpus / "pages-tuning-more"),
-        *multilingual(corpus, held_out=False),
+        *half_of(corpus / "multilingual", held_out=False),
     ]
     pages = list(map(LabelledPage, samples))
     *folds, whole = train(pages)

@@ -4,7 +4,7 @@ from statistics import mean
 
 import pytest
 
-from benchmarks.corpus import load_metrics, multilingual, read_corpus, snippet_score
+from benchmarks.corpus import half_of, load_metrics, read_corpus, snippet_score
 from tests.support.shared import shared
 from webstages import convert
 
@@ -29,7 +29,7 @@ def test_pages_of_every_type_keep_their_main_text_and_little_else(metrics):
 
 
 def test_articles_in_many_languages_that_were_not_learnt_from(metrics):
-    samples = multilingual(shared("corpus"), held_out=True)
+    samples = half_of(shared("corpus/multilingual"), held_out=True)
     texts = [metrics.plain_text(markdown_of(sample, "text/html")) for sample in samples]
     scores = snippet_score(samples, texts)
     assert scores["F1"] >= 0.92
