@@ -78,11 +78,11 @@ def test_a_waiter_gets_neither_the_leaders_private_page_nor_its_refusal(fake_web
     web = fake_web.page(URL).web(
         get=get, fetch_pipeline=lambda default: default.insert_after("address", stage("sign", sign))
     )
-    flights = web._services.get().flights
+    single_flight = web._services.get().single_flight
     with ThreadPoolExecutor(2) as pool:
         leader = pool.submit(fetch_as, "leader")
         assert leading.wait(20)
-        join = flights.join
-        flights.join = lambda *given: (join(*given), joined.set())[0]
+        join = single_flight.join
+        single_flight.join = lambda *given: (join(*given), joined.set())[0]
         assert pool.submit(fetch_as, "waiter").result().unwrap().text == "WAITER"
     assert isinstance(leader.result(), Failure) == is_refused
