@@ -9,8 +9,8 @@ from attrs import fields_dict
 from webstages.pipeline import Pipeline, Stage, Wrapper
 from webstages.settings import Settings
 from webstages.stages import Provider, fetch_pipeline, search_pipeline
+from webstages.stages.fetch.default import FetchOptions
 from webstages.stages.fetch.variants import Fetch, with_rules
-from webstages.stages.options import FetchOptions
 from webstages.stages.search.choice import SearchOptions, choose_provider
 from webstages.stages.search.values import Results, SearchRequest
 from webstages.stages.values import Answer, FetchRequest
@@ -19,7 +19,6 @@ P = TypeVar("P")
 Search = Pipeline[SearchRequest, Results]
 Edit = Callable[[P], P]
 _HELD_ANYWAY = ("allow_hosts", "block_hosts", "robots", "audit_log")
-_IN_CACHE_KEY = ("cache_namespace", "proxy")
 _CALLER_OF_WEB = 4
 
 
@@ -30,8 +29,8 @@ def fetch_pipeline_of(settings: Settings, given: Fetch | Edit[Fetch] | None, is_
     if not isinstance(given, Pipeline | Stage | Wrapper):
         return edited(given, fetch_pipeline(settings))
     pipeline: Fetch = Pipeline(given, takes=FetchRequest, gives=Answer)
-    names = [name for name in _settings_in(FetchOptions) if name not in _HELD_ANYWAY]
-    _warn_of_lost("fetch_pipeline", pipeline, settings, [*names, *_IN_CACHE_KEY], is_set)
+    names = [name for name in fields_dict(FetchOptions) if name not in _HELD_ANYWAY]
+    _warn_of_lost("fetch_pipeline", pipeline, settings, names, is_set)
     return with_rules(pipeline, settings)
 
 
@@ -47,7 +46,7 @@ def search_pipeline_of(
     pipeline: Search = Pipeline(given, takes=SearchRequest, gives=Results)
     built_from = bound_settings(pipeline)
     is_chosen = built_from and choose_provider(built_from) in _bound_arguments(pipeline)
-    names = _settings_in(SearchOptions) if is_chosen else ["max_results"]
+    names = list(fields_dict(SearchOptions)) if is_chosen else ["max_results"]
     _warn_of_lost("search_pipeline", pipeline, settings, names, is_set)
     return pipeline
 
@@ -68,10 +67,6 @@ def edited(edit: Callable[[Any], Any], default: Pipeline[Any, Any]) -> Pipeline[
     if not isinstance(result, Pipeline | Stage | Wrapper):
         raise TypeError(f"An edit must return the new pipeline, not {type(result).__name__}.")
     return Pipeline(result, takes=default.takes, gives=default.gives)
-
-
-def _settings_in(options: type) -> list[str]:
-    return [name for name in fields_dict(Settings) if hasattr(options, name)]
 
 
 def _warn_of_lost(

@@ -4,141 +4,45 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Mapping
-from functools import cache, partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import Any, Self
 
-from attrs import Factory, field, fields, fields_dict, frozen
+from attrs import field, fields, fields_dict, frozen
 
-from webstages import policies
-from webstages import setting_values as values
 from webstages.policies import Secret
-from webstages.policies.address import Network
-from webstages.policies.hosts import parse_docs_hosts
-from webstages.policies.limits import MAX_MARKDOWN_CHARS
-from webstages.stages.convert.html.engines import CONVERTERS
-from webstages.stages.fetch.load import convert_options
-from webstages.stages.options import FetchOptions
-from webstages.stages.search.choice import PROVIDERS, SearchOptions
-from webstages.version import VERSION
+from webstages.stages import options
+from webstages.stages.fetch.default import FetchOptions
+from webstages.stages.search.choice import SearchOptions
 
 _VENDOR_VARIABLES = ("TAVILY_API_KEY", "SERPER_API_KEY", "BRAVE_API_KEY")
 _OTHER_VARIABLES = ["WEBSTAGES_MCP_TOKEN"]
 _NEAR_MISS = 0.84
-_SECRET_READERS = (values.key, values.proxy_url, values.redis_url)
-_CHARS = values.between(1, MAX_MARKDOWN_CHARS)
 
 
-def _with_readers(_: type, settings: list[Any]) -> list[Any]:
-    """Each setting names its converter in its own line, where type checkers see what it takes.
-    This adds what they share: None and blank text are the default, and errors name the setting."""
-    return [
-        setting
-        if isinstance(setting.default, Factory)  # type: ignore[arg-type]
-        else setting.evolve(
-            converter=partial(_read, setting),
-            validator=None,
-            metadata={"secret": setting.converter in _SECRET_READERS},
-        )
-        for setting in settings
-    ]
+def _path(value: str | os.PathLike[str] | None) -> str:
+    if isinstance(value, str | os.PathLike) and "\0" not in os.fspath(value):
+        return os.path.expanduser(os.fspath(value).strip())
+    raise ValueError("the path of a program")
 
 
-def _read(setting: Any, value: object) -> object:
-    if value is None or value is setting.default or (isinstance(value, str) and not value.strip()):
-        return setting.default
-    try:
-        value = setting.converter(value)
-        if setting.validator:
-            setting.validator(None, setting, value)
-    except ValueError as accepted:
-        raise ValueError(f"The setting {setting.name} must be {accepted}.") from None
-    return value
-
-
-@cache
-def _default_docs_hosts() -> tuple[str, ...]:
-    return tuple(Path(policies.__file__).with_name("docs-hosts.txt").read_text("utf-8").split())
-
-
-def _docs_hosts(value: Iterable[str] | None) -> tuple[str, ...]:
-    defaults = _default_docs_hosts()
-    return defaults if value is defaults else parse_docs_hosts(value)
-
-
-if TYPE_CHECKING:
-    # pyright matches no field that has a converter to a protocol, so the protocols are named.
-    class _StageOptions(FetchOptions, SearchOptions, Protocol): ...
-else:
-    _StageOptions = object
-
-
-@frozen(kw_only=True, field_transformer=_with_readers)
-class Settings(_StageOptions):
+@frozen(kw_only=True, field_transformer=options.as_settings)
+class Settings(FetchOptions, SearchOptions):
     """The manual's page on tools and settings says what each one means."""
 
-    provider: str = field(
-        default="auto", converter=values.word, validator=values.one_of("auto", *PROVIDERS)
-    )
-    tavily_api_key: Secret | None = field(default=None, converter=values.key)
-    serper_api_key: Secret | None = field(default=None, converter=values.key)
-    brave_api_key: Secret | None = field(default=None, converter=values.key)
-    tavily_url: str = field(default="https://api.tavily.com/search", converter=values.endpoint)
-    serper_url: str = field(default="https://google.serper.dev/search", converter=values.endpoint)
-    brave_url: str = field(
-        default="https://api.search.brave.com/res/v1/web/search", converter=values.endpoint
-    )
-    searxng_url: str | None = field(default=None, converter=values.endpoint)
-    tavily_keyless: bool = field(default=False, converter=values.switch)
-    max_results: int = field(default=5, converter=values.whole, validator=values.between(1, 10))
-
-    docs_hosts: tuple[str, ...] = field(factory=_default_docs_hosts, converter=_docs_hosts)
-    allow_networks: tuple[Network, ...] = field(default=(), converter=values.networks)
-    allow_hosts: tuple[str, ...] = field(default=(), converter=values.hosts)
-    block_hosts: tuple[str, ...] = field(default=(), converter=values.hosts)
-    robots: bool = field(default=False, converter=values.switch)
-    audit_log: bool = field(default=False, converter=values.switch)
-
-    timeout: float = field(default=30.0, converter=values.seconds)
-    user_agent: str = field(default=f"webstages/{VERSION}", converter=values.header_text)
-    proxy: Secret | None = field(default=None, converter=values.proxy_url)
-    cache_url: Secret | None = field(default=None, converter=values.redis_url)
-    cache_namespace: str | None = field(default=None, converter=values.name)
-    python_executable: str | None = field(default=None, converter=values.path)
-
-    converter: str = field(
-        default="fast", converter=values.word, validator=values.one_of(*CONVERTERS)
-    )
-    main_content: bool = field(default=True, converter=values.switch)
-    keep_selector: str | None = field(default=None, converter=values.selector)
-    drop_selector: str | None = field(default=None, converter=values.selector)
-    link_urls: bool = field(default=True, converter=values.switch)
-    site_requests: int = field(default=16, converter=values.whole, validator=values.between(1, 200))
-    page_chars: int = field(default=MAX_MARKDOWN_CHARS, converter=values.whole, validator=_CHARS)
-    excerpt_chars: int = field(default=8000, converter=values.whole, validator=_CHARS)
-
-    browser: str = field(
-        default="off", converter=values.word, validator=values.one_of("off", "auto", "always")
-    )
-    browser_path: str | None = field(default=None, converter=values.path)
-    browser_sandbox: bool = field(default=True, converter=values.switch)
-
-    allow_verbatim: bool = field(default=False, converter=values.switch)
-    on_summary_failure: str = field(
-        default="fail", converter=values.word, validator=values.one_of("fail", "excerpts")
-    )
-    llm_url: str | None = field(default=None, converter=values.endpoint)
+    # Only handlers read these. The rest are declared beside the stages that read them.
+    timeout: float = field(default=30.0, converter=options.seconds)
+    cache_url: Secret | None = field(default=None, converter=options.redis_url)
+    python_executable: str | None = field(default=None, converter=_path)
+    browser_path: str | None = field(default=None, converter=_path)
+    browser_sandbox: bool = field(default=True, converter=options.switch)
+    llm_url: str | None = field(default=None, converter=options.endpoint)
     llm_api: str = field(
-        default="openai", converter=values.word, validator=values.one_of("openai", "anthropic")
+        default="openai", converter=options.word, validator=options.one_of("openai", "anthropic")
     )
-    llm_model: str | None = field(default=None, converter=values.header_text)
-    llm_api_key: Secret | None = field(default=None, converter=values.key)
-    llm_timeout: float = field(default=60.0, converter=values.seconds)
-    llm_input_chars: int = field(
-        default=MAX_MARKDOWN_CHARS, converter=values.whole, validator=_CHARS
-    )
+    llm_model: str | None = field(default=None, converter=options.header_text)
+    llm_api_key: Secret | None = field(default=None, converter=options.key)
+    llm_timeout: float = field(default=60.0, converter=options.seconds)
     llm_max_tokens: int = field(
-        default=4096, converter=values.whole, validator=values.between(1, 100_000)
+        default=4096, converter=options.whole, validator=options.between(1, 100_000)
     )
 
     def __attrs_post_init__(self) -> None:
@@ -165,7 +69,7 @@ class Settings(_StageOptions):
             if variable.upper().startswith("WEBSTAGES_") and variable not in known:
                 _warn_of_unknown(variable, _nearest(variable.upper(), known, 0))
         if "docs_hosts" in found:
-            found["docs_hosts"] = values.entries(found["docs_hosts"])
+            found["docs_hosts"] = options.entries(found["docs_hosts"])
         return cls(**found)
 
     @classmethod
@@ -188,14 +92,6 @@ class Settings(_StageOptions):
     def secrets(self) -> list[Secret]:
         held = (getattr(self, name) for name in fields_dict(type(self)))
         return [value for value in held if isinstance(value, Secret)]
-
-    @property
-    def cache_scope(self) -> str:
-        """The settings that change what a URL may reach, or what it converts to."""
-        proxy = self.proxy and self.proxy.reveal().rpartition("@")[2]
-        networks = sorted(map(str, self.allow_networks))
-        reach = (self.cache_namespace, networks, proxy, self.user_agent, self.browser)
-        return repr((VERSION, *reach, convert_options(self)))
 
 
 def _nearest(name: str, known: Iterable[str], likeness: float) -> str:

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from attrs import evolve
+from attrs import evolve, field, frozen
 from returns.result import Failure, Success
 
 from webstages.pipeline import Compute, Pipeline, wrapper
 from webstages.policies import Code, Problem, Steps
 from webstages.policies.message import Topic, topic_of
+from webstages.stages import options
 from webstages.stages.browser.effect import Departure, Incident, Render, Rendering
 from webstages.stages.browser.notes import NOT_RENDERED, RENDERED, SHRUNK, shortfalls
 from webstages.stages.browser.requests import decide, load
@@ -15,11 +16,12 @@ from webstages.stages.convert.body import Body, body_of
 from webstages.stages.convert.html.about.emptiness import may_gain_text
 from webstages.stages.convert.html.engines import load_engine
 from webstages.stages.convert.html.steps import is_html
+from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import Reply, Response
 from webstages.stages.fetch.cache import RENDER
 from webstages.stages.fetch.status import forbids_sharing
 from webstages.stages.markdown.inline import without_link_ends
-from webstages.stages.options import FetchOptions
+from webstages.stages.options import IN_CACHE_KEY
 from webstages.stages.page import Document, Page, Redirect
 from webstages.stages.values import Answer, FetchRequest
 
@@ -28,8 +30,20 @@ _PLACEHOLDER_CHARS = 40
 _MEASURED_CHARS = 50_000
 
 
+@frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
+class BrowserOptions(ConvertOptions):
+    """The settings of `browser.render`."""
+
+    browser: str = field(
+        default="off",
+        converter=options.word,
+        validator=options.one_of("off", "auto", "always"),
+        metadata=IN_CACHE_KEY,
+    )
+
+
 def with_browser(
-    pipeline: Pipeline[FetchRequest, Answer], settings: FetchOptions
+    pipeline: Pipeline[FetchRequest, Answer], settings: BrowserOptions
 ) -> Pipeline[FetchRequest, Answer]:
     if settings.browser == "off":
         return pipeline
@@ -38,7 +52,7 @@ def with_browser(
 
 
 def render(
-    settings: FetchOptions, convert: Pipeline[Response, Page], response: Response
+    settings: BrowserOptions, convert: Pipeline[Response, Page], response: Response
 ) -> Steps[Page]:
     outcome = yield from convert(response)
     if isinstance(outcome, Failure):
@@ -64,7 +78,7 @@ def render(
     return (yield from _better_page(convert, response, plain, reached))
 
 
-def _is_wanted(settings: FetchOptions, response: Response, document: Document) -> bool:
+def _is_wanted(settings: BrowserOptions, response: Response, document: Document) -> bool:
     body = _body(response)
     if not is_html(body):
         return False

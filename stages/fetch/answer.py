@@ -14,9 +14,9 @@ from webstages.stages.effects import Summarize
 from webstages.stages.fetch.truncate import excerpt_budget, excerpts, for_model, may_quote
 from webstages.stages.markdown.scan import last_break
 from webstages.stages.model.summary import ContextOverflow, Summary, about_page, summary_request
-from webstages.stages.options import ReadOptions
 from webstages.stages.page import Metadata
 from webstages.stages.reading.better_forms import better_forms
+from webstages.stages.reading.options import ReadOptions
 from webstages.stages.values import Answer, Kind, Passage, Selection
 
 _DATE = re.compile(

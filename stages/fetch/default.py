@@ -2,21 +2,35 @@
 
 from functools import partial
 
+from attrs import field, frozen
+
 from webstages.pipeline import Pipeline, stage
-from webstages.stages.browser.stage import with_browser
+from webstages.stages import options
+from webstages.stages.browser.stage import BrowserOptions, with_browser
 from webstages.stages.fetch.answer import answer
 from webstages.stages.fetch.audit import audit_log
 from webstages.stages.fetch.host_lists import host_lists
-from webstages.stages.fetch.load import load_pipeline
+from webstages.stages.fetch.load import LoadOptions, load_pipeline
 from webstages.stages.fetch.robots import robots, robots_sitemaps
 from webstages.stages.fetch.truncate import truncate_stage
-from webstages.stages.options import FetchOptions
+from webstages.stages.reading.options import ReadOptions
 from webstages.stages.site.stage import site_stages
 from webstages.stages.values import Answer, FetchRequest
 
 
-def fetch_pipeline(settings: FetchOptions) -> Pipeline[FetchRequest, Answer]:
+@frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
+class FetchOptions(BrowserOptions, ReadOptions, LoadOptions):
+    """All the settings of the fetch pipeline. Its own switch on the optional rules."""
+
+    allow_hosts: tuple[str, ...] = field(default=(), converter=options.hosts)
+    block_hosts: tuple[str, ...] = field(default=(), converter=options.hosts)
+    robots: bool = field(default=False, converter=options.switch)
+    audit_log: bool = field(default=False, converter=options.switch)
+
+
+def fetch_pipeline(settings: FetchOptions | options.OwnOptions) -> Pipeline[FetchRequest, Answer]:
     """Build the default fetch pipeline, with the optional stages that the settings ask for."""
+    settings = options.with_defaults(settings, FetchOptions)
     pipeline: Pipeline[FetchRequest, Answer] = Pipeline(
         load_pipeline(settings),
         site_stages(settings, partial(robots_sitemaps, settings)),

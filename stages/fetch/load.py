@@ -1,15 +1,16 @@
-"""From a URL to a converted page."""
+"""The stages from a URL to a converted page, and the settings that they read."""
 
 from collections.abc import Sequence
 from functools import partial
 
-from attrs import evolve
+from attrs import evolve, field, fields, frozen
 from returns.result import Failure, Success
 
 from webstages.pipeline import Pipeline, stage, wrapper
 from webstages.policies import (
     Outcome,
     Problem,
+    Secret,
     Steps,
     Target,
     Url,
@@ -22,23 +23,63 @@ from webstages.policies import (
 from webstages.policies.address import Network, literal_address
 from webstages.policies.redirect import quoted_location
 from webstages.policies.url import browser_href
-from webstages.stages.convert.body import Body, ConvertOptions, body_of
+from webstages.stages import options
+from webstages.stages.convert.body import Body, body_of
 from webstages.stages.convert.default import default_formats
 from webstages.stages.convert.html.about.emptiness import refresh_target
+from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import Get, Resolve, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.redirects import redirects
 from webstages.stages.fetch.site_text import scrubbed_reply
 from webstages.stages.fetch.status import check_status, forbids_sharing
-from webstages.stages.options import LoadOptions
+from webstages.stages.options import IN_CACHE_KEY
 from webstages.stages.page import Document, Page, Redirect
 from webstages.stages.values import FetchRequest, Loaded
+from webstages.version import VERSION
 
 ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8"
 _STUB_CHARS = 200
 
 
+def _sorted_networks(networks: Sequence[Network]) -> str:
+    return " ".join(sorted(map(str, networks)))
+
+
+def _proxy_address(proxy: Secret) -> str:
+    """The proxy's URL without its user name and password."""
+    return proxy.reveal().rpartition("@")[2]
+
+
+@frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
+class LoadOptions(ConvertOptions):
+    """The settings that change what a URL may reach, and what it loads as."""
+
+    allow_networks: tuple[Network, ...] = field(
+        default=(), converter=options.networks, metadata={"cache_key": _sorted_networks}
+    )
+    user_agent: str = field(
+        default=f"webstages/{VERSION}", converter=options.header_text, metadata=IN_CACHE_KEY
+    )
+    proxy: Secret | None = field(
+        default=None, converter=options.proxy_url, metadata={"cache_key": _proxy_address}
+    )
+    cache_namespace: str | None = field(default=None, converter=options.name, metadata=IN_CACHE_KEY)
+
+    @property
+    def cache_scope(self) -> str:
+        """The version and the settings that are in the cache key. Equal scopes share entries."""
+        held = ((one, getattr(self, one.name)) for one in fields(type(self)))
+        keyed = {
+            one.name: one.metadata["cache_key"](value)
+            for one, value in held
+            if "cache_key" in one.metadata and value is not None
+        }
+        return repr((VERSION, keyed))
+
+
 def load_pipeline(settings: LoadOptions) -> Pipeline[FetchRequest, Loaded]:
+    """Build `redirects[ normalize > credentials > cache[ address > get > size > convert ] ]`."""
     # The cache sits inside the redirect loop and after the URL rules, so that neither a redirect
     # nor a cache hit can pass by a rule that a user puts there.
     cached = wrapper(
@@ -47,7 +88,7 @@ def load_pipeline(settings: LoadOptions) -> Pipeline[FetchRequest, Loaded]:
         stage("address", partial(address, settings.allow_networks)),
         stage("get", partial(get, settings)),
         stage("size", size),
-        wrapper("convert", to_page, default_formats(convert_options(settings)), heavy=True),
+        wrapper("convert", to_page, default_formats(settings), heavy=True),
     )
     return Pipeline(
         wrapper(
@@ -60,23 +101,15 @@ def load_pipeline(settings: LoadOptions) -> Pipeline[FetchRequest, Loaded]:
     )
 
 
-def convert_options(settings: LoadOptions) -> ConvertOptions:
-    return ConvertOptions(
-        settings.converter,
-        settings.main_content,
-        settings.keep_selector,
-        settings.drop_selector,
-        settings.link_urls,
-    )
-
-
 def address(allow_networks: Sequence[Network], url: Url) -> Steps[Target]:
+    """Look up the URL's host, and refuse it unless all its addresses are public or allowed."""
     literal = literal_address(url)
     found = Success((literal,)) if literal else (yield from Resolve(url.host))
     return found.bind(lambda addresses: check_addresses(url, addresses, allow_networks))
 
 
 def get(settings: LoadOptions, target: Target) -> Steps[Response]:
+    """Request the target. A redirect or an error status is a failure."""
     request = Get(target, {"Accept": ACCEPT, "User-Agent": settings.user_agent})
     replied = yield from request
     if isinstance(replied, Failure):
@@ -87,11 +120,12 @@ def get(settings: LoadOptions, target: Target) -> Steps[Response]:
 
 
 def size(response: Response) -> Outcome[Response]:
-    """The built-in handler stops reading at the limit. This holds it for any other handler."""
+    """Refuse a body over the limit, which a host's own `get` handler may not have kept to."""
     return check_size(len(response.reply.body)).map(lambda _: response)
 
 
 def to_page(formats: Pipeline[Body, Document], response: Response) -> Steps[Page]:
+    """Convert the body. A page that only sends its visitor elsewhere is a redirect."""
     url, reply = str(response.url.without_fragment()), response.reply
     outcome = yield from formats(body_of(reply.body, reply.headers.get("content-type", ""), url))
     return outcome.alt(partial(_at, url)).bind(partial(_page_or_redirect, response))
@@ -110,7 +144,7 @@ def _page_or_redirect(response: Response, document: Document) -> Outcome[Page]:
 
 
 def _refresh_header(response: Response, document: Document) -> str | None:
-    """Like the `meta` form, it counts only where the page has nothing else to say."""
+    """The target of a `Refresh` header. Like the `meta` form, it counts only on a stub."""
     header = response.reply.headers.get("refresh")
     target = header and len(document.markdown) < _STUB_CHARS and refresh_target(header)
     url = str(response.url.without_fragment())

@@ -28,10 +28,10 @@ from webstages.policies.url import browser_href
 from webstages.stages.convert.decoding import decode_text
 from webstages.stages.effects import Note, Reply, Response
 from webstages.stages.fetch.cache import cache
-from webstages.stages.fetch.load import address, get, size
+from webstages.stages.fetch.load import LoadOptions, address, get, size
 from webstages.stages.fetch.redirects import redirects
 from webstages.stages.fetch.status import forbids_sharing
-from webstages.stages.options import LoadOptions
+from webstages.stages.options import OwnOptions, with_defaults
 from webstages.stages.page import Document, Page
 from webstages.stages.values import FetchRequest, Loaded
 
@@ -58,9 +58,9 @@ _SITEMAP = "Sitemap: "
 _MAX_SITEMAPS = 100
 
 
-def robots(settings: LoadOptions) -> Stage:
+def robots(settings: LoadOptions | OwnOptions) -> Stage:
     """A stage for before `cache`. The file passes the same guards and cache as any page."""
-    load, parsed = _loader(settings), lru_cache(_KEPT_PARSED)(_parsed)
+    load, parsed = _loader(with_defaults(settings, LoadOptions)), lru_cache(_KEPT_PARSED)(_parsed)
 
     def check_robots(url: Url) -> Steps[Url]:
         loaded = yield from load(_rules_url(url))

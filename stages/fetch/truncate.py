@@ -13,11 +13,11 @@ from returns.result import Failure, Success
 from webstages.pipeline import Choice, Pipeline, Wrapper, wrapper
 from webstages.policies import Code, Outcome, Problem, Steps, is_docs_host
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED, fits_verbatim
-from webstages.stages.options import ReadOptions
 from webstages.stages.reading.better_forms import better_forms
 from webstages.stages.reading.excerpts import read_excerpts, select_excerpts
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.modes import PAGE_MODES, ModeInfo, mode_stage
+from webstages.stages.reading.options import ReadOptions
 from webstages.stages.reading.paging import page_end
 from webstages.stages.values import (
     LEAST_MAX_CHARS,

@@ -1,10 +1,10 @@
 """Which provider the settings name."""
 
-from typing import Protocol
-
+from attrs import field, frozen
 from returns.result import Failure, Success
 
 from webstages.policies import Code, Outcome, Problem, Secret
+from webstages.stages import options
 from webstages.stages.search.brave import Brave
 from webstages.stages.search.provider import Provider
 from webstages.stages.search.searxng import SearXNG
@@ -17,29 +17,24 @@ _INSTEAD = (
 )
 
 
-class SearchOptions(Protocol):
-    """The settings that the search stages read. `webstages.Settings` has them all."""
+@frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
+class SearchOptions:
+    """The settings of the search pipeline."""
 
-    @property
-    def provider(self) -> str: ...
-    @property
-    def max_results(self) -> int: ...
-    @property
-    def tavily_api_key(self) -> Secret | None: ...
-    @property
-    def serper_api_key(self) -> Secret | None: ...
-    @property
-    def brave_api_key(self) -> Secret | None: ...
-    @property
-    def tavily_keyless(self) -> bool: ...
-    @property
-    def tavily_url(self) -> str: ...
-    @property
-    def serper_url(self) -> str: ...
-    @property
-    def brave_url(self) -> str: ...
-    @property
-    def searxng_url(self) -> str | None: ...
+    provider: str = field(
+        default="auto", converter=options.word, validator=options.one_of("auto", *PROVIDERS)
+    )
+    tavily_api_key: Secret | None = field(default=None, converter=options.key)
+    serper_api_key: Secret | None = field(default=None, converter=options.key)
+    brave_api_key: Secret | None = field(default=None, converter=options.key)
+    tavily_url: str = field(default="https://api.tavily.com/search", converter=options.endpoint)
+    serper_url: str = field(default="https://google.serper.dev/search", converter=options.endpoint)
+    brave_url: str = field(
+        default="https://api.search.brave.com/res/v1/web/search", converter=options.endpoint
+    )
+    searxng_url: str | None = field(default=None, converter=options.endpoint)
+    tavily_keyless: bool = field(default=False, converter=options.switch)
+    max_results: int = field(default=5, converter=options.whole, validator=options.between(1, 10))
 
 
 def choose_provider(settings: SearchOptions) -> Outcome[Provider]:

@@ -24,6 +24,7 @@ from webstages.policies.text import one_line
 from webstages.policies.url import browser_href, normalize_url
 from webstages.stages.effects import Reply
 from webstages.stages.endpoint import exchange, without_keys
+from webstages.stages.options import OwnOptions, with_defaults
 from webstages.stages.search.choice import SearchOptions, choose_provider
 from webstages.stages.search.provider import MAX_HITS, Provider
 from webstages.stages.search.snippets import best_part
@@ -33,9 +34,10 @@ _ANY_DATE = "This provider does not apply recency, so the results may be of any 
 
 
 def search_pipeline(
-    settings: SearchOptions, provider: Provider | None = None
+    settings: SearchOptions | OwnOptions, provider: Provider | None = None
 ) -> Pipeline[SearchRequest, Results]:
     """`provider` takes the place of the one that the settings name."""
+    settings = with_defaults(settings, SearchOptions)
     chosen = choose_provider(settings) if provider is None else Success(provider)
     return Pipeline(
         stage("validate", validate),
