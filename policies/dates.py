@@ -1,10 +1,10 @@
 """Dates as sites and services write them. An ambiguous or impossible one is no date."""
 
 import re
+from datetime import date
 
 from webstages.policies.months import month_number
 
-_DAYS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _YEAR = r"(?P<year>\d{4})(?!\d)"
 _NAME = r"(?<![^\W\d])(?P<month>[^\W\d_]{3,12}+)\.?"
 _DAY = r"(?P<day>\d\d?+)(?:st|nd|rd|th|er|\.?[º°])?"
@@ -32,7 +32,9 @@ def parse_date(text: object, language: str | None = None) -> str | None:
         return None
     code = (language or "").partition("-")[0]
     matches = (found for form in _FORMS for found in re.finditer(form, words))
-    for found in [start] if (start := re.match(_FORMS[0], words)) else sorted(matches, key=_place):
+    for found in (
+        [start] if (start := re.match(_FORMS[0], words)) else sorted(matches, key=re.Match.start)
+    ):
         if "first" in found.re.groupindex:
             return _either_way(found, code in _DAY_FIRST)
         name = found["month"]
@@ -41,11 +43,8 @@ def parse_date(text: object, language: str | None = None) -> str | None:
     return None
 
 
-def _place(found: re.Match[str]) -> int:
-    return found.start()
-
-
 def _either_way(found: re.Match[str], is_day_first: bool) -> str | None:
+    """Read a date like 01/02/2024. If both orders give a day, only the language can settle it."""
     year, first, second = (int(found[name]) for name in ("year", "first", "second"))
     day_first, month_first = written_date(year, second, first), written_date(year, first, second)
     if day_first and month_first and first != second:
@@ -54,17 +53,8 @@ def _either_way(found: re.Match[str], is_day_first: bool) -> str | None:
 
 
 def written_date(year: int, month: int, day: int) -> str | None:
-    """As `YYYY-MM-DD`, if there is such a day."""
-    is_leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
-    exists = 1 <= month <= 12 and 1 <= day <= _DAYS[month - 1] - (month == 2 and not is_leap)
-    return f"{year:04}-{month:02}-{day:02}" if exists and 1000 <= year <= 9999 else None
-
-
-def date_of_day(day: int) -> tuple[int, int, int]:
-    """The year, month and day that lie so many days after 1970-01-01."""
-    era, day_of_era = divmod(day + 719_468, 146_097)  # Cycles of 400 years, from a 1 March.
-    year = (day_of_era - day_of_era // 1460 + day_of_era // 36_524 - day_of_era // 146_096) // 365
-    day_of_year = day_of_era - (365 * year + year // 4 - year // 100)
-    from_march = (5 * day_of_year + 2) // 153
-    month = (from_march + 2) % 12 + 1
-    return era * 400 + year + (month <= 2), month, day_of_year - (153 * from_march + 2) // 5 + 1
+    """The date as `YYYY-MM-DD`, if there is such a day and its year has four digits."""
+    try:
+        return date(year, month, day).isoformat() if year >= 1000 else None
+    except ValueError:
+        return None

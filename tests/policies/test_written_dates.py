@@ -1,9 +1,9 @@
-from datetime import date, timedelta
+from datetime import date
 from itertools import product
 
 import pytest
 
-from webstages.policies.dates import date_of_day, parse_date, written_date
+from webstages.policies.dates import parse_date, written_date
 
 
 @pytest.mark.parametrize(
@@ -47,9 +47,3 @@ def test_a_day_exists_if_the_calendar_has_it(year):
 
 def test_a_year_has_four_digits():
     assert [written_date(year, 1, 1) for year in (999, 10_000)] == [None, None]
-
-
-def test_day_numbers_agree_with_the_calendar_over_a_whole_cycle():
-    for number in range(-30_000, 200_000):
-        day = date(1970, 1, 1) + timedelta(number)
-        assert date_of_day(number) == (day.year, day.month, day.day)
