@@ -14,7 +14,7 @@ from webstages.stages.fetch.audit import audited
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.robots import robots
 from webstages.stages.options import FetchOptions
-from webstages.stages.site.request_budget import within_allowance
+from webstages.stages.site.request_budget import within_budget
 from webstages.stages.values import Answer, FetchRequest
 
 Fetch = Pipeline[FetchRequest, Answer]
@@ -40,12 +40,12 @@ def _with_robots(pipeline: Fetch, settings: FetchOptions) -> Fetch:
 
 def for_a_walk(pipeline: Fetch, settings: FetchOptions) -> Fetch:
     """The start page too obeys robots.txt, and counts towards the walk's requests."""
-    bounded = partial(_within_allowance, settings.site_requests)
+    bounded = partial(_within_budget, settings.site_requests)
     return Pipeline(wrapper("site.allowance", bounded, _with_robots(pipeline, settings)))
 
 
-def _within_allowance(requests: int, fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
-    return (yield from within_allowance(fetch(request), requests)).outcome
+def _within_budget(requests: int, fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
+    return (yield from within_budget(fetch(request), requests)).outcome
 
 
 def for_whole_page(pipeline: Fetch) -> Fetch:

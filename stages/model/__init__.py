@@ -1,1 +1,6 @@
-"""Asking a model for a summary: the request, and the two built-in chat protocols."""
+"""Asking a model for a summary.
+
+`summary` writes the messages, with the page enclosed as data. The host's own `summarize` may
+answer them. If not, `chat` sends them by the OpenAI-compatible or the Anthropic protocol, and
+`errors` turns a refusal into a problem, which says how much would fit if the page was too long.
+"""

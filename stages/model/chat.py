@@ -3,7 +3,9 @@
 Neither is sent a temperature: reasoning models and Anthropic's newer API version refuse one.
 """
 
+import re
 from functools import partial
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,14 +15,18 @@ from returns.result import Failure, Success
 from webstages.policies import Outcome, Secret, Steps
 from webstages.stages.effects import Reply, Send, Summary, SummaryRequest
 from webstages.stages.endpoint import dig, exchange, json_body, text_at, without_keys
-from webstages.stages.model.errors import WrongTokenField, failed, model_problem
-from webstages.stages.model.overflow import Overflow
-from webstages.stages.model.reasoning import without_reasoning
+from webstages.stages.markdown.inline import code_ranges
+from webstages.stages.markdown.scan import Span
+from webstages.stages.model.errors import Overflow, WrongTokenField, failed, model_problem
 from webstages.stages.model.summary import ContextOverflow
 
 _ANTHROPIC_VERSION = "2023-06-01"
 _ANTHROPIC_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _CUT = ("length", "max_tokens", "model_context_window_exceeded")
+_TAG = r"<(/?)(?:[a-z]{1,12}:)?think(?:ing)?>"
+_MAX_TAGS = 100
+_OPENING_QUOTES = tuple("`'\"“‘«(")
+_CLOSING_QUOTES = tuple("`'\"”’»)")
 
 
 @frozen
@@ -33,7 +39,10 @@ class ChatModel:
 
 
 def ask(model: ChatModel, request: SummaryRequest) -> Steps[Summary]:
-    """Many servers count the reply's limit against the context, so that gives way first."""
+    """Ask the model. If the request is too long, the problem says what share of the page would fit.
+
+    Many servers count the reply's limit against the context, so a lower limit is tried first.
+    """
     outcome = yield from _ask(model, request)
     overflow = _overflow(outcome)
     if overflow and (max_tokens := overflow.shorter_reply(request, model.max_tokens)):
@@ -92,7 +101,7 @@ def _named(model: ChatModel) -> dict[str, object]:
 
 
 def _endpoint(url: str, route: str, version: str = "") -> str:
-    """Vendors' manuals give the server, the `/v1` base or the whole endpoint. All three work."""
+    """The endpoint's URL, from the server's, the `/v1` base or itself: manuals give all three."""
     parts = urlsplit(url)
     path = parts.path.rstrip("/") or "/v1"
     if not path.endswith(route):  # Anthropic's SDK adds the version to any base, and OpenAI's not.
@@ -119,7 +128,7 @@ def _read(model: ChatModel, reply: Reply) -> Outcome[Summary]:
 
 
 def _whole_characters(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no later `encode` would take."""
+    """The text with lone surrogates replaced. JSON can spell them, but `encode` refuses them."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -147,3 +156,32 @@ def _anthropic_text(body: Any) -> tuple[str, str]:
 def _text_blocks(content: Any) -> str:
     blocks = content if isinstance(content, list) else []
     return "".join(text_at(block, "text") for block in blocks if dig(block, "type") == "text")
+
+
+def without_reasoning(text: str) -> str | None:
+    """The answer alone, or None if the thoughts never end. Tags that the answer quotes stay.
+
+    A server with no reasoning parser leaves the model's thoughts in its reply, between tags.
+    The opening tag may be missing, since some chat templates put it in the prompt.
+    """
+    text = text.strip()
+    tags = list(islice(re.finditer(_TAG, text), _MAX_TAGS))
+    code = code_ranges(text) if tags else []
+    if tags and tags[0].start() == 0 and not tags[0][1]:
+        ends = [tag for tag in tags if tag[1]]
+        ends = [tag for tag in ends if not _is_quoted(tag, code)] or ends
+        return text[ends[0].end() :].strip() if ends else None
+    depth = 0
+    for tag in tags:
+        if tag[1] and not depth and not _is_quoted(tag, code):
+            return text[tag.end() :].strip()
+        depth = max(depth - 1, 0) if tag[1] else depth + 1
+    return text
+
+
+def _is_quoted(tag: re.Match[str], code: list[Span]) -> bool:
+    before, after = tag.string[: tag.start()], tag.string[tag.end() : tag.end() + 2]
+    in_code = any(start < tag.start() < end for start, end in code)
+    in_quotes = before.endswith(_OPENING_QUOTES) and after.startswith(_CLOSING_QUOTES)
+    in_sentence = before.endswith(" ") and re.match(r"[.,;:)]| [a-z]|$", after)
+    return bool(in_code or in_quotes or in_sentence)

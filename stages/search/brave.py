@@ -61,7 +61,10 @@ class Brave:
         )
 
     def _limited(self, problem: Problem, reply: Reply) -> Problem:
-        """Each of these headers has a number for the second's window, and one for the month's."""
+        """Tell a spent monthly quota from a short wait, by the rate limit headers.
+
+        Each has a number for the second's window, and one for the month's.
+        """
         limit, remaining, reset = (
             _windows(reply, name) for name in ("limit", "remaining", "reset")
         )
@@ -82,5 +85,6 @@ def _without_entities(hit: Hit) -> Hit:
 
 
 def _unescaped(text: str) -> str:
-    """`int` refuses thousands of digits, and eight are already past the last character."""
+    """The text with its HTML entities decoded."""
+    # `int` refuses thousands of digits, and eight are already past the last character.
     return html.unescape(re.sub("&#(?:0(?=[0-9]))*+([0-9]{1,8}+)[0-9]*+", r"&#\1", text))

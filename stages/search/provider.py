@@ -1,5 +1,6 @@
 """The interface of a search provider, and the parts that the built-in ones share."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 from urllib.parse import urlencode
@@ -7,6 +8,7 @@ from urllib.parse import urlencode
 from returns.result import Failure, Success
 
 from webstages.policies import Code, Outcome, Problem, Secret
+from webstages.policies.dates import parse_date
 from webstages.stages.effects import Reply, Send
 from webstages.stages.endpoint import (
     dig,
@@ -17,7 +19,6 @@ from webstages.stages.endpoint import (
     retry_after,
     text_at,
 )
-from webstages.stages.search.dates import published_date
 from webstages.stages.search.values import Hit, Query
 
 MAX_HITS = 200  # Ten times what any provider is asked for.
@@ -29,10 +30,15 @@ _ADVICE = {
     Code.INVALID_DOMAIN: "refused the query's operators or domains. Use plain words.",
     Code.PROVIDER_FAILED: "failed. Try again later, or use WebFetch with a known URL.",
 }
+# "2 weeks ago" and longer name no one day, and a date would claim that they do.
+_SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86_400}
+_AGO = r"(\d{1,4}|an?) (sec|min|hour|day)(?:ond|ute)?s? ago"
 
 
 class Provider(Protocol):
-    """Two pure functions. The pipeline adds the retry, the local filter, limits and scrubbing.
+    """A search service, as two pure functions: one writes the request, and one reads the reply.
+
+    The pipeline adds the retry, the local filter and the limits, and takes keys out of all text.
 
     One that applies `query.recency` says so with the attribute `applies_recency = True`. One with
     a method `notes(reply)` adds those texts to the results' notes.
@@ -45,7 +51,7 @@ class Provider(Protocol):
         """The request for at least `count` hits."""
 
     def read(self, reply: Reply) -> Outcome[Sequence[Hit]]:
-        """`invalid_domain` makes the pipeline search once more, without the filter."""
+        """The hits. On `invalid_domain` the pipeline searches once more, without the filter."""
 
 
 def provider_problem(name: str, code: Code | None, reply: Reply, key: Secret | None) -> Problem:
@@ -78,7 +84,7 @@ def read_hits(
                 text_at(item, "title"),
                 text_at(item, url_field),
                 text_at(item, snippet_field),
-                published_date(text_at(item, date_field), reply.headers.get("date", "")),
+                _published_date(text_at(item, date_field), reply.headers.get("date", "")),
             )
             for item in (items or [])[: MAX_HITS + 1]
         ]
@@ -86,8 +92,10 @@ def read_hits(
 
 
 def with_site_operators(query: Query, max_words: int, max_chars: int) -> str:
-    """The query and as much of its filter as the engine will read. Part of an allow list would
-    hide allowed results, so that list goes whole or not at all."""
+    """The query, with as much of its domain filter in `site:` operators as the engine will read.
+
+    Part of an allow list would hide allowed results, so that list goes whole or not at all.
+    """
     allowed = " OR ".join(f"site:{host}" for host in query.domains.allowed)
     text = query.text
     for clause in (allowed, *(f"-site:{host}" for host in query.domains.blocked)):
@@ -100,3 +108,21 @@ def with_site_operators(query: Query, max_words: int, max_chars: int) -> str:
 def with_parameters(url: str, **parameters: str | None) -> str:
     given = {name: value for name, value in parameters.items() if value is not None}
     return url + ("&" if "?" in url else "?") + urlencode(given, errors="replace")
+
+
+def _published_date(text: str, replied_at: str) -> str | None:
+    """A hit's date as `YYYY-MM-DD`.
+
+    No clock is read: "2 hours ago" counts from `replied_at`, the reply's `Date` header, if any.
+    """
+    ago = re.fullmatch(_AGO, text.strip().lower(), re.ASCII)
+    if ago is None:
+        return parse_date(text)
+    from email.utils import formatdate, mktime_tz, parsedate_tz  # Slow to import.
+
+    seconds = (int(ago[1]) if ago[1].isdigit() else 1) * _SECONDS[ago[2]]
+    try:
+        now = parsedate_tz(replied_at)
+        return now and parse_date(formatdate(mktime_tz(now) - seconds, usegmt=True))
+    except (ValueError, OverflowError, OSError):
+        return None

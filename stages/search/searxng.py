@@ -55,7 +55,7 @@ class SearXNG:
         return read_hits(self.name, reply, ["results"], "url", "content", "publishedDate")
 
     def notes(self, reply: Reply) -> Sequence[str]:
-        """The reply does not tell whether any other engine answered, so these are no failure."""
+        """A note on engines that did not answer. It is no failure, as others may have."""
         silent = dig(json_body(reply), "unresponsive_engines")
         if not silent or not isinstance(silent, list):
             return ()

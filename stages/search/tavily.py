@@ -61,7 +61,7 @@ class Tavily:
 
 
 def _keyless_problem(code: Code | None, reply: Reply) -> Problem:
-    """The server's words are left out: they urge the agent to sign up or pay."""
+    """A keyless search's problem, without the server's words: they urge the agent to pay."""
     problem = provider_problem("tavily", code, evolve(reply, body=b""), None)
     error = dig(json_body(reply), "error")
     if "cap_reached" in text_at(error, "code") or problem.code == Code.QUOTA_SPENT:

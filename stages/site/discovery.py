@@ -1,20 +1,22 @@
-"""Where a site's own maps may be, and in which order they are worth a request."""
+"""Finding a site's lists of pages (search indexes, llms.txt, sitemaps), and reading sitemaps."""
 
 import re
+import zlib
 from collections.abc import Callable, Iterable
 from enum import IntEnum, auto
+from itertools import islice
 from typing import NamedTuple
 
+from webstages.policies.limits import MAX_RESPONSE_BYTES
 from webstages.stages.page import Page
+from webstages.stages.site.links import Mention, Scope
 from webstages.stages.site.question import Question
-from webstages.stages.site.scope import Scope
 from webstages.stages.site.search_indexes import Listing, read_mkdocs, read_sphinx
-from webstages.stages.site.sitemaps import read_sitemap
 
 Reader = Callable[[str, str, Page, Question, Scope], Listing]
 _SPHINX, _MKDOCS = "searchindex.js", "search/search_index.json"
 # A file that a generator puts at a fixed place under the manual's root gives that root away.
-_SIGNS: tuple[tuple[re.Pattern[str], str, Reader], ...] = (
+_GENERATOR_FILES: tuple[tuple[re.Pattern[str], str, Reader], ...] = (
     (re.compile(r"/_static/(?:documentation_options|doctools)\.js"), _SPHINX, read_sphinx),
     (re.compile(r"/genindex(?:\.html|/)$"), _SPHINX, read_sphinx),
     (
@@ -23,10 +25,17 @@ _SIGNS: tuple[tuple[re.Pattern[str], str, Reader], ...] = (
         read_mkdocs,
     ),
 )
+MAX_URLS = 50_000  # The protocol's own limit.
+# No XML parser: a sitemap cut at the size limit is still of use, and entities cannot expand.
+_LOCATION = re.compile(
+    r"<(?:\w{1,20}:)?loc>\s{0,200}+(?:<!\[CDATA\[)?\s{0,200}+([^<>\s\]]{1,2048}+)"
+)
+_LINE = re.compile(r"^(https?://\S{1,2048}+)", re.MULTILINE)
+_INDEX = re.compile(r"<(?:\w{1,20}:)?sitemapindex\b")
 
 
-class Odds(IntEnum):
-    """When a map is tried. Each guess that fails costs a request that a page could have had."""
+class Priority(IntEnum):
+    """When a source is tried. Each guess that fails costs a request that a page could have had."""
 
     SEARCH_INDEX = auto()
     """The start page gives it away: first of all."""
@@ -39,24 +48,24 @@ class Odds(IntEnum):
     REMOTE = auto()
     """When no link is left that fits the prompt."""
     LINKED = auto()
-    """No map, but an ordinary page."""
+    """No list, but an ordinary page."""
 
 
-class Map(NamedTuple):
-    """Something to load. One without a reader is a page."""
+class Source(NamedTuple):
+    """A URL to load. `read` parses it as a list of pages; without one, it is read as a page."""
 
     url: str
-    odds: Odds
+    priority: Priority
     read: Reader | None = None
 
 
-def possible_maps(start: Page, scope: Scope, sitemaps: Iterable[str]) -> list[Map]:
-    """`sitemaps` are those that robots.txt names."""
+def possible_sources(start: Page, scope: Scope, sitemaps: Iterable[str]) -> list[Source]:
+    """The URLs at which the site may list its pages. `sitemaps` are those in robots.txt."""
     base, document = str(start.url), start.document
     named = [link.url for link in (*document.resources, *document.links)]
-    maps = [
-        Map(f"{url[: found.start()]}/{name}", Odds.SEARCH_INDEX, read)
-        for sign, name, read in _SIGNS
+    sources = [
+        Source(f"{url[: found.start()]}/{name}", Priority.SEARCH_INDEX, read)
+        for sign, name, read in _GENERATOR_FILES
         for url in named
         if (found := sign.search(url)) and base.startswith(url[: found.start() + 1])
     ][:1]
@@ -64,26 +73,67 @@ def possible_maps(start: Page, scope: Scope, sitemaps: Iterable[str]) -> list[Ma
     sitemaps = [*sitemaps, *(link.url for link in document.resources if link.text == "sitemap")]
     folders = _folders(scope)
     # A manual's own llms.txt is mostly in its top folder, and a site's at the root.
-    maps += [Map(url, Odds.LIKELY) for url in stated or [f"{f}llms.txt" for f in folders[:2]]]
-    maps += [Map(url, Odds.LIKELY, read_sitemap) for url in sitemaps[:2]]
-    maps += [Map(f"{scope.folder}llms.txt", Odds.USUAL)]
-    maps += [Map(f"{scope.root}sitemap.xml", Odds.REMOTE if sitemaps else Odds.USUAL, read_sitemap)]
-    maps += [Map(url, Odds.REMOTE, read_sitemap) for url in sitemaps[2:6]]
-    maps += [Map(f"{folder}llms.txt", Odds.REMOTE) for folder in folders[:4]]
+    sources += [
+        Source(url, Priority.LIKELY) for url in stated or [f"{f}llms.txt" for f in folders[:2]]
+    ]
+    sources += [Source(url, Priority.LIKELY, read_sitemap) for url in sitemaps[:2]]
+    sources += [Source(f"{scope.folder}llms.txt", Priority.USUAL)]
+    sources += [
+        Source(
+            f"{scope.root}sitemap.xml",
+            Priority.REMOTE if sitemaps else Priority.USUAL,
+            read_sitemap,
+        )
+    ]
+    sources += [Source(url, Priority.REMOTE, read_sitemap) for url in sitemaps[2:6]]
+    sources += [Source(f"{folder}llms.txt", Priority.REMOTE) for folder in folders[:4]]
     for name, read in (
         ("sitemap.xml", read_sitemap),
         (_MKDOCS, read_mkdocs),
         (_SPHINX, read_sphinx),
     ):
-        maps.append(Map(scope.folder + name, Odds.REMOTE, read))
-    on_host: dict[str, Map] = {}
-    for one in maps:
+        sources.append(Source(scope.folder + name, Priority.REMOTE, read))
+    on_host: dict[str, Source] = {}
+    for one in sources:
         if url := scope.resolve(one.url, base):
             on_host.setdefault(url, one._replace(url=url))
     return list(on_host.values())
 
 
 def _folders(scope: Scope) -> list[str]:
-    """From the root down to the start's."""
+    """The URLs of the folders from the root down to the start page's."""
     names = scope.folder.removeprefix(scope.root).split("/")[:-1][:8]
     return [scope.root + "".join(f"{name}/" for name in names[:n]) for n in range(len(names) + 1)]
+
+
+def unpacked(body: bytes) -> bytes:
+    """The body or, if it is a gzip file, as much of its content as a response may have."""
+    if not body.startswith(b"\x1f\x8b"):
+        return body
+    try:
+        return zlib.decompressobj(wbits=31).decompress(body, MAX_RESPONSE_BYTES)
+    except zlib.error:
+        return b""
+
+
+def read_sitemap(text: str, url: str, start: Page, question: Question, scope: Scope) -> Listing:
+    """The pages in a sitemap, which is XML or one URL a line, or else the sitemaps in an index.
+
+    Those come best first, by the words of their URLs, since a sitemap has no titles.
+    """
+    is_index = _INDEX.search(text)
+    resolve = scope.resolve if is_index else scope.page
+    urls = []
+    for found in islice((_LOCATION if "<" in text else _LINE).finditer(text), MAX_URLS):
+        if listed := resolve(found[1].replace("&amp;", "&").replace("&apos;", "'"), url):
+            urls.append(listed)
+    if not is_index:
+        return Listing(list(map(Mention, urls)), {})
+    folder = set(re.findall(r"\w{2,}", scope.folder.removeprefix(scope.root)))
+
+    def fit(url: str) -> float:
+        words = url.removeprefix(scope.root)
+        shared = folder.intersection(re.findall(r"[^\W_]{2,}", words))
+        return sum(question.strengths(words).values()) + len(shared) + scope.prior(url)
+
+    return Listing([], {}, tuple(sorted(urls, key=fit, reverse=True)))

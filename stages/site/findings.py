@@ -11,24 +11,26 @@ from webstages.stages.markdown.scan import Span, last_break
 from webstages.stages.page import Page
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.passages import passages
-from webstages.stages.site.values import Candidate
+from webstages.stages.site.rank import Candidate
 from webstages.stages.values import Findings, Passage
 
 MAX_CHARS = 4_000_000
 _MAX_PASSAGES = 30_000
 _PASSAGE_CHARS = 600
-_TRAIL_CHARS = 70
+_HEADING_CHARS = 70
 _SEPARATOR = "\n\n"
 
 
 class _Piece(NamedTuple):
+    """A passage's place. `frame` is what must be shown around it: a table's header, or fences."""
+
     url: str
     span: Span
-    trail: str
+    heading: str
     frame: tuple[Span, ...]
 
 
-class Shelf:
+class PassagePool:
     """The pages of a walk, cut into passages that fit `budget`."""
 
     def __init__(self, pages: Sequence[Page], budget: int) -> None:
@@ -40,13 +42,16 @@ class Shelf:
         self._pieces: dict[tuple[str, int], _Piece] = {}
         self.candidates: list[Candidate] = []
         self.cut_pages = 0
-        """How many were too long to be searched whole."""
+        """How many pages were too long to be searched whole."""
         limit = _fair_share([len(page.document.markdown) for page in pages], MAX_CHARS)
         for url in self._documents:
             self._add(url, limit)
 
     def findings(self, ranked: Iterable[Candidate]) -> Findings:
-        """As many as fit. The best page comes first, and each page's passages in its own order."""
+        """The text of as many ranked passages as fit the budget, without repeats.
+
+        The best page comes first, and each page's passages are in its own order.
+        """
         chosen: dict[str, list[_Piece]] = {}
         sizes: dict[str, int] = {}
         seen: set[str] = set()
@@ -83,14 +88,14 @@ class Shelf:
         for span, path, frame in found[:most]:
             checkpoint()
             names = list(map(name, path))
-            trail = clamp(names[-1], _TRAIL_CHARS) if names else ""
-            self._pieces[url, span.start] = _Piece(url, span, trail, frame)
+            heading = clamp(names[-1], _HEADING_CHARS) if names else ""
+            self._pieces[url, span.start] = _Piece(url, span, heading, frame)
             text = markdown[slice(*span)]
-            heading = " > ".join(names[-3:])
-            self.candidates.append(Candidate(url, document.title, heading, span.start, text))
+            above = " > ".join(names[-3:])
+            self.candidates.append(Candidate(url, document.title, above, span.start, text))
 
     def _joined(self, pieces: list[_Piece]) -> list[_Piece]:
-        """Neighbours become one passage, under one URL."""
+        """One page's pieces in order, with neighbours joined so that they share a source line."""
         joined: list[_Piece] = []
         for piece in sorted(pieces):
             last, markdown = joined[-1] if joined else None, self._documents[piece.url].markdown
@@ -102,8 +107,8 @@ class Shelf:
         return joined
 
     def _shortened(self, piece: _Piece) -> list[_Piece]:
-        """The best passage is worth more than its headings, and its start more than nothing."""
-        piece = piece._replace(trail="", frame=())
+        """The piece without its heading and frame, and cut to the budget, if any of it fits."""
+        piece = piece._replace(heading="", frame=())
         (start, end), over = piece.span, len(self._shown(piece)) - self._budget
         if over > 0 and end - over > start:
             markdown = self._documents[piece.url].markdown
@@ -116,12 +121,12 @@ class Shelf:
     def _shown(self, piece: _Piece) -> str:
         markdown, passage = self._documents[piece.url].markdown, self._passage(piece)
         frame = [markdown[slice(*span)] for span in piece.frame]
-        source = f"Source: {passage.url}" + (f" ({piece.trail})" if piece.trail else "")
+        source = f"Source: {passage.url}" + (f" ({piece.heading})" if piece.heading else "")
         return "\n".join([source, "", *frame[:1], passage.text, *frame[1:]])
 
 
 def _fair_share(sizes: list[int], total: int) -> int:
-    """The most that any one may have, so that all together have at most `total`."""
+    """The limit for each size that brings their sum to at most `total`."""
     for done, size in enumerate(sorted(sizes)):
         share = total // (len(sizes) - done)
         if size > share:

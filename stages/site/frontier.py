@@ -1,4 +1,8 @@
-"""The pages that a walk knows of, and which of them to read next."""
+"""The crawl frontier: the pages that a walk knows of, and which of them to read next.
+
+A page's fit is how much of the prompt its mentions hold, with rare terms counting more. Its score
+adds a bonus for hubs (contents pages) and for a parent that fitted, and is scaled by its prior.
+"""
 
 import math
 import re
@@ -11,12 +15,11 @@ from attrs import Factory, define
 
 from webstages.pipeline import checkpoint
 from webstages.stages.reading.ranking import fold
-from webstages.stages.site.mentions import Mention
+from webstages.stages.site.links import Mention, Scope, page_key
 from webstages.stages.site.question import Question
-from webstages.stages.site.scope import Scope, page_key
 
-MAX_LEADS = 60_000
-_MAX_CLUES = 40
+MAX_ENTRIES = 60_000
+_MAX_VECTORS = 40
 _SAMPLED_CHARS = 50_000
 _REMEMBERED_LABELS = 4096  # Every page repeats the menus.
 # The best link's fit to the prompt is 1, and these are weighed against it.
@@ -42,30 +45,36 @@ _MANUAL = re.compile(
     r"|frequently asked questions)\W{0,3}",
     re.IGNORECASE,
 )
-_Clue = frozenset[tuple[int, float]]
+_Vector = frozenset[tuple[int, float]]
+"""The prompt's terms in one mention, by number, each with its strength."""
 
 
 @define
-class _Lead:
+class _Entry:
+    """A known page. `sources` counts the pages and lists that mention it."""
+
     url: str
-    liking: float
+    prior: float
     in_url: dict[int, float]
-    clues: set[_Clue] = Factory(set)
+    vectors: set[_Vector] = Factory(set)
     sources: int = 0
     mentions: int = 0
-    inherited: float = 0.0
-    indexed: float = 0.0
+    parent_fit: float = 0.0
+    index_score: float = 0.0
     hub: float = 0.0
 
 
-class Leads:
-    """Only the prompt's terms are kept of each mention, so a huge map takes little memory."""
+class Frontier:
+    """The known pages, as a priority queue whose scores change as the walk learns more.
+
+    Only the prompt's terms are kept of each mention, so a huge sitemap takes little memory.
+    """
 
     def __init__(self, question: Question, scope: Scope) -> None:
         self._question = question
         self._strengths = lru_cache(_REMEMBERED_LABELS)(question.strengths)
         self._scope = scope
-        self._leads: dict[str, _Lead] = {}
+        self._entries: dict[str, _Entry] = {}
         self._taken: dict[str, float] = {}
         self._pages_with: Counter[int] = Counter()
         self._terms_of: dict[str, set[int]] = {}
@@ -76,37 +85,31 @@ class Leads:
         self._in_prose: Counter[int] = Counter()
 
     def add(self, mentions: Iterable[Mention], source: str = "") -> None:
-        """Take in all that one page or map says."""
-        promise = self._taken.get(page_key(source), 0.0)
-        is_top = not source or (
-            page_key(source) in self._leads and self._leads[page_key(source)].hub > 0
-        )
-        counted: dict[str, _Lead] = {}
+        """Record the mentions in one page, whose URL is `source`, or in one list of pages."""
+        parent_fit = self._taken.get(page_key(source), 0.0)
+        parent = self._entries.get(page_key(source))
+        is_top = not source or (parent is not None and parent.hub > 0)
+        counted: dict[str, _Entry] = {}
         for url, label, context in mentions:
-            lead = counted.get(url) or self._lead(url)
-            if lead is None:
+            entry = counted.get(url) or self._entry(url)
+            if entry is None:
                 continue
             if url not in counted:
-                counted[url] = lead
-                lead.sources += 1
-                lead.inherited = max(lead.inherited, promise)
-            lead.mentions += 1
+                counted[url] = entry
+                entry.sources += 1
+                entry.parent_fit = max(entry.parent_fit, parent_fit)
+            entry.mentions += 1
             if is_top and len(label) < 60 and not self.has_index:
-                hub = (
-                    _CONTENTS_PAGE
-                    if _CONTENTS.fullmatch(label)
-                    else _MANUAL_PAGE * bool(_MANUAL.fullmatch(label))
-                )
-                lead.hub = max(lead.hub, hub)
-            self._note(lead, label, context)
+                entry.hub = max(entry.hub, _hub_bonus(label))
+            self._add_vector(entry, label, context)
 
     def add_scores(self, scores: Mapping[str, float]) -> None:
-        """A search index's verdict on each page. It makes contents pages needless."""
+        """Record a search index's score for each page. Hubs then get no bonus."""
         best = max(scores.values(), default=0.0)
         self.has_index = self.has_index or best > 0
         for url, score in scores.items():
-            if score > 0 and (lead := self._lead(url)):
-                lead.indexed = score / best
+            if score > 0 and (entry := self._entry(url)):
+                entry.index_score = score / best
 
     def close(self, url: str) -> None:
         """Never offer this page."""
@@ -115,24 +118,26 @@ class Leads:
     @property
     def has_contents(self) -> bool:
         """Whether a search index or a contents page is known."""
-        return self.has_index or any(lead.hub == _CONTENTS_PAGE for lead in self._leads.values())
+        return self.has_index or any(
+            entry.hub == _CONTENTS_PAGE for entry in self._entries.values()
+        )
 
     @property
     def unread(self) -> int:
         """How many known pages have not been taken."""
-        return len(self._leads.keys() - self._taken.keys())
+        return len(self._entries.keys() - self._taken.keys())
 
     def take(self, count: int) -> list[str]:
-        """The most promising pages. Equals come in the order in which they were found."""
+        """Remove and return the best pages. Equals come in the order in which they were found."""
         rarity = self._rarity()
         chosen: list[str] = []
-        unread = {key: lead for key, lead in self._leads.items() if key not in self._taken}
-        best = max((_word_score(lead, rarity) for lead in unread.values()), default=0.0)
+        unread = {key: entry for key, entry in self._entries.items() if key not in self._taken}
+        best = max((_word_score(entry, rarity) for entry in unread.values()), default=0.0)
         worth = [one * left for one, left in zip(rarity, self._unspent, strict=True)]
         scale = max(best, _LEAST_FIT * sum(rarity), 1e-9)
 
         def fit(key: str) -> float:
-            return _word_score(unread[key], worth) / scale + unread[key].indexed
+            return _word_score(unread[key], worth) / scale + unread[key].index_score
 
         def score(key: str) -> float:
             return self._score(unread[key], fit(key))
@@ -141,25 +146,28 @@ class Leads:
         while shortlist and len(chosen) < count:
             key = max(shortlist, key=score)
             shortlist.remove(key)
-            lead = unread[key]
-            chosen.append(lead.url)
+            entry = unread[key]
+            chosen.append(entry.url)
             self._taken[key] = fit(key)
-            self._hubs_taken += lead.hub > 0
-            clue = max(lead.clues, key=lambda clue: sum(rarity[t] * s for t, s in clue), default=())
-            for term, strength in clue:
-                self._unspent[term] *= _SPENT ** (strength / len(clue))
+            self._hubs_taken += entry.hub > 0
+            vector = max(
+                entry.vectors, key=lambda vector: sum(rarity[t] * s for t, s in vector), default=()
+            )
+            for term, strength in vector:
+                self._unspent[term] *= _SPENT ** (strength / len(vector))
                 worth[term] = rarity[term] * self._unspent[term]
         top = max(self._unspent, default=1)
         self._unspent = [left / top for left in self._unspent]
         return chosen
 
     def add_prose(self, markdown: str) -> None:
+        """Count the prompt's terms in a page's text, to learn which are rare on this site."""
         matches = self._question.matches(fold(markdown[:_SAMPLED_CHARS]))
         self._words += len(matches)
         self._in_prose.update(t for match in filter(None, matches) for t, s in match if s == 1)
 
     def _rarity(self) -> list[float]:
-        total = len(self._leads)
+        total = len(self._entries)
         return [
             weight
             * math.log(1 + total / (1 + self._pages_with[term])) ** (1 - _PROSE)
@@ -167,48 +175,58 @@ class Leads:
             for term, weight in enumerate(self._question.weights)
         ]
 
-    def _score(self, lead: _Lead, fit: float) -> float:
-        hub = 0.0 if self.has_index else lead.hub * _DECAY**self._hubs_taken
-        known = _MANY_SOURCES * math.log(1 + lead.sources) + _MANY_MENTIONS * math.log(
-            1 + lead.mentions
+    def _score(self, entry: _Entry, fit: float) -> float:
+        hub = 0.0 if self.has_index else entry.hub * _DECAY**self._hubs_taken
+        known = _MANY_SOURCES * math.log(1 + entry.sources) + _MANY_MENTIONS * math.log(
+            1 + entry.mentions
         )
-        return lead.liking * ((fit + _FLOOR) * (1 + known) + hub + _PARENT * lead.inherited)
+        return entry.prior * ((fit + _FLOOR) * (1 + known) + hub + _PARENT * entry.parent_fit)
 
-    def _lead(self, url: str) -> _Lead | None:
+    def _entry(self, url: str) -> _Entry | None:
         key = page_key(url)
-        if key not in self._leads and len(self._leads) < MAX_LEADS:
+        if key not in self._entries and len(self._entries) < MAX_ENTRIES:
             in_url = self._question.strengths(self._scope.words(url))
-            self._leads[key] = _Lead(url, self._scope.liking(url), in_url)
-            self._note(self._leads[key], "", "")
-        return self._leads.get(key)
+            self._entries[key] = _Entry(url, self._scope.prior(url), in_url)
+            self._add_vector(self._entries[key], "", "")
+        return self._entries.get(key)
 
-    def _note(self, lead: _Lead, label: str, context: str) -> None:
-        clue = lead.in_url
+    def _add_vector(self, entry: _Entry, label: str, context: str) -> None:
+        vector = entry.in_url
         for text, weight in ((label, 1.0), (context, _CONTEXT)):
             if text and (strengths := self._strengths(text)):
                 weight /= 1 + _LONG_LABEL * text.count(" ") / (1 if weight == 1 else 3)
-                clue = dict(clue)
+                vector = dict(vector)
                 for term, strength in strengths.items():
-                    clue[term] = max(round(strength * weight, 1), clue.get(term, 0.0))
-        if not clue or (clue is lead.in_url and lead.clues):
+                    vector[term] = max(round(strength * weight, 1), vector.get(term, 0.0))
+        if not vector or (vector is entry.in_url and entry.vectors):
             return
-        known = self._terms_of.setdefault(lead.url, set())
-        if len(lead.clues) < _MAX_CLUES or len(clue) > 1 + len(lead.in_url) or clue.keys() - known:
-            lead.clues.add(frozenset(clue.items()))
-        if new := clue.keys() - known:
+        known = self._terms_of.setdefault(entry.url, set())
+        if (
+            len(entry.vectors) < _MAX_VECTORS
+            or len(vector) > 1 + len(entry.in_url)
+            or vector.keys() - known
+        ):
+            entry.vectors.add(frozenset(vector.items()))
+        if new := vector.keys() - known:
             self._pages_with.update(new)
             known.update(new)
 
 
-def _word_score(lead: _Lead, rarity: list[float]) -> float:
-    """The best single mention, and less for all of them together."""
-    if not lead.clues:
+def _hub_bonus(label: str) -> float:
+    if _CONTENTS.fullmatch(label):
+        return _CONTENTS_PAGE
+    return _MANUAL_PAGE if _MANUAL.fullmatch(label) else 0.0
+
+
+def _word_score(entry: _Entry, rarity: list[float]) -> float:
+    """The score of the page's best mention, plus a share of that of all its mentions together."""
+    if not entry.vectors:
         return 0.0
     checkpoint()
     best, union = 0.0, dict[int, float]()
-    for clue in lead.clues:
-        best = max(best, math.fsum(rarity[term] * strength for term, strength in clue))
-        for term, strength in clue:
+    for vector in entry.vectors:
+        best = max(best, math.fsum(rarity[term] * strength for term, strength in vector))
+        for term, strength in vector:
             union[term] = max(strength, union.get(term, 0.0))
     return best + _ALL_MENTIONS * math.fsum(
         rarity[term] * strength for term, strength in union.items()

@@ -1,57 +1,44 @@
-"""A prompt as terms, and where they stand in a text."""
+"""The walk's terms for a prompt, and its BM25 over them.
 
-import re
-from collections.abc import Callable, Iterable
+Unlike the page ranker it uses English stems and synonyms, since a link has only a few words.
+"""
+
+from collections.abc import Sequence
 from functools import cache
+from itertools import compress
+from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.stages.reading.ranking import fold
-from webstages.stages.site.synonyms import SYNONYMS
-from webstages.stages.words.lists import FILLER
+from webstages.stages.words.bm25 import Bm25, idf
+from webstages.stages.words.fold import bigrams, english_stemmer, is_unspaced, split_words
+from webstages.stages.words.lists import FRAMING, SITE_FILLER, SYNONYMS
 
 Match = tuple[tuple[int, float], ...]
 """The terms that a word stands for, by number, each with a strength of at most 1."""
 
 MAX_TERMS = 32
-_LONGEST_WORD = 40
-_CHUNK = 100_000
-_SYNONYM, _PART = 0.5, 0.6
-_UNSPACED = re.compile(
-    r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)"
-)
-# Words that frame a question. Unlike filler, they can be a subject, so they count a little.
-_FRAMING = frozenset(
-    """
-    able after all already also although always am another anything aren because before being both
-    but cannot couldn didn doesn doing don done each either else even ever every going gets getting
-    given gives got had happen happens having haven he her him his instead isn just let like ll m
-    make makes many may might mine more much must need needs no not once one ones only other our
-    out over own put re really same see seem seems several she so some someone something sometimes
-    still such t take than then thing things through too try trying up use used uses using ve very
-    via want wants wasn way ways whenever whether while without won work works yet
-    """.split()
-)
-# Filler in a prompt for one page's gist, but subjects in a question to a manual.
-_NO_SUBJECT = FILLER.difference(
-    """
-    content contents document extract fetch info key main page point points read return short show
-    text url web all
-    """.split()
-)
+_SYNONYM, _PART = 0.5, 0.6  # The strength of a synonym, and of a term inside a longer word.
+_BM25 = Bm25(k1=0.6, b=0.5)
+_HEADING = 0.45  # A term in a heading above the text, against one in it.
+_PHRASE = 0.45  # The bonus for two terms that stand together, as they do in the prompt.
 
 
 class Question:
-    """It remembers what it found for each word, so make one for each task and thread."""
+    """A prompt as numbered terms: `stems`, `words`, `weights` and `related` have one item each.
+
+    It remembers what it found for each word, so make one for each task and thread.
+    """
 
     def __init__(self, prompt: str) -> None:
         said = _words(prompt)
-        words = [word for word in said if word not in _NO_SUBJECT] or said
-        self._stem = _stemmer()
+        words = [word for word in said if word not in SITE_FILLER] or said
+        self._stem = english_stemmer()
         first_of = {self._stem(word): word for word in reversed(words[: 8 * MAX_TERMS])}
         ordered = sorted(first_of, key=lambda stem: words.index(first_of[stem]))
         self.stems = ordered[:MAX_TERMS]
         self.words = [first_of[stem] for stem in self.stems]
-        self.weights = [0.5 if word in _FRAMING else 1.0 for word in self.words]
+        self.weights = [0.5 if word in FRAMING else 1.0 for word in self.words]
         self.related = [self._synonyms(stem) for stem in self.stems]
         """For each term, the stems of its synonyms."""
         self._starts = tuple(
@@ -66,7 +53,7 @@ class Question:
         self._match = cache(self._match_word)
 
     def matches(self, folded: bytes) -> list[Match]:
-        """One for each word of a folded text, in order. Most are empty."""
+        """A `Match` for each word of a folded text, in order. Most are empty."""
         checkpoint()
         return list(map(self._match, folded.split()))
 
@@ -80,24 +67,12 @@ class Question:
                 found[term] = max(strength, found.get(term, 0.0))
         return found
 
-    def absent_from(self, texts: Iterable[str]) -> list[str]:
-        """The words that name a subject, and that no text holds in any form."""
-        absent = {term for term, weight in enumerate(self.weights) if weight == 1}
-        for text in texts:
-            for start in range(0, len(text), _CHUNK):
-                if absent:
-                    checkpoint()
-                    words = set(fold(text[start : start + _CHUNK + _LONGEST_WORD]).split())
-                    matches = [found for word in words for found in self._match(word)]
-                    absent -= {term for term, strength in matches if strength != _SYNONYM}
-        return [self.words[term] for term in sorted(absent)]
-
     def _match_word(self, folded: bytes) -> Match:
         word = folded.decode(errors="replace")
         found: dict[int, float] = {}
         for term, part in self._parts:  # As in `KeepAliveTimeout`, or `createindex.html`.
             if part in word:
-                found[term] = 1.0 if _UNSPACED.match(part) else _PART
+                found[term] = 1.0 if is_unspaced(part) else _PART
         if word.startswith(self._starts):
             stem = self._stem(word)
             for term, own in enumerate(self.stems):
@@ -111,12 +86,69 @@ class Question:
         return _synonym_stems().get(stem, frozenset()).difference(self.stems)
 
 
+class _Counts(NamedTuple):
+    words: int
+    terms: dict[int, float]
+    phrases: dict[int, float]
+    """The terms that follow the term before them, as they do in the prompt."""
+
+
+def text_scores(
+    question: Question, texts: Sequence[bytes], headings: Sequence[Sequence[str]]
+) -> list[float]:
+    """A score for each folded text, under its headings. 0 means that nothing matches."""
+    counted = [_count(question, text) for text in texts]
+    average = max(sum(counts.words for counts in counted) / max(len(texts), 1), 1)
+    holding = [0.0] * len(question.weights)
+    for counts in counted:
+        for term, count in counts.terms.items():
+            holding[term] += min(count, 1)
+    rarity = [
+        weight * idf(len(texts), held)
+        for weight, held in zip(question.weights, holding, strict=True)
+    ]
+    strengths = cache(question.strengths)
+    scores = []
+    for (words, terms, phrases), above in zip(counted, headings, strict=True):
+        norm = _BM25.length_norm(words, average)
+        terms = {term: count / norm for term, count in terms.items()}
+        for heading in above:
+            for term, strength in strengths(heading).items():
+                terms[term] = terms.get(term, 0.0) + _HEADING * strength
+        scores.append(
+            sum(rarity[term] * _BM25.saturated(count) for term, count in terms.items())
+            + sum(
+                _PHRASE * gain * min(rarity[term - 1 : term + 1]) for term, gain in phrases.items()
+            )
+        )
+    return scores
+
+
+def _count(question: Question, text: bytes) -> _Counts:
+    matches = question.matches(text)
+    exact: dict[int, float] = {}
+    loose: dict[int, float] = {}
+    phrases: dict[int, float] = {}
+    last, last_at, last_strength = -2, 0, 0.0
+    for at, match in compress(enumerate(matches), matches):
+        for term, strength in match:
+            if strength == 1:
+                exact[term] = exact.get(term, 0.0) + 1
+            else:  # However often a synonym occurs, it is not the word itself.
+                loose[term] = max(strength, loose.get(term, 0.0))
+            if term == last + 1 and at - last_at <= 2:
+                phrases[term] = max(strength * last_strength, phrases.get(term, 0.0))
+            last, last_at, last_strength = term, at, strength
+    for term, strength in loose.items():
+        exact[term] = exact.get(term, 0.0) + strength
+    return _Counts(len(matches), exact, phrases)
+
+
 def _words(prompt: str) -> list[str]:
-    """Scripts without spaces give pairs of letters."""
+    """The prompt's folded words. Scripts without spaces give pairs of letters."""
     words: list[str] = []
-    for word in _UNSPACED.sub(r" \1 ", fold(prompt).decode(errors="replace")).split():
-        is_run = _UNSPACED.match(word) and len(word) > 1
-        words += [word[at : at + 2] for at in range(len(word) - 1)] if is_run else [word]
+    for word in split_words(fold(prompt)):
+        words += bigrams(word) if is_unspaced(word) and len(word) > 1 else [word]
     return words
 
 
@@ -127,22 +159,14 @@ def _start(stem: str) -> str:
 
 def _part(stem: str) -> str:
     """What to look for inside longer words. It also stands in for other languages' stems."""
-    if _UNSPACED.match(stem):
+    if is_unspaced(stem):
         return stem
     return stem[: max(6, len(stem) - 2)] if len(stem) >= 4 else ""
 
 
-def _stemmer() -> Callable[[str], str]:
-    # It loads every language, so only a walk imports it.
-    from snowballstemmer import stemmer  # type: ignore[import-untyped,unused-ignore]
-
-    stem = stemmer("english").stemWord
-    return lambda word: stem(word) if len(word) <= _LONGEST_WORD else word
-
-
 @cache
 def _synonym_stems() -> dict[str, frozenset[str]]:
-    stem, related = _stemmer(), dict[str, frozenset[str]]()
+    stem, related = english_stemmer(), dict[str, frozenset[str]]()
     for group in SYNONYMS:
         stems = frozenset(map(stem, group))
         related |= {one: stems | related.get(one, stems) for one in stems}

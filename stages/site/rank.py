@@ -6,16 +6,14 @@ from collections.abc import Sequence
 from heapq import nlargest
 from itertools import pairwise
 
-from attrs import evolve
+from attrs import evolve, field, frozen
 from returns.result import Success
 
 from webstages.pipeline import checkpoint
 from webstages.policies import Outcome
 from webstages.stages.markdown.scan import fenced_code
 from webstages.stages.reading.ranking import fold
-from webstages.stages.site.question import Question
-from webstages.stages.site.scoring import text_scores
-from webstages.stages.site.values import Candidate, Candidates
+from webstages.stages.site.question import Question, text_scores
 
 MAX_RANKED = 500
 _CODE, _LINKS = 0.25, 0.5  # What a passage loses by being all code, or all links.
@@ -24,8 +22,29 @@ _OPENING = 1.1  # The factor for a section's first passage.
 _FEEDBACK, _FEEDBACK_PASSAGES, _FEEDBACK_WORDS = 0.3, 10, 15
 
 
+@frozen
+class Candidate:
+    """A passage of a page that a walk read. `url` is the page's, and `offset` its place there."""
+
+    url: str
+    title: str
+    heading: str
+    """The headings and terms that it stands under, the outermost first."""
+    offset: int
+    text: str = field(repr=False)
+    score: float = 0.0
+
+
+@frozen
+class Candidates:
+    """`site.rank` takes every passage, in page order, and gives those worth showing, best first."""
+
+    prompt: str
+    passages: Sequence[Candidate] = field(repr=False)
+
+
 def rank_passages(candidates: Candidates) -> Outcome[Candidates]:
-    """By the prompt's words in each passage, in its headings and in the passages around it."""
+    """Order passages by the prompt's words in each, in its headings and in those around it."""
     found = candidates.passages
     texts = [fold(passage.text) for passage in found]
     headings = [(one.heading, f"{one.title} {one.url.rpartition('/')[2][-100:]}") for one in found]
@@ -41,14 +60,20 @@ def rank_passages(candidates: Candidates) -> Outcome[Candidates]:
 
 
 def _prose(text: str, folded: bytes) -> float:
-    """Code repeats its words, and a list of links names every subject and explains none."""
+    """A factor of at most 1, which is lower for code and for links.
+
+    Code repeats its words, and a list of links names every subject and explains none.
+    """
     code = sum(end - start for start, end in fenced_code(text)) / max(len(text), 1)
     links = min(1.0, 4 * text.count("](") / folded.count(b" "))
     return (1 - _CODE * code) * (1 - _LINKS * links)
 
 
 def _with_surroundings(found: Sequence[Candidate], own: list[float]) -> list[float]:
-    """The sentence that answers often stands beside the one that names the subject."""
+    """The scores, each raised by those of its neighbours, its section and its page.
+
+    The sentence that answers often stands beside the one that names the subject.
+    """
     sections: dict[tuple[str, str], float] = defaultdict(float)
     pages: dict[str, float] = defaultdict(float)
     places = [(passage.url, passage.heading) for passage in found]
@@ -68,7 +93,10 @@ def _with_surroundings(found: Sequence[Candidate], own: list[float]) -> list[flo
 
 
 def _with_feedback(texts: list[bytes], scores: list[float]) -> list[float]:
-    """Rare words that the best passages share are the site's own for the subject."""
+    """The scores, raised for rare words that the best passages share (pseudo-relevance feedback).
+
+    Those are the site's own words for the subject.
+    """
     best = nlargest(_FEEDBACK_PASSAGES, range(len(texts)), key=scores.__getitem__)
     counts = Counter(word for at in best if scores[at] for word in set(texts[at].split()))
     shared = {word for word, count in counts.items() if count > 1}

@@ -8,43 +8,47 @@ from webstages.pipeline import Program, intercept
 from webstages.pipeline.halting import Halt
 from webstages.policies import Code, Outcome, Problem, Steps, next_hop
 from webstages.policies.limits import MAX_REDIRECTS
+from webstages.policies.message import Message, Topic
 from webstages.policies.redirect import REDIRECT_STATUSES, quoted_location
 from webstages.stages.effects import Get, LoadRaw, Reply, Response
 
 T = TypeVar("T")
-SPENT = Problem(
+_SPENT = Problem(
     Code.BLOCKED_BY_POLICY,
-    "The walk has used all its requests. The operator can raise site_requests.",
+    Message(
+        Topic.REQUESTS_SPENT,
+        "The walk has used all its requests. The operator can raise site_requests.",
+    ),
 )
 
 
-class Paid(NamedTuple, Generic[T]):
+class Counted(NamedTuple, Generic[T]):
     """An outcome, and the requests that it took."""
 
     outcome: Outcome[T]
     requests: int
 
 
-def within_allowance(program: Steps[T], allowance: int) -> Program[Paid[T]]:
-    """Run a program, and refuse its requests past `allowance`."""
-    tickets = list(range(allowance))  # Branches may run on threads, and `pop` is atomic.
+def within_budget(program: Steps[T], budget: int) -> Program[Counted[T]]:
+    """Run a program, and refuse its requests past `budget`."""
+    unspent = list(range(budget))  # Branches may run on threads, and `pop` is atomic.
 
     def ask(request: Get) -> Steps[Reply]:
         try:
-            tickets.pop()
+            unspent.pop()
         except IndexError:
-            return Failure(SPENT)
+            return Failure(_SPENT)
         return (yield from request)
 
     try:
         outcome = yield from intercept(program, Get, ask)
     except Halt as halt:
         outcome = Failure(halt.failure)  # type: ignore[arg-type]
-    return Paid(outcome, allowance - len(tickets))
+    return Counted(outcome, budget - len(unspent))
 
 
 def load_file(url: str) -> Steps[Response]:
-    """A file as it is, through redirects on its host. It would crowd pages out of the cache."""
+    """Load a file unconverted, through redirects. It is not cached, as it would evict pages."""
     for followed in range(MAX_REDIRECTS + 1):
         outcome = yield from LoadRaw(url)
         response = outcome.value_or(None)

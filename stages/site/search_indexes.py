@@ -1,7 +1,6 @@
 """The indexes that Sphinx and MkDocs write for their own search boxes."""
 
 import json
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -11,29 +10,29 @@ from typing import Any, NamedTuple
 from webstages.pipeline import checkpoint
 from webstages.stages.page import Page
 from webstages.stages.reading.ranking import fold
-from webstages.stages.site.mentions import MAX_MENTIONS, Mention
-from webstages.stages.site.question import Question
-from webstages.stages.site.scope import Scope
-from webstages.stages.site.scoring import text_scores
+from webstages.stages.site.links import MAX_MENTIONS, Mention, Scope
+from webstages.stages.site.question import Question, text_scores
+from webstages.stages.words.bm25 import Bm25, idf
 
 _MAX_CONTAINERS = 500_000  # An empty list is 3 bytes of JSON and 64 of memory.
 _BARE_KEY = re.compile(r'("(?:[^"\\]|\\.)*+"?)|(?<=[{,])(\w++)(?=:)', re.DOTALL)
 _TAG = re.compile(r"<[^<>]*+>")
-_SYNONYM, _B, _TITLE = 0.4, 0.5, 1.5
+_SYNONYM, _TITLE = 0.4, 1.5  # A synonym, and a term in a title, against a term in the text.
+_BM25 = Bm25(k1=0.6, b=0.4)
 
 
 class Listing(NamedTuple):
-    """What a map says."""
+    """What a search index or a sitemap says of the pages."""
 
     mentions: list[Mention]
     scores: dict[str, float]
-    """How well each page's whole text fits the prompt, where the map can tell."""
-    maps: tuple[str, ...] = ()
+    """How well each page's whole text fits the prompt, where the source can tell."""
+    sitemaps: tuple[str, ...] = ()
     """Further sitemaps."""
 
 
 def read_sphinx(text: str, url: str, start: Page, question: Question, scope: Scope) -> Listing:
-    """`searchindex.js` lists the pages that hold each stem, and every title and object."""
+    """Read `searchindex.js`: the pages that hold each stem, and every title and object."""
     index = _parsed(text[text.find("(") + 1 : text.rfind(")")])
     names = [str(name) for name in _of(list, index, "docnames")[:MAX_MENTIONS]]
     has_suffix = _has_html_suffix(names, url, start)
@@ -55,7 +54,7 @@ def read_sphinx(text: str, url: str, start: Page, question: Question, scope: Sco
 
 
 def read_mkdocs(text: str, url: str, start: Page, question: Question, scope: Scope) -> Listing:
-    """`search/search_index.json` has the text of each section."""
+    """Read `search/search_index.json`, which has the text of each section."""
     mentions, texts = [], []
     for entry in _of(list, _parsed(text), "docs")[:MAX_MENTIONS]:
         checkpoint()
@@ -87,13 +86,13 @@ def _quoted(found: re.Match[str]) -> str:
 
 
 def _of(kind: type, holder: object, key: str) -> Any:
-    """A site may put anything anywhere. What has the wrong type counts as empty."""
+    """`holder[key]` if it is of this kind, and else an empty one: a site may send anything."""
     value = holder.get(key) if isinstance(holder, dict) else None
     return value if isinstance(value, kind) else kind()
 
 
 def _has_html_suffix(names: list[str], url: str, start: Page) -> bool:
-    """The index does not say whether pages are `name.html` or `name/`, but links do."""
+    """Whether pages are `name.html` and not `name/`. Only the start page's links tell."""
     root = url.rpartition("/")[0] + "/"
     linked = {link.url.partition("#")[0].removeprefix(root) for link in start.document.links}
     files = sum(f"{name}.html" in linked for name in names)
@@ -111,7 +110,7 @@ def _sphinx_labels(index: object) -> Iterator[tuple[object, str]]:
 
 
 def _sphinx_scores(index: object, count: int, question: Question) -> list[float]:
-    """BM25 without counts. A page's length is the number of its different stems."""
+    """Each page's BM25 score. The index has no counts, so a page holds each of its stems once."""
     terms, titles = _of(dict, index, "terms"), _of(dict, index, "titleterms")
     held = chain.from_iterable(v if type(v) is list else (v,) for v in terms.values())
     lengths = Counter([page for page in held if type(page) is int])
@@ -119,27 +118,25 @@ def _sphinx_scores(index: object, count: int, question: Question) -> list[float]
     scores = [0.0] * count
     for term, stem in enumerate(question.stems):
         own = _spellings(stem, question.words[term], terms)
-        gains = {
-            page: _SYNONYM for other in question.related[term] for page in _pages(terms, other)
-        }
+        similar = {page for other in question.related[term] for page in _pages(terms, other)}
         holding = {page for spelling in own for page in _pages(terms, spelling)}
         titled = {page for spelling in own for page in _pages(titles, spelling)}
-        rarity = math.log(1 + count / (1 + len(holding | titled)))
-        if gains:
-            shared = (
-                math.log(1 + count / (1 + len(gains.keys() | holding))) / rarity if count else 0
-            )
-            gains = dict.fromkeys(gains, _SYNONYM * min(shared, 1))
+        rarity = idf(count, len(holding | titled))
+        shared = idf(count, len(similar | holding)) / rarity  # A common synonym says little.
+        gains = dict.fromkeys(similar, _SYNONYM * min(shared, 1))
         gains |= dict.fromkeys(holding, 1.0) | dict.fromkeys(titled, _TITLE)
         for page, gain in gains.items():
             if 0 <= page < count:
-                damping = 1 + _B * (lengths[page] / average) ** 0.5
-                scores[page] += question.weights[term] * rarity * gain / damping
+                once = _BM25.saturated(1 / _BM25.length_norm(lengths[page], average))
+                scores[page] += question.weights[term] * rarity * gain * once
     return scores
 
 
 def _spellings(stem: str, word: str, terms: dict[str, object]) -> set[str]:
-    """Old versions and other languages stem otherwise, nearly always to a start of the word."""
+    """The keys under which the index may hold a word.
+
+    Old versions and other languages stem otherwise, nearly always to a start of the word.
+    """
     starts = (word[:size] for size in range(min(len(word), 40), max(len(word) - 4, 3), -1))
     old = stem[:-1] + "i" if stem.endswith("y") else stem
     return {stem, old, word if stem in terms else next(filter(terms.__contains__, starts), word)}

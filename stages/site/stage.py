@@ -1,19 +1,19 @@
-"""The walk as a stage: `site.walk[ site.rank ]`."""
+"""The walk as a stage, `site.walk[ site.rank ]`, and the notes on how far it went."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from attrs import evolve
 from returns.result import Failure, Success
 
 from webstages.pipeline import Compute, Gather, Pipeline, Program, stage, wrapper
-from webstages.policies import Steps, Url, is_docs_host
+from webstages.policies import Steps, Url, clamp, is_docs_host
+from webstages.policies.message import Message, Topic
 from webstages.stages.options import FetchOptions
-from webstages.stages.site.findings import Shelf
-from webstages.stages.site.notes import walk_notes
-from webstages.stages.site.rank import rank_passages
-from webstages.stages.site.values import Candidate, Candidates
-from webstages.stages.site.walk import LANE, Walk
+from webstages.stages.reading.absent import absent_words
+from webstages.stages.site.findings import PassagePool
+from webstages.stages.site.rank import Candidate, Candidates, rank_passages
+from webstages.stages.site.walk import LANE, End, Walk
 from webstages.stages.values import Findings, Loaded, Mode
 
 FindSitemaps = Callable[[Url], Program[tuple[str, ...]]]
@@ -22,6 +22,13 @@ FindSitemaps = Callable[[Url], Program[tuple[str, ...]]]
 _WALK_SHARE = 0.8  # Of the time left. The rest is for ranking.
 _MODEL_CHARS = 24_000
 _OPENING_PASSAGES = 50
+_MAX_ABSENT = 8
+_ENDS = {
+    End.EXHAUSTED: "and found no more to follow.",
+    End.REQUESTS: "and stopped at its limit of requests (site_requests).",
+    End.TIME: "and stopped as time ran out (timeout).",
+    End.RATE_LIMIT: "and stopped as the site asked for fewer requests (HTTP status 429).",
+}
 
 
 def site_stages(settings: FetchOptions, sitemaps: FindSitemaps) -> Pipeline[Loaded, Loaded]:
@@ -41,12 +48,12 @@ def _walk_site(
     prompt, walk = loaded.request.prompt, Walk(loaded, settings.site_requests)
     yield from Gather(walk.run(sitemaps(loaded.page.url)), time_share=_WALK_SHARE)
     pages, budget = list(walk.pages.values()), _budget(settings, loaded)
-    shelf: Shelf = yield from Compute(partial(Shelf, pages, budget), LANE)
-    ranked = yield from rank(Candidates(prompt, tuple(shelf.candidates)))
+    pool: PassagePool = yield from Compute(partial(PassagePool, pages, budget), LANE)
+    ranked = yield from rank(Candidates(prompt, tuple(pool.candidates)))
     if isinstance(ranked, Failure):
         return Failure(ranked.failure())
     found = yield from Compute(
-        partial(_findings, walk, shelf, prompt, ranked.unwrap().passages), LANE
+        partial(_findings, walk, pool, prompt, ranked.unwrap().passages), LANE
     )
     return Success(evolve(loaded, findings=found))
 
@@ -58,7 +65,45 @@ def _budget(settings: FetchOptions, loaded: Loaded) -> int:
     return loaded.request.max_chars or settings.excerpt_chars
 
 
-def _findings(walk: Walk, shelf: Shelf, prompt: str, ranked: Sequence[Candidate]) -> Findings:
-    opening = shelf.candidates[:_OPENING_PASSAGES]
-    found = shelf.findings(ranked or [one for one in opening if one.url == opening[0].url])
-    return evolve(found, notes=tuple(walk_notes(walk, shelf, prompt, bool(ranked))))
+def _findings(walk: Walk, pool: PassagePool, prompt: str, ranked: Sequence[Candidate]) -> Findings:
+    opening = pool.candidates[:_OPENING_PASSAGES]
+    found = pool.findings(ranked or [one for one in opening if one.url == opening[0].url])
+    return evolve(found, notes=tuple(_notes(walk, pool, prompt, bool(ranked))))
+
+
+def _notes(walk: Walk, pool: PassagePool, prompt: str, matched: bool) -> Iterator[str]:
+    """What the walk read and left out, in counts, our words and the prompt's, never a site's."""
+    yield Message(
+        Topic.EXTENT, f"The walk read {_pages(len(walk.pages))} of the site, {_ENDS[walk.end]}"
+    )
+    if walk.end != End.EXHAUSTED and walk.unread:
+        yield Message(
+            Topic.READ_ON,
+            f"It knew of {walk.unread:,} more. If the answer is not here, "
+            "start from a page nearer to the subject, or ask in the site's own terms.",
+        )
+    incomplete = sum(bool(page.document.notes) for page in list(walk.pages.values())[1:])
+    for count, what in (
+        (walk.failed, "Skipped, as loading failed"),
+        (walk.refused, "Skipped, as robots.txt or the operator's rules forbid it"),
+        (pool.cut_pages, "Too long to search to the end"),
+        (incomplete, "May lack parts, which a fetch of the page itself names"),
+    ):
+        if count:
+            yield Message(Topic.INCOMPLETE, f"{what}: {_pages(count)}.")
+    if not matched:
+        yield Message(
+            Topic.NO_MATCH,
+            "Nothing in them matched the prompt, so this is the start of the first page.",
+        )
+        return
+    texts = (f"{page.document.title}\n{page.document.markdown}" for page in walk.pages.values())
+    if absent := [clamp(word, 40) for word in absent_words(prompt, *texts)[:_MAX_ABSENT]]:
+        yield Message(
+            Topic.NO_MATCH,
+            f"These words of the prompt are in none of the pages read: {', '.join(absent)}.",
+        )
+
+
+def _pages(count: int) -> str:
+    return "1 page" if count == 1 else f"{count:,} pages"

@@ -14,16 +14,21 @@ from returns.result import Failure, Success
 from webstages.pipeline import Compute, Gather, Program
 from webstages.pipeline.halting import Halt
 from webstages.policies import Code, Problem, Steps
+from webstages.policies.message import Topic, topic_of
 from webstages.stages.convert.decoding import decode_text
 from webstages.stages.effects import Load, Response
 from webstages.stages.page import Page
-from webstages.stages.site.discovery import Map, Odds, possible_maps
-from webstages.stages.site.frontier import Leads
-from webstages.stages.site.mentions import page_mentions
+from webstages.stages.site.discovery import (
+    Priority,
+    Source,
+    possible_sources,
+    read_sitemap,
+    unpacked,
+)
+from webstages.stages.site.frontier import Frontier
+from webstages.stages.site.links import Scope, page_key, page_mentions
 from webstages.stages.site.question import Question
-from webstages.stages.site.request_budget import SPENT, Paid, load_file, within_allowance
-from webstages.stages.site.scope import Scope, page_key
-from webstages.stages.site.sitemaps import read_sitemap, unpacked
+from webstages.stages.site.request_budget import Counted, load_file, within_budget
 from webstages.stages.values import Loaded
 
 LANE = "site.walk"
@@ -37,7 +42,7 @@ _LISTED_SITEMAPS = 3
 class End(Enum):
     """Why a walk ended."""
 
-    NO_LEADS = auto()
+    EXHAUSTED = auto()
     REQUESTS = auto()
     TIME = auto()
     RATE_LIMIT = auto()
@@ -56,16 +61,16 @@ class Walk:
         # What the cache saves is not spent, so that a repeat takes the same way, and asks for less.
         self._left = requests - max(start.requests, 2)
         self._tries = requests * _TRIES_A_REQUEST
-        self._maps: list[Map] = []
-        self._has_map = False
-        self._silent_rounds = 0
+        self._sources: list[Source] = []
+        self._has_listing = False
+        self._timed_out_rounds = 0
 
     def run(self, sitemaps: Program[tuple[str, ...]]) -> Program[None]:
-        """`sitemaps` gives those that robots.txt names."""
+        """Walk until there is a reason to end. `sitemaps` gives those that robots.txt names."""
         try:
-            named, requests = yield from within_allowance(_succeeding(sitemaps), max(self._left, 0))
+            named, requests = yield from within_budget(_succeeding(sitemaps), max(self._left, 0))
             self._left -= requests
-            yield from _apart(partial(self._begin, named.value_or(())))
+            yield from _computing(partial(self._begin, named.value_or(())))
             while (end := (yield from self._round())) is None:
                 pass
             self.end = end
@@ -76,78 +81,89 @@ class Walk:
         page = self._start.page
         self._question = Question(self._start.request.prompt)
         self._scope = Scope(page.url, self._question)
-        self._leads = Leads(self._question, self._scope)
-        self._maps = possible_maps(page, self._scope, sitemaps)
-        self._leads.close(str(page.url))
-        self._leads.add_prose(page.document.markdown)
-        self._leads.add(page_mentions(page, self._scope))
-        self.unread = self._leads.unread
+        self._frontier = Frontier(self._question, self._scope)
+        self._sources = possible_sources(page, self._scope, sitemaps)
+        self._frontier.close(str(page.url))
+        self._frontier.add_prose(page.document.markdown)
+        self._frontier.add(page_mentions(page, self._scope))
+        self.unread = self._frontier.unread
 
     def _round(self) -> Program[End | None]:
         if self._left <= 0 or self._tries <= 0:
             return End.REQUESTS
-        chosen: list[Map] = yield from _apart(self._choose)
+        chosen: list[Source] = yield from _computing(self._choose)
         if not chosen:
-            return End.NO_LEADS
+            return End.EXHAUSTED
         # Each load has its own share, so that none can take what another was about to.
         share, spare = divmod(self._left, len(chosen))
-        loads = [
-            within_allowance(_load(one), share + (at < spare)) for at, one in enumerate(chosen)
-        ]
-        replies: list[Paid[Any]] = yield from Gather(loads, limit=AT_ONCE, time_share=_ROUND_SHARE)
+        loads = [within_budget(_load(one), share + (at < spare)) for at, one in enumerate(chosen)]
+        replies: list[Counted[Any]] = yield from Gather(
+            loads, limit=AT_ONCE, time_share=_ROUND_SHARE
+        )
         found = [
             (one, got)
-            for one, paid in zip(chosen, replies, strict=True)
-            if (got := self._account(one, paid)) is not None
+            for one, counted in zip(chosen, replies, strict=True)
+            if (got := self._account(one, counted)) is not None
         ]
-        problems = [paid.outcome.failure() for paid in replies if isinstance(paid.outcome, Failure)]
+        problems = [
+            counted.outcome.failure() for counted in replies if isinstance(counted.outcome, Failure)
+        ]
         if any(problem.status == 429 for problem in problems):
             return End.RATE_LIMIT
-        is_silent = sum(problem.code == Code.TIMEOUT for problem in problems) == len(chosen)
-        self._silent_rounds = self._silent_rounds + 1 if is_silent else 0
-        if self._silent_rounds == 2:
+        timed_out = sum(problem.code == Code.TIMEOUT for problem in problems) == len(chosen)
+        self._timed_out_rounds = self._timed_out_rounds + 1 if timed_out else 0
+        if self._timed_out_rounds == 2:
             return End.TIME
         if self._left > 0:
-            yield from _apart(partial(self._learn, found))
+            yield from _computing(partial(self._learn, found))
         else:  # No request is left for what these pages name.
-            self.unread = self._leads.unread
+            self.unread = self._frontier.unread
         return None
 
-    def _choose(self) -> list[Map]:
+    def _choose(self) -> list[Source]:
         room = min(self._left, AT_ONCE)
-        if maps := self._next_maps(room):
-            return maps
-        return [Map(url, Odds.LINKED) for url in self._leads.take(min(room, _WIDTH))]
+        if sources := self._next_sources(room):
+            return sources
+        return [Source(url, Priority.LINKED) for url in self._frontier.take(min(room, _WIDTH))]
 
-    def _next_maps(self, room: int) -> list[Map]:
-        leads = self._leads
+    def _next_sources(self, room: int) -> list[Source]:
+        """Up to `room` lists of pages, of the first priority that is worth a request."""
+        frontier = self._frontier
         worth = {
-            Odds.SEARCH_INDEX: True,
-            Odds.LISTED: True,
-            Odds.LIKELY: not leads.has_index,
-            Odds.USUAL: not (self._has_map or leads.has_contents),
-            Odds.REMOTE: not leads.unread,
+            Priority.SEARCH_INDEX: True,
+            Priority.LISTED: True,
+            Priority.LIKELY: not frontier.has_index,
+            Priority.USUAL: not (self._has_listing or frontier.has_contents),
+            Priority.REMOTE: not frontier.unread,
         }
-        # A map is of use only if a request is left for a page that it names.
+        # A list is of use only if a request is left for a page that it names.
         room = min(room, self._left // 2)
-        for odds, is_worth in worth.items():
-            maps = [one for one in self._maps if one.odds == odds or (odds == Odds.REMOTE)][:room]
-            if is_worth and maps:
-                self._maps = [one for one in self._maps if one not in maps]
-                return maps
+        for priority, is_worth in worth.items():
+            sources = [
+                one
+                for one in self._sources
+                if one.priority == priority or (priority == Priority.REMOTE)
+            ][:room]
+            if is_worth and sources:
+                self._sources = [one for one in self._sources if one not in sources]
+                return sources
         return []
 
-    def _account(self, one: Map, paid: Paid[Page | Response]) -> Page | Response | None:
+    def _account(self, one: Source, counted: Counted[Page | Response]) -> Page | Response | None:
+        """Count a load's requests and failure, and return what it gave if that is new."""
         self._tries -= 1
-        if isinstance(paid.outcome, Failure):
-            problem: Problem = paid.outcome.failure()
-            self._left -= paid.requests
-            if one.odds == Odds.LINKED and problem.message != SPENT.message:
+        if isinstance(counted.outcome, Failure):
+            problem: Problem = counted.outcome.failure()
+            self._left -= counted.requests
+            if (
+                one.priority == Priority.LINKED
+                and topic_of(problem.message) != Topic.REQUESTS_SPENT
+            ):
                 self.refused += problem.code == Code.BLOCKED_BY_POLICY
                 self.failed += problem.code != Code.BLOCKED_BY_POLICY
             return None
-        self._left -= max(paid.requests, 1)
-        got = paid.outcome.unwrap()
+        self._left -= max(counted.requests, 1)
+        got = counted.outcome.unwrap()
         if isinstance(got, Page):
             key = page_key(str(got.url))
             if key in self.pages:
@@ -155,33 +171,34 @@ class Walk:
             self.pages[key] = got
         return got
 
-    def _learn(self, found: list[tuple[Map, Page | Response]]) -> None:
-        leads = self._leads
+    def _learn(self, found: list[tuple[Source, Page | Response]]) -> None:
+        """Add to the frontier what these pages and lists name."""
+        frontier = self._frontier
         for one, got in found:
-            known = leads.unread
+            known = frontier.unread
             if isinstance(got, Page):
-                leads.close(str(got.url))
-                leads.add_prose(got.document.markdown)
-                leads.add(page_mentions(got, self._scope), one.url)
+                frontier.close(str(got.url))
+                frontier.add_prose(got.document.markdown)
+                frontier.add(page_mentions(got, self._scope), one.url)
             elif one.read:
                 text = decode_text(unpacked(got.reply.body), "utf-8")
                 listing = one.read(
                     text, str(got.url), self._start.page, self._question, self._scope
                 )
-                leads.add_scores(listing.scores)
-                leads.add(listing.mentions)
-                if one.odds != Odds.LISTED:
-                    listed = listing.maps[:_LISTED_SITEMAPS]
-                    self._maps += [Map(url, Odds.LISTED, read_sitemap) for url in listed]
-            self._has_map |= one.odds != Odds.LINKED and leads.unread > known
-        self.unread = leads.unread
+                frontier.add_scores(listing.scores)
+                frontier.add(listing.mentions)
+                if one.priority != Priority.LISTED:
+                    listed = listing.sitemaps[:_LISTED_SITEMAPS]
+                    self._sources += [Source(url, Priority.LISTED, read_sitemap) for url in listed]
+            self._has_listing |= one.priority != Priority.LINKED and frontier.unread > known
+        self.unread = frontier.unread
 
 
-def _load(one: Map) -> Steps[Any]:
+def _load(one: Source) -> Steps[Any]:
     return (yield from load_file(one.url) if one.read else Load(one.url))
 
 
-def _apart(work: Callable[[], Any]) -> Compute:
+def _computing(work: Callable[[], Any]) -> Compute:
     return Compute(work, LANE)
 
 

@@ -10,7 +10,7 @@ from webstages import Settings, Web
 from webstages.pipeline import run
 from webstages.stages.effects import Reply, Send
 from webstages.stages.model import chat
-from webstages.stages.model.reasoning import without_reasoning
+from webstages.stages.model.chat import without_reasoning
 from webstages.stages.model.summary import summary_request
 
 URL, KEY = "https://example.com/", "sk-secret-key"

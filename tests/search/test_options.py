@@ -121,6 +121,9 @@ def test_published(fake_web, provider, item, now, published):
         ("what is the default timeout", "The default timeouts are 30 seconds."),
         ("CAFE prices site:a.com", "Our café has a price of 3 euros."),
         ("東京の人口", "現在、東京都の人口は1400万人です。"),
+        ("서울특별시 수도", "서울특별시는 대한민국의 수도이다."),
+        ("Bevölkerung", "Die Gesamtbevo\u0308lkerung wächst."),
+        ("keys", "Each key is a string."),
     ],
 )
 @pytest.mark.parametrize("after", [0, 20])
