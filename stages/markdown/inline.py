@@ -21,8 +21,9 @@ _CODE_SPAN = "|".join(
     for ticks in ("`", "``", "```", "````")
 )
 _WORDS = rf"[^\[\]\\`\n]{{1,500}}+|\\.|{_CODE_SPAN}|`{{1,20}}+|\n(?=[ >]{{0,40}}+\S)"
-_BRACKETS = rf"\[(?:{_WORDS}|\[[^\[\]\n]{{0,500}}+\]){{0,40}}+\]"
-# A link's text may hold brackets and pictures, but no other link.
+_INNER_BRACKETS = r"\[(?:[^\[\]\n]{1,500}+|\[[^\[\]\n]{0,500}+\]){0,10}+\]"
+_BRACKETS = rf"\[(?:{_WORDS}|{_INNER_BRACKETS}){{0,40}}+\]"
+# A link's text may hold images, and brackets three deep, but no other link.
 _TEXT = rf"(?:{_WORDS}|(?<=!){_BRACKETS}|{_BRACKETS}(?!\()){{0,100}}+"
 _PARENTHESES = r"\((?:[^\s()]{1,2000}+|\([^\s()]{0,500}+\)){0,5}+\)"
 _TARGET = rf"<[^<>\n]{{1,2000}}+>|(?:[^\s()]++|{_PARENTHESES}){{0,20}}+"

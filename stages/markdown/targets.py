@@ -22,6 +22,8 @@ _RESOLVING_COST = 200  # In characters of budget, so that a flood of short links
 
 
 class Links:
+    """Resolves the links of one page against its URL or `<base>`, and charges the budget."""
+
     def __init__(self, url: str, base_href: str | None, budget: Budget) -> None:
         page = browser_href(url.strip())
         base = browser_href(base_href, page) if base_href else None
@@ -36,7 +38,7 @@ class Links:
                 self._prefixes[kind] = (self._resolve(start) or "").removesuffix(start)
 
     def absolute(self, href: str | None) -> str | None:
-        """None for `data:`, `javascript:` and whatever else an agent cannot follow."""
+        """The target to write, or None for one that cannot be followed, such as `javascript:`."""
         if href is None or len(href) > MAX_URL_CHARS:
             return None
         if (simple := _SIMPLE.fullmatch(href)) and simple.lastgroup in self._prefixes:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from webstages.policies.message import Message, Topic, offered_url
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.url import browser_href
 from webstages.stages.values import Loaded
 
 _FILE = "The file itself, with its exact lines, is at"
 _PACKAGE = "The package's data is JSON at"
+_WITHHELD = " a URL that the page names, which is not shown here."
 _NAME = r"[\w.@%+~-]++"
 _NPM = rf"\Anpmjs\.com/package/((?:@{_NAME}/)?{_NAME})"
 # A URL without its scheme, `www.` and query; what is said; and the better URL.
@@ -44,7 +46,7 @@ _BY_ROLE = {
 
 
 def better_form(url: str) -> tuple[str, ...]:
-    """One note or none, from the URL alone. So it also serves where the page cannot be had."""
+    """A note on a better URL, or none. It goes by the URL alone, so it serves failures too."""
     address, _, fragment = url.partition("#")
     address = re.sub(r"^https?://(?:www\.)?", "", address.partition("?")[0]).rstrip("/")
     lines = f"#{fragment}" if re.fullmatch(r"L[0-9][0-9LC-]{0,30}", fragment) else ""
@@ -56,7 +58,10 @@ def better_form(url: str) -> tuple[str, ...]:
 
 
 def better_forms(loaded: Loaded, may_quote: bool) -> tuple[str, ...]:
-    """A URL that the page names is its own words, and so is given only with `may_quote`."""
+    """A note on a better URL, by the page's own URL or else by one that the page names.
+
+    The latter is the page's own words, and so is shown only with `may_quote`.
+    """
     by_url = better_form(f"{loaded.page.url}#{loaded.fragment}")
     return by_url or next(_named_forms(loaded, may_quote), ())
 
@@ -70,7 +75,7 @@ def _named_forms(loaded: Loaded, may_quote: bool) -> Iterator[tuple[str, ...]]:
             is_page_s_choice = resource.url != browser_href("README.md", own)
         if resource.text in _BY_ROLE and url != own:
             words = _BY_ROLE[resource.text]
-            withheld = (f"{words} a URL that the page names, which is not shown here.",)
+            withheld = (Message(Topic.BETTER_FORM, words, _WITHHELD),)
             yield (_note(words, url) if may_quote or not is_page_s_choice else ()) or withheld
 
 
@@ -81,4 +86,5 @@ def _docsify_file(home: str, route: str) -> str:
 
 
 def _note(words: str, url: str) -> tuple[str, ...]:
-    return (f"{words} {url}",) if len(url) <= MAX_SHOWN_URL_CHARS else ()
+    note = Message(Topic.BETTER_FORM, f"{words} ", offered_url(url))
+    return (note,) if len(url) <= MAX_SHOWN_URL_CHARS else ()

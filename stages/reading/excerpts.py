@@ -7,14 +7,22 @@ from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.policies.limits import MAX_PROMPT_CHARS
+from webstages.policies.message import Message, Topic
 from webstages.stages.markdown.scan import Span
 from webstages.stages.reading.absent import absent_note
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.outline import outline
 from webstages.stages.reading.paging import READ_ON, page_end
-from webstages.stages.reading.passages import GAP, GAP_CHARS, Passage, passages
-from webstages.stages.reading.quoting import cost, quoted, slices
+from webstages.stages.reading.passages import (
+    GAP,
+    GAP_CHARS,
+    PassageSpan,
+    cost,
+    passages,
+    quoted,
+    slices,
+)
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Kind, Loaded, Selection
 
@@ -41,7 +49,7 @@ def excerpt(markdown: str, prompt: str, budget: int = 8000) -> str:
 
 
 def read_excerpts(loaded: Loaded, budget: int) -> Selection:
-    """The notes say how much is shown, and which of the prompt's words the page lacks."""
+    """Select the best passages. Notes say how much that is, and which words the page lacks."""
     document, prompt = loaded.page.document, loaded.request.prompt
     markdown, is_plain = document.markdown, document.is_plain_text
     absent = absent_note(prompt, document.title, markdown)
@@ -55,7 +63,8 @@ def read_excerpts(loaded: Loaded, budget: int) -> Selection:
         )
         what = "the matches for its other words" if absent else "the best matches"
         what = what if matched else "the start and outline, as nothing matched"
-        notes += (*absent, f"Shown: {shown:,} of {len(markdown):,} characters, {what}. {READ_ON}")
+        extent = f"Shown: {shown:,} of {len(markdown):,} characters, {what}. "
+        notes += (*absent, Message(Topic.EXTENT, extent, READ_ON))
     cited = tuple(map(Citations(str(loaded.page.url), document).passage, spans))
     return Selection(loaded, Kind.EXCERPTS, text, notes=notes, passages=cited)
 
@@ -69,7 +78,10 @@ def select_excerpts(
     fill: bool = False,
     is_plain: bool = False,
 ) -> Excerpts:
-    """Passages in `first` go first. With `fill`, room that is left goes to unmatched ones."""
+    """The best passages that fit the budget, quoted in page order.
+
+    Those in `first` are taken before all others. With `fill`, spare room goes to unmatched ones.
+    """
     budget = max(budget, 0)
     if len(markdown) <= budget:
         return Excerpts(markdown, len(markdown), True)
@@ -90,7 +102,7 @@ def select_excerpts(
     return Excerpts(quoted(markdown, joined), shown, True, tuple(sorted(chosen)))
 
 
-def _scores(markdown: str, prompt: str, found: list[Passage]) -> list[float] | None:
+def _scores(markdown: str, prompt: str, found: list[PassageSpan]) -> list[float] | None:
     folded = cache(lambda span: fold(markdown[span.start : span.end])[:_HEADING_BYTES])
     joined = cache(lambda path: b"".join(map(folded, path)))
     # The outermost headings name the whole page, and tell one passage from another least.
@@ -108,7 +120,7 @@ def _scores(markdown: str, prompt: str, found: list[Passage]) -> list[float] | N
     return scores
 
 
-def _choose(ranked: Iterable[Passage], budget: int) -> tuple[list[Span], set[Span]]:
+def _choose(ranked: Iterable[PassageSpan], budget: int) -> tuple[list[Span], set[Span]]:
     """The passages that fit, and the same with their headings and frames."""
     chosen: list[Span] = []
     shown: set[Span] = set()
@@ -129,6 +141,7 @@ def _choose(ranked: Iterable[Passage], budget: int) -> tuple[list[Span], set[Spa
 
 
 def _overview(markdown: str, budget: int, is_plain: bool) -> Excerpts:
+    """The page's start and its outline, for a prompt that matches nothing."""
     room = budget - GAP_CHARS
     if room <= 0:
         return Excerpts(markdown[:budget], budget, False)

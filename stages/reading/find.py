@@ -3,31 +3,35 @@
 import re
 from collections.abc import Iterator
 
+from webstages.policies.message import Message, Topic, argument
 from webstages.stages.markdown.scan import Span, last_break
 from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.literal import Searchable
 from webstages.stages.reading.paging import READ_ON
-from webstages.stages.reading.passages import GAP_CHARS
-from webstages.stages.reading.quoting import cost, quoted, slices
+from webstages.stages.reading.passages import GAP_CHARS, cost, quoted, slices
 from webstages.stages.values import Kind, Loaded, Passage, Selection
 
 _MOST_CONTEXT, _LEAST_CONTEXT = 500, 60
 _TERM_CHARS = 200
 _WRAPPED = re.compile(r"""(?s)(?:["'“„«]|\*\*)(.+?)(?:["'”“»]|\*\*)""")
 _SOURCE_SIGNS = frozenset("*_`[]|#~<>\\/&")
-_TOO_MUCH_MARKUP = (
+_TOO_MUCH_MARKUP = Message(
+    Topic.INCOMPLETE,
     "The page has so much markup that its last part was searched with the markup left in, "
-    "so the count may be wrong."
+    "so the count may be wrong.",
 )
-_NO_MATCH = (
+_NO_MATCH = Message(
+    Topic.NO_MATCH,
     "No match: the prompt, taken literally, stands nowhere in the page's text. "
-    'Try fewer words, or mode="excerpts".'
+    "Try fewer words, or ",
+    argument("mode", "excerpts"),
+    ".",
 )
 
 
 def read_matches(loaded: Loaded, budget: int) -> Selection:
-    """`matches` counts those of the whole page. Those from the offset on are shown, as they fit."""
+    """Select the matches from the offset on, as many as fit, and count those of the whole page."""
     document, start = loaded.page.document, loaded.request.offset
     shown_text = Searchable(document.markdown, is_plain=document.is_plain_text)
     doubt = () if shown_text.is_exact else (_TOO_MUCH_MARKUP,)
@@ -54,11 +58,12 @@ def read_matches(loaded: Loaded, budget: int) -> Selection:
             room, done = room - cost(needed), span.end
             cited.append(citations.passage(span, match))
         start, count = max(match.end, start + 1), count + 1
-    note = f"{total:,} {'match' if total == 1 else 'matches'} in the page."
+    note = Message(Topic.EXTENT, f"{total:,} {'match' if total == 1 else 'matches'} in the page.")
     if count < total:
         note += f" Shown: {count:,}."
     if match:
-        note += f' For the next, call again with mode="find" and offset={match.start}.'
+        again = (argument("mode", "find"), " and ", argument("offset", match.start), ".")
+        note = Message(Topic.READ_ON, note, " For the next, call again with ", *again)
     text = quoted(markdown, slices(markdown, shown))
     return Selection(
         loaded, Kind.EXCERPTS, text, None, (note, *doubt, READ_ON), tuple(cited), total
@@ -81,7 +86,7 @@ def _readings(
 
 
 def _around(markdown: str, match: Span, reach: int, earliest: int) -> Span:
-    """Whole lines of its paragraph where they fit, and else whole sentences or words."""
+    """The match with up to `reach` characters each side, in whole lines, sentences or words."""
     low, high = max(match.start - reach, earliest, 0), match.end + reach
     start = markdown.rfind("\n\n", low, match.start)
     if start < 0 and low > earliest:
@@ -99,7 +104,7 @@ def _around(markdown: str, match: Span, reach: int, earliest: int) -> Span:
 
 
 def _is_term(markdown: str, start: int, end: int) -> bool:
-    """A heading or a term says little without the paragraph after it."""
+    """Whether the text is a heading or a term, which needs the paragraph after it."""
     if markdown.startswith("#", start):
         return not markdown.startswith("#", end + 2)
     return markdown.startswith("- ", start) and markdown.startswith(" ", end + 2)

@@ -47,7 +47,10 @@ class JsonText:
             return None
 
     def members(self, parent: Member) -> list[Member]:
-        """The first `MAX_MEMBERS`. Each level costs a pass, so a long text is not read deeply."""
+        """The first `MAX_MEMBERS` values in an object or array.
+
+        Each level costs a pass over the text, so the deep levels of a long text give none.
+        """
         if parent.start not in self._members and self._work < _MAX_WORK:
             containers = sum(self._text.count(sign, parent.start, parent.end) for sign in "[{")
             self._work += parent.end - parent.start + _WORK_A_CONTAINER * containers
@@ -110,6 +113,6 @@ class JsonText:
 
 
 def json_text(text: str) -> JsonText | None:
-    """None unless the text starts as an object or an array does."""
+    """The text as JSON, or None unless it starts as an object or an array does."""
     found = JsonText(text)
     return found if text.startswith(("{", "["), found.root.start) else None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from webstages.pipeline import checkpoint
+from webstages.policies.message import Message, Topic, argument
 from webstages.policies.text import one_line
 from webstages.stages.convert.fields import is_full, within_limits
 from webstages.stages.markdown.write import plain_link
@@ -13,22 +14,26 @@ from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Kind, Loaded, Selection
 
 _RANKED_URL_CHARS = 300
+_NO_LINKS = Message(Topic.NO_MATCH, "The page has no links.")
+_TOO_MANY = Message(
+    Topic.INCOMPLETE, "The page has more links than are kept: its last ones are left out."
+)
 _BARE_URL = re.compile(r"""https?://(?:[^\s()<>"'`\\\[\]]|\([^\s()]{0,200}+\)){1,8000}+""")
 
 
 def read_links(loaded: Loaded, budget: int) -> Selection:
-    """The offset is the number of links to pass over."""
+    """Select as many links as fit. The request's offset is the number of links to pass over."""
     document, request = loaded.page.document, loaded.request
     links = document.links or within_limits(_bare_links(document.markdown))
     if not links:
-        return Selection(loaded, Kind.LINKS, "", notes=("The page has no links.",))
+        return Selection(loaded, Kind.LINKS, "", notes=(_NO_LINKS,))
     addresses = [fold(unquote(link.url.split("/", 2)[-1][:_RANKED_URL_CHARS])) for link in links]
     names = [fold(link.text) for link in links]
     scores = rank(request.prompt, list(map(bytes.__add__, names, addresses)), names)
     order = sorted(range(len(links)), key=lambda at: -scores[at] if scores else 0)
     lines, room, taken = [], budget + 1, request.offset
     for at in order[taken:]:
-        line = _line(links[at])
+        line = f"- {plain_link(one_line(links[at].text), links[at].url)}"
         if len(line) <= budget:  # A longer one could never be shown.
             if len(line) >= room:
                 break
@@ -36,16 +41,13 @@ def read_links(loaded: Loaded, budget: int) -> Selection:
             room -= len(line) + 1
         taken += 1
     how = "the best fit first" if scores else "in the page's order, as none fits the prompt"
-    note = f"Shown: {len(lines):,} of {len(links):,} links, any menus included, {how}."
+    shown = f"Shown: {len(lines):,} of {len(links):,} links, any menus included, {how}."
+    note = Message(Topic.EXTENT, shown)
     if taken < len(links):
-        note += f' For the next, call again with mode="links", the same prompt and offset={taken}.'
-    more = ("The page has more links than are kept: its last ones are left out.",)
-    notes = (note, *more) if is_full(links) else (note,)
+        again = (argument("mode", "links"), ", the same prompt and ", argument("offset", taken))
+        note = Message(Topic.READ_ON, shown, " For the next, call again with ", *again, ".")
+    notes = (note, _TOO_MANY) if is_full(links) else (note,)
     return Selection(loaded, Kind.LINKS, "\n".join(lines), notes=notes)
-
-
-def _line(link: Link) -> str:
-    return f"- {plain_link(one_line(link.text), link.url)}"
 
 
 def _bare_links(text: str) -> Iterator[Link]:

@@ -1,7 +1,7 @@
 """Where a phrase stands in a page, whatever its letter case, spacing or markup.
 
-The page and the phrase are brought to one form, in which `str.find` does the search. That form is
-made piece by piece, so that a place in it can be traced back within one short piece.
+The page and the phrase are normalized alike, and `str.find` does the search. The page is
+normalized piece by piece, so that a place in it can be traced back within one short piece.
 """
 
 import re
@@ -24,7 +24,7 @@ _TYPED = {
 }
 _TIGHT = rf"()\[\]{{}}=;\u3000-\u303f\uff00-\uff20{UNSPACED}"
 # A space beside a bracket or a comma means nothing, unless it parts two numbers.
-_IDLE_SPACE = re.compile(
+_NEEDLESS_SPACE = re.compile(
     rf" (?:(?=[,:{_TIGHT}])|(?<=[{_TIGHT}] )|(?<=[,:] )(?:(?![0-9])|(?<![0-9][,:] )))"
 )
 
@@ -36,39 +36,41 @@ class Searchable:
         self._text, self.is_exact = (text, True) if is_plain else masked(text)
         """False if the text has so much markup that the last of it was left in."""
         self._cuts = [*_cuts(self._text), len(text)]
-        pieces = [_even(self._text[start:end]) for start, end in pairwise(self._cuts)]
-        self._even_cuts = list(accumulate(map(len, pieces), initial=0))
-        self._even = "".join(pieces)
+        pieces = [_normalized(self._text[start:end]) for start, end in pairwise(self._cuts)]
+        self._normalized_cuts = list(accumulate(map(len, pieces), initial=0))
+        self._normalized = "".join(pieces)
 
     def count(self, phrase: str, start: int = 0) -> int:
         """How often the phrase stands there, from the offset `start` on."""
-        needle = _even(phrase).strip()
-        return self._even.count(needle, self._to_even(start)) if needle else 0
+        needle = _normalized(phrase).strip()
+        return self._normalized.count(needle, self._to_normalized(start)) if needle else 0
 
     def find(self, phrase: str, start: int = 0) -> Span | None:
         """Its first place at or after `start`."""
-        needle = _even(phrase).strip()
-        at = self._even.find(needle, self._to_even(start)) if needle else -1
+        needle = _normalized(phrase).strip()
+        at = self._normalized.find(needle, self._to_normalized(start)) if needle else -1
         if at < 0:
             return None
         return Span(max(start, self._after(at + 1) - 1), self._after(at + len(needle)))
 
-    def _to_even(self, offset: int) -> int:
+    def _to_normalized(self, offset: int) -> int:
         piece = bisect_right(self._cuts, offset) - 1
-        return self._even_cuts[piece] + len(_even(self._text[self._cuts[piece] : offset]).rstrip())
+        return self._normalized_cuts[piece] + len(
+            _normalized(self._text[self._cuts[piece] : offset]).rstrip()
+        )
 
     def _after(self, count: int) -> int:
-        """The offset by which the even form has `count` characters."""
-        piece = bisect_left(self._even_cuts, count) - 1
-        start, wanted = self._cuts[piece], count - self._even_cuts[piece]
+        """The offset in the text at which its normalized form reaches `count` characters."""
+        piece = bisect_left(self._normalized_cuts, count) - 1
+        start, wanted = self._cuts[piece], count - self._normalized_cuts[piece]
         ends = range(start, self._cuts[piece + 1])
         return start + bisect_left(
-            ends, wanted, key=lambda end: len(_even(self._text[start:end]).rstrip())
+            ends, wanted, key=lambda end: len(_normalized(self._text[start:end]).rstrip())
         )
 
 
 def _cuts(text: str) -> Iterator[int]:
-    """Inside words where possible, since the form of a space depends on what is around it."""
+    """Where the pieces start: inside words, as a space is normalized by what is around it."""
     at = 0
     while at < len(text):
         yield at
@@ -76,9 +78,10 @@ def _cuts(text: str) -> Iterator[int]:
         at = inside.start() if inside else at + 10 * _PIECE_CHARS
 
 
-def _even(text: str) -> str:
+def _normalized(text: str) -> str:
+    """The text in lower case, with plain quotes and dashes, and no markup or needless spaces."""
     checkpoint()
     text = text.replace(MASK, "")
     if not text.isascii():
         text = composed(_TYPESET.sub(lambda sign: _TYPED.get(sign[0], ""), text))
-    return _IDLE_SPACE.sub("", " ".join(f"x{text.casefold()}x".split())[1:-1])
+    return _NEEDLESS_SPACE.sub("", " ".join(f"x{text.casefold()}x".split())[1:-1])

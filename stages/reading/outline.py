@@ -4,6 +4,7 @@ from collections import deque
 from urllib.parse import unquote
 
 from webstages.policies import clamp
+from webstages.policies.message import Message, Topic, argument
 from webstages.policies.text import one_line
 from webstages.stages.markdown.headings import sections_of
 from webstages.stages.markdown.scan import blocks
@@ -14,14 +15,19 @@ from webstages.stages.values import Kind, Loaded, Selection
 _TITLE_CHARS = 200
 _INNER_KEYS_CHARS = 8000
 _ITEMS_SHOWN = 3
-_NO_HEADINGS = "The page has no headings."
-_READ_A_VALUE = (
-    'Put # and a pointer after the URL: mode="section" gives that value, and "outline" its keys.'
+_NO_HEADINGS = Message(Topic.NO_MATCH, "The page has no headings.")
+_READ_A_VALUE = Message(
+    Topic.READ_ON,
+    "Put # and a pointer after the URL: ",
+    argument("mode", "section"),
+    " gives that value, and ",
+    argument("mode", "outline"),
+    " its keys.",
 )
 
 
 def read_outline(loaded: Loaded, budget: int) -> Selection:
-    """Of JSON, the keys under the fragment's pointer."""
+    """Select the page's headings or, of JSON, the keys under the fragment's pointer."""
     document = loaded.page.document
     pointer = unquote(loaded.fragment)
     text, notes = outline(
@@ -41,7 +47,7 @@ def outline(
         for top in filter(None, (named, json.root)):
             if json.members(top):
                 return _of_keys(markdown, json, top, budget)
-    return "", (f"{_NO_HEADINGS} It is plain text, of which #L10-L20 after the URL names lines.",)
+    return "", (_NO_HEADINGS + " It is plain text, of which #L10-L20 after the URL names lines.",)
 
 
 def _of_headings(markdown: str, budget: int) -> tuple[str, tuple[str, ...]]:
@@ -55,9 +61,11 @@ def _of_headings(markdown: str, budget: int) -> tuple[str, tuple[str, ...]]:
         lines[start] = line
     notes = [] if found else [_NO_HEADINGS]
     if len(lines) < len(found):
-        notes.append(f"Shown: {len(lines):,} of {len(found):,} headings, the highest first.")
+        shown = f"Shown: {len(lines):,} of {len(found):,} headings, the highest first."
+        notes.append(Message(Topic.EXTENT, shown))
     if every and every[-1].kind == "rest":
-        notes.append(f"The page has too many headings: none after {every[-1].start} is counted.")
+        uncounted = f"The page has too many headings: none after {every[-1].start} is counted."
+        notes.append(Message(Topic.INCOMPLETE, uncounted))
     return "\n".join(lines[start] for start in sorted(lines)), tuple(notes)
 
 
@@ -84,8 +92,8 @@ def _of_keys(text: str, json: JsonText, top: Member, budget: int) -> tuple[str, 
     shown = "Shown are the outer keys" if is_cut else "Shown are keys"
     note = (
         f"This JSON value has {_amount(text, top, json.members(top))}. "
-        f"{shown}, and the first {_ITEMS_SHOWN} items of an array. {_READ_A_VALUE}"
-    )
+        f"{shown}, and the first {_ITEMS_SHOWN} items of an array. "
+    ) + _READ_A_VALUE
     return "\n".join(lines[start] for start in sorted(lines)), (note,)
 
 

@@ -1,15 +1,16 @@
 """The mode `page`: cut a page into parts that add up to the whole."""
 
 from webstages.policies.limits import TRUNCATED
+from webstages.policies.message import Message, Topic, argument
 from webstages.stages.markdown.scan import Span, blocks, last_break
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.values import Kind, Loaded, Selection
 
-READ_ON = 'Read on from an offset with mode="page".'
+READ_ON = Message(Topic.READ_ON, "Read on from an offset with ", argument("mode", "page"), ".")
 
 
 def read_page(loaded: Loaded, budget: int) -> Selection:
-    """From the offset or else the fragment, onwards."""
+    """Select the text from the request's offset onwards or, with none, from its fragment."""
     section, notes = (None, ()) if loaded.request.offset else named_part(loaded)
     start = section.start if section else loaded.request.offset
     return read_span(loaded, Span(start, loaded.size), budget, notes)
@@ -22,7 +23,7 @@ def read_span(loaded: Loaded, span: Span, budget: int, notes: tuple[str, ...]) -
     if end - start > budget:
         end = page_end(markdown, start, budget, is_plain=document.is_plain_text)
     if start or end < len(markdown):
-        notes += (f"Shown: characters {start} to {end} of {len(markdown)}.",)
+        notes += (Message(Topic.EXTENT, f"Shown: characters {start} to {end} of {len(markdown)}."),)
     if end == span.end:
         return Selection(loaded, Kind.PAGE, markdown[start:end], None, notes)
     return Selection(loaded, Kind.PAGE, markdown[start:end] + TRUNCATED, end, notes)

@@ -4,6 +4,7 @@ import re
 
 from attrs import evolve
 
+from webstages.policies.message import Message, Topic, argument
 from webstages.stages.markdown.headings import Section, sections
 from webstages.stages.markdown.scan import Span, blocks
 from webstages.stages.page import Document
@@ -19,12 +20,22 @@ _TITLE_CHARS = 200
 _MAX_KEYS = 5000
 _TERM_CHARS = 1000
 _TERM_NAME = re.compile(r"(?m)(?:^ *+(?:- )?|[.,|] ?|class\*? |function )[`*]{0,3}+([\w-]++)")
-_NO_FIT = "No heading of the page fits the prompt."
-_INSTEAD = 'This is its outline. To look through its text, use mode="find" or "excerpts".'
+_NO_FIT = Message(Topic.NO_MATCH, "No heading of the page fits the prompt.")
+_INSTEAD = Message(
+    Topic.NO_MATCH,
+    " This is its outline. To look through its text, use ",
+    argument("mode", "find"),
+    " or ",
+    argument("mode", "excerpts"),
+    ".",
+)
 
 
 def read_section(loaded: Loaded, budget: int) -> Selection:
-    """An offset reads on within that section. Outside it, it names the section that holds it."""
+    """Select the section, or the outline if none fits.
+
+    An offset inside the section reads on from there. Any other selects the section that holds it.
+    """
     document, prompt, offset = loaded.page.document, loaded.request.prompt, loaded.request.offset
     found = (
         _parts(document) if offset or DIRECTIVE in loaded.fragment or not loaded.fragment else []
@@ -43,14 +54,14 @@ def read_section(loaded: Loaded, budget: int) -> Selection:
         span = Span(offset, span.end)
     if span is None:
         listed = read_outline(loaded, budget)
-        return evolve(listed, notes=(f"{notes[0]} {_INSTEAD}", *listed.notes))
+        return evolve(listed, notes=(notes[0] + _INSTEAD, *listed.notes))
     if span.end - span.start > budget:
-        notes += (f"The section ends at offset {span.end}.",)
+        notes += (Message(Topic.EXTENT, f"The section ends at offset {span.end}."),)
     return read_span(loaded, span, budget, notes)
 
 
 def _parts(document: Document) -> list[Section]:
-    """The outer keys of JSON stand in for headings."""
+    """The page's sections or, of JSON, the values of its outer three levels of keys."""
     if not document.is_plain_text:
         return sections(document.markdown)
     json = json_text(document.markdown)
@@ -69,7 +80,7 @@ def _holding(found: list[Section], span: Span) -> Span | None:
 
 
 def _named_by(document: Document, found: list[Section], prompt: str) -> Span | None:
-    """A prompt may be a heading's very words, a fragment such as `str.split`, or a term."""
+    """The part that the prompt names exactly: as a heading, an id like `str.split`, or a term."""
     name = " ".join(prompt.split()).lstrip("# ")
     lower = name.casefold()
     for section in found:
@@ -99,6 +110,7 @@ def _entry(markdown: str, name: str) -> Span | None:
 
 
 def _best_fit(found: list[Section], prompt: str) -> Span | None:
+    """The section whose heading ranks highest for the prompt."""
     found = sorted(found, key=lambda section: section.start)
     titles = [fold(section.title[:_TITLE_CHARS]) for section in found]
     above: list[tuple[int, bytes]] = []

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -18,6 +19,25 @@ SOUP = st.lists(
     | st.sampled_from([*(f"</{tag}>" for tag in TAGS), "word", " ", "\n"] + ["text"] * 10),
     max_size=25,
 ).map("".join)
+WORDS = st.sampled_from(
+    ["a", "b c", " ", "&nbsp;", "!", '"q"', "*", "_", "`", "[", "]", "\\", "1."]
+)
+WRAPPERS = ["b", "i", "del", "code", "sup", "sub", "a href=/x", "a href=javascript:x", "span"]
+INLINE = st.recursive(
+    WORDS | st.sampled_from(["<br>", "<img src=/i.png alt=picture>"]),
+    lambda inner: (
+        st.lists(inner, min_size=2, max_size=4).map("".join)
+        | st.builds(
+            lambda tag, text: f"<{tag}>{text}</{tag.split()[0]}>", st.sampled_from(WRAPPERS), inner
+        )
+    ),
+    max_leaves=8,
+).filter(lambda html: html.count("<a ") < 2)
+
+
+def tokens(markdown):
+    parts = [part for token in READER.parse(markdown) for part in token.children or [token]]
+    return [(part.type, part.tag, part.attrs, part.content) for part in parts]
 
 
 def words_and_code(markdown):
@@ -34,8 +54,26 @@ def converted(html, converter):
 
 
 @given(strategies.html())
-def test_the_engines_agree_on_words_and_code(html):
-    assert words_and_code(converted(html, "fast")) == words_and_code(converted(html, "html5lib"))
+def test_the_engines_agree_on_tokens(html):
+    assert tokens(converted(html, "fast")) == tokens(converted(html, "html5lib"))
+
+
+@given(st.lists(INLINE, max_size=4).map("".join))
+def test_the_engines_agree_on_inline_markup(html):
+    assert tokens(converted(f"<p>{html}", "fast")) == tokens(converted(f"<p>{html}", "html5lib"))
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ('Buy now!<a href="/x">Offer</a>', r"Buy now\![Offer](https://example.org/x)"),
+        ('a<b>"q"</b>b', 'a"q"b'),
+        ("<i>our&nbsp;</i>page", "*our* page"),
+        ("<i>one<br></i> two", "*one*  \ntwo"),
+    ],
+)
+def test_markup_is_never_misread_because_of_its_neighbours(html, expected, markdown):
+    assert markdown(html) == expected
 
 
 @given(strategies.html().filter(lambda html: not re.search("hidden|<table|<pre", html)))
