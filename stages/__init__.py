@@ -6,7 +6,8 @@ stand in rows, and each imports only those below it: `fetch` and `search`; `site
 """
 
 from webstages.stages.convert.body import Body, file_format
-from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
+from webstages.stages.convert.html.user_rules import html_rule, without_html_rules
+from webstages.stages.convert.html.values import HtmlBlocks, HtmlElement, ParsedHtml
 from webstages.stages.effects import Response
 from webstages.stages.fetch.audit import audit_log
 from webstages.stages.fetch.default import fetch_pipeline
@@ -29,6 +30,7 @@ __all__ = [
     "Findings",
     "Found",
     "HtmlBlocks",
+    "HtmlElement",
     "Loaded",
     "Page",
     "ParsedHtml",
@@ -41,8 +43,10 @@ __all__ = [
     "fetch_pipeline",
     "file_format",
     "host_lists",
+    "html_rule",
     "map_site_text",
     "reading_mode",
     "robots",
     "search_pipeline",
+    "without_html_rules",
 ]

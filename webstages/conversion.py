@@ -1,15 +1,27 @@
 """Conversion on its own: bytes in, a `Document` out, and no network."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from attrs import asdict, evolve
 from returns.result import Failure
 
-from webstages.pipeline import run
-from webstages.policies import Code, Problem, check_size
+from webstages.pipeline import Choice, Pipeline, Stage, Wrapper, run, stage
+from webstages.pipelines import edited
+from webstages.policies import Code, Outcome, Problem, Steps, Url, check_size, normalize_url
 from webstages.policies.problem import Returned, narrowed
+from webstages.settings import Settings
+from webstages.stages import fetch_pipeline
 from webstages.stages.convert.body import ConvertOptions, body_of
 from webstages.stages.convert.default import default_formats
 from webstages.stages.convert.html.engines import CONVERTERS
 from webstages.stages.convert.html.selectors import selector_fault
-from webstages.stages.page import Document
+from webstages.stages.effects import Reply, Response
+from webstages.stages.page import Document, Page
+from webstages.stages.values import Answer, FetchRequest
+
+_Fetch = Pipeline[FetchRequest, Answer]
+_NO_URL = "https://unknown.invalid/"
 
 
 def convert(
@@ -22,11 +34,15 @@ def convert(
     keep: str | None = None,
     drop: str | None = None,
     link_urls: bool = True,
+    edit: Callable[[_Fetch], _Fetch] | None = None,
 ) -> Returned[Document]:
     """A page or a file as Markdown. `url` is the base of relative links.
 
     With `main_content` off, an HTML page keeps its menus and clutter. What the CSS selector `keep`
     matches is the content, and what `drop` matches goes.
+
+    `edit` is a function that edits the default fetch pipeline, as `Web` takes one. Of the result,
+    the formats run, and the stages that change their page before it is cached.
     """
     name = str(converter).strip().lower()
     if name not in CONVERTERS or not isinstance(body, bytes | bytearray | memoryview):
@@ -39,12 +55,48 @@ def convert(
             return _invalid(
                 f"{role} must be a CSS selector, like article or .ad, #banner: {fault}."
             )
-    formats = default_formats(ConvertOptions(name, bool(main_content), keep, drop, bool(link_urls)))
+    options = ConvertOptions(name, bool(main_content), keep, drop, bool(link_urls))
     return narrowed(
         check_size(len(body)).bind(
-            lambda _: run(formats(body_of(bytes(body), content_type or "", url)), {})
+            lambda _: _converted(options, edit, bytes(body), content_type or "", url)
         )
     )
+
+
+def _converted(
+    options: ConvertOptions,
+    edit: Callable[[_Fetch], _Fetch] | None,
+    data: bytes,
+    content_type: str,
+    url: str,
+) -> Outcome[Document]:
+    body = body_of(data, content_type, url)
+    if edit is None:
+        return run(default_formats(options)(body), {})
+    pipeline = edited(edit, fetch_pipeline(Settings(**asdict(options))))
+    converter = pipeline["convert"]
+
+    def to_page(source: Url) -> Steps[Page]:
+        if isinstance(converter, Wrapper) and isinstance(converter.inner, Choice):
+            return (yield from converter.inner(body)).map(partial(Page, source))
+        reply = Reply(200, {"content-type": content_type}, data)
+        return (yield from converter(Response(source, reply)))
+
+    holder = pipeline["cache" if "cache" in pipeline else "redirects"]
+    steps = _from_convert_on([holder], stage("convert", to_page))
+    source = normalize_url(url).value_or(None) or normalize_url(_NO_URL).unwrap()
+    return run(Pipeline[Url, Page](*steps)(source), {}).map(lambda page: page.document)
+
+
+def _from_convert_on(steps: Sequence[Stage | Wrapper], first: Stage) -> list[Stage | Wrapper]:
+    """`first` in place of `convert` and all before it. A user's wrapper of the whole load stays."""
+    for at, step in enumerate(steps):
+        if isinstance(step, Wrapper) and "convert" in step.inner:
+            inner = _from_convert_on(step.inner.steps, first)
+            if step.takes is Url and step.name != "cache":
+                inner = [evolve(step, inner=Pipeline(*inner))]
+            return [*inner, *steps[at + 1 :]]
+    return [first, *steps[[step.name for step in steps].index("convert") + 1 :]]
 
 
 def _fault(selector: object) -> str | None:

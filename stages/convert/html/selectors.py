@@ -10,13 +10,11 @@ from returns.result import Success
 
 from webstages.pipeline import checkpoint
 from webstages.policies import Outcome
+from webstages.policies.message import Message, Topic, argument
 from webstages.stages.convert.html.engines.css import Matcher, parse_selectors
-from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read.reader import read_page
-from webstages.stages.convert.html.rules import built_in_rules
+from webstages.stages.convert.html.engines.element import hollow
+from webstages.stages.convert.html.user_rules import read_with_rules
 from webstages.stages.convert.html.values import ParsedHtml
-
-_SHOWN_WHEN_EMPTY = frozenset(("br", "hr", "input", "q", "rt"))
 
 
 def selector_fault(selector: str) -> str | None:
@@ -29,6 +27,7 @@ def selector_fault(selector: str) -> str | None:
 
 
 def drop(selector: str, parsed: ParsedHtml) -> Outcome[ParsedHtml]:
+    """Leave out the elements that match, and note how many they were."""
     page, matched = _matched(selector, parsed)
     if not matched:
         return Success(parsed)
@@ -38,26 +37,32 @@ def drop(selector: str, parsed: ParsedHtml) -> Outcome[ParsedHtml]:
             gone.add(number)
         elif number in matched:
             gone.add(number)
-            _hollow(page.elements[number])
-    note = f"Left out: {_count(matched)} that the drop selector matched."
+            hollow(page.elements[number])
+    note = Message(
+        Topic.MAIN_CONTENT, f"Left out: {_count(matched)} that the drop selector matched."
+    )
     return Success(evolve(parsed, cut=page.elements[0], notes=(*parsed.notes, note)))
 
 
 def keep(selector: str, parsed: ParsedHtml) -> Outcome[ParsedHtml]:
+    """Leave out all but the elements that match, unless those show nothing."""
     page, matched = _matched(selector, parsed)
     if matched:
         _cut_around(page, matched, parsed.engine.text_type)
-        counts, _ = read_page(
-            parsed.engine, page.elements[0], built_in_rules(), skip_navigation=False
-        )
+        counts, _, _ = read_with_rules(evolve(parsed, cut=page.elements[0]))
         if counts.chars or counts.images:
-            note = (
-                f"Left out: all but {_count(matched)} that the keep selector matched. "
-                "whole_page keeps the rest."
+            note = Message(
+                Topic.MAIN_CONTENT,
+                f"Left out: all but {_count(matched)} that the keep selector matched. ",
+                argument("whole_page"),
+                " keeps the rest.",
             )
             notes = (*parsed.notes, note)
             return Success(evolve(parsed, cut=page.elements[0], is_chosen=True, notes=notes))
-    note = "The keep selector matched nothing that the page shows, so it was read as usual."
+    note = Message(
+        Topic.NOT_APPLIED,
+        "The keep selector matched nothing that the page shows, so it was read as usual.",
+    )
     return Success(evolve(parsed, notes=(*parsed.notes, note)))
 
 
@@ -67,7 +72,8 @@ def _matched(selector: str, parsed: ParsedHtml) -> tuple[Matcher, set[int]]:
 
 
 def _cut_around(page: Matcher, matched: set[int], text_type: type) -> None:
-    """What holds a match stays, without its own text: it may hide the match, or number it."""
+    """Empty all but the matches. Their ancestors stay, without their own text, since they may
+    hide a match or number it."""
     holders: set[int] = set()
     inside: set[int] = set()
     for number, parent in enumerate(page.parents):
@@ -83,18 +89,7 @@ def _cut_around(page: Matcher, matched: set[int], text_type: type) -> None:
                 if type(child) is text_type:
                     child.data = "\n"  # type: ignore[attr-defined]
         elif number not in inside and page.parents[number] in holders:
-            _hollow(element)
-
-
-def _hollow(element: Element) -> None:
-    """It keeps its place, so that later cells keep their columns and later items their numbers."""
-    checkpoint()
-    if element.tag in _SHOWN_WHEN_EMPTY:
-        element.extract()
-        return
-    element.clear()
-    for name in set(element.attrs) - {"colspan", "rowspan", "value", "role"}:
-        del element.attrs[name]
+            hollow(element)
 
 
 def _count(matched: set[int]) -> str:

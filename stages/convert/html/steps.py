@@ -24,6 +24,7 @@ from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import Node, leaves, text_of
 from webstages.stages.convert.html.rules import built_in_rules
 from webstages.stages.convert.html.selectors import drop, keep
+from webstages.stages.convert.html.user_rules import read_with_rules
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 from webstages.stages.convert.html.write.writer import Writer
 from webstages.stages.markdown.targets import Links, NoTargets
@@ -34,6 +35,7 @@ _SHORT_CUT_CHARS = 3000
 
 
 def html_format(options: ConvertOptions) -> Wrapper:
+    """The stages of `convert.html` that the options ask for."""
     reading: Stage | Wrapper = stage("html.read", read_blocks)
     steps = [stage("html.parse", partial(parse, options.converter))]
     if options.drop_selector:
@@ -64,12 +66,13 @@ def main_content_unless_chosen(
 
 
 def read_blocks(parsed: ParsedHtml) -> Outcome[HtmlBlocks]:
-    reader, tree = read_page(parsed.engine, parsed.readable, built_in_rules(), parsed.skips_menus)
+    """The page's visible blocks, and its title."""
+    reader, tree, notes = read_with_rules(parsed)
     text = text_of([tree]).strip() if reader.chars < _NEARLY_EMPTY_CHARS else None
     title = _title(head_of(parsed.root), tree if parsed.cut is None else Node("div", []))
     if not title and parsed.cut is not None:
         title = _uncut(parsed).title
-    return Success(HtmlBlocks(parsed, tree, reader, title, text, parsed.notes))
+    return Success(HtmlBlocks(parsed, tree, reader, title, text, notes))
 
 
 def _uncut(parsed: ParsedHtml) -> HtmlBlocks:
@@ -100,6 +103,7 @@ def write(blocks: HtmlBlocks, link_urls: bool = True) -> Outcome[Document]:
 
 
 def plain_text(engine: Engine, body: bytes, label: str | None) -> str:
+    """The words of some HTML without its menus, or else its title."""
     root = engine.parse(body, label)
     _, tree = read_page(engine, root, built_in_rules(), skip_navigation=True)
     return text_of([tree]).strip() or _title(head_of(root), tree)

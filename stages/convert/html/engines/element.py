@@ -3,14 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from typing import Any, NamedTuple, Protocol
 
+from webstages.pipeline import checkpoint
+
+LEFT_OUT = "data-webstages-left-out"
+"""The attribute that marks an element as emptied by `hollow`."""
+_SHOWN_WHEN_EMPTY = frozenset(("br", "hr", "input", "q", "rt"))
+
 
 class Element(Protocol):
-    """Iterating gives child elements, text nodes (which have `data`) and things to ignore."""
+    """An element of a parsed page. `ParsedHtml` says which of its members are public.
 
-    @property
-    def tag(self) -> str: ...
-    @property
-    def text(self) -> str: ...
+    Iterating gives child elements, text nodes (which have `data`) and things to ignore.
+    """
+
+    tag: str
+    text: str
+
     @property
     def attrs(self) -> MutableMapping[str, Any]: ...
     @property
@@ -46,6 +54,18 @@ class Engine(NamedTuple):
 
 def contains(element: Element, *tags: str) -> bool:
     return next(element.iter_elements(tags), None) is not None
+
+
+def hollow(element: Element) -> None:
+    """Empty an element. It stays, so later cells keep their columns and items their numbers."""
+    checkpoint()
+    if element.tag in _SHOWN_WHEN_EMPTY:
+        element.extract()
+        return
+    element.clear()
+    for name in set(element.attrs) - {"colspan", "rowspan", "value", "role"}:
+        del element.attrs[name]
+    element.attrs[LEFT_OUT] = ""
 
 
 def part_of(root: Element, tag: str) -> Element:

@@ -24,6 +24,7 @@ MAX_NAME_CHARS = 1000
 _MAX_STACK_STEPS = 3_000_000
 # It copies a text, a comment or a name whole each time that it adds a piece.
 _MAX_COPIED_BYTES = 10**10
+_XLINK = "{http://www.w3.org/1999/xlink}"
 
 
 class Text:
@@ -57,7 +58,12 @@ class Tag:
     def text(self) -> str:
         return "".join([item.data for item in self._descendants() if isinstance(item, Text)])
 
+    @text.setter
+    def text(self, text: str) -> None:
+        self.children = [Text(text)] if text else []
+
     def iter_elements(self, tags: Iterable[str] | None = None, /) -> Iterator["Tag"]:
+        tags = (tags,) if isinstance(tags, str) else tags
         for item in self._descendants():
             if isinstance(item, Tag) and (tags is None or item.tag in tags):
                 yield item
@@ -119,7 +125,11 @@ def from_etree(source_root: Any) -> Tag:
 
 
 def _tag(source: Any, parent: Tag | None) -> Tag:
-    return Tag(source.tag.rpartition("}")[2], source.attrib, parent)
+    namespace, _, tag = source.tag.rpartition("}")
+    attrs = source.attrib
+    if namespace:  # In SVG, html5lib expands the prefix of `xlink:href`.
+        attrs = {name.replace(_XLINK, "xlink:"): value for name, value in attrs.items()}
+    return Tag(tag, attrs, parent)
 
 
 def _over(limit: str) -> OverLimit:

@@ -23,7 +23,7 @@ _ICON_PREFIXES = frozenset(
     octicon ph pi ri svg tabler ti uil""".split()
 )
 _ICON_ATTRIBUTES = ("data-icon", "data-lucide", "data-feather", "data-testid", "icon", "name")
-_ADDRESSES = ("href", "xlink:href", "{http://www.w3.org/1999/xlink}href", "src")
+_ADDRESSES = ("href", "xlink:href", "src")
 _NAMELESS = frozenset(("input", "script", "select", "style", "template", "textarea"))
 
 
