@@ -66,6 +66,12 @@ class Reply:
     headers: Mapping[str, str] = field(factory=dict, repr=False)
     body: bytes = field(default=b"", repr=False)
 
+    @property
+    def is_private(self) -> bool:
+        """Whether the site forbids a shared cache to hold it."""
+        directives = self.headers.get("cache-control", "").lower().split(",")
+        return any(directive.strip() in ("private", "no-store") for directive in directives)
+
 
 @frozen
 class Response:

@@ -87,7 +87,7 @@ class Loaded:
     budget: int = field(default=MAX_MARKDOWN_CHARS, eq=False)
     """The most characters that the mode may return. `truncate` sets it."""
     modes: Collection[str] = field(default=tuple(Mode), eq=False, repr=False)
-    """The pipeline's modes, so that a note advises no other. `truncate` sets them."""
+    """The pipeline's modes, so that `answer` lets no note advise another. `truncate` sets them."""
 
     @property
     def size(self) -> int:

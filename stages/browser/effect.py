@@ -11,6 +11,9 @@ from webstages.pipeline.effects import Branching
 from webstages.policies import Outcome
 from webstages.stages.effects import Reply
 
+RENDER = "browser.render"
+"""The name of the stage that yields `Render`."""
+
 
 @frozen
 class PageRequest:

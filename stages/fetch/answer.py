@@ -1,6 +1,7 @@
 """Turn a selection into the answer, through the model where one is called for."""
 
 import re
+from collections.abc import Collection
 from functools import partial
 
 from attrs import evolve
@@ -9,11 +10,12 @@ from returns.result import Failure, Success
 from webstages.pipeline.effects import Compute
 from webstages.policies import Code, Problem, Steps
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED
+from webstages.policies.message import Message, Part, Role, Topic, parts_of, topic_of
 from webstages.stages.convert.fields import language_tag
-from webstages.stages.effects import Summarize
+from webstages.stages.effects import Summarize, Summary
 from webstages.stages.fetch.truncate import excerpt_budget, excerpts, for_model, may_quote
 from webstages.stages.markdown.scan import last_break
-from webstages.stages.model.summary import ContextOverflow, Summary, about_page, summary_request
+from webstages.stages.model.summary import ContextOverflow, about_page, summary_request
 from webstages.stages.page import Metadata
 from webstages.stages.reading.better_forms import better_forms
 from webstages.stages.reading.options import ReadOptions
@@ -23,6 +25,7 @@ _DATE = re.compile(
     r"[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
     r"(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?(?:Z|[+-][0-9]{2}:?[0-9]{2})?)?"
 )
+_SENTENCE_END = re.compile(r"(?<=\.)(?= )")
 _SHORT_ID = re.compile(r"[\w.:=-]{1,64}")
 
 
@@ -46,9 +49,11 @@ def answer(settings: ReadOptions, selection: Selection) -> Steps[Answer]:
     if settings.on_summary_failure == "excerpts":
         budget = excerpt_budget(settings, loaded)
         found: Selection = yield from Compute(partial(excerpts, loaded, budget))
-        note = f"The summary failed, so this is the page's own text. {cause.message}"
+        note = Message(
+            Topic.NO_SUMMARY, "The summary failed, so this is the page's own text. ", cause.message
+        )
         return Success(_answer(evolve(found, notes=(note, *found.notes, *better))))
-    message, url = f"The summary failed. {cause.message}", str(loaded.page.url)
+    message, url = "The summary failed. " + cause.message, str(loaded.page.url)
     return Failure(
         Problem(Code.SUMMARY_FAILED, message, cause.retryable, url, cause.status, cause.retry_after)
     )
@@ -66,6 +71,7 @@ def _summarize(selection: Selection) -> Summarize:
 
 
 def _summarized(selection: Selection, summary: Summary) -> Selection:
+    """The selection with the model's reply as its text, cut to the limit that applies."""
     text = re.sub("[\ud800-\udfff]", "\ufffd", summary.text)
     limit = selection.loaded.request.max_chars
     if limit and len(text) > limit:
@@ -74,11 +80,13 @@ def _summarized(selection: Selection, summary: Summary) -> Selection:
         text, note = text[:MAX_MARKDOWN_CHARS], "The model's reply was cut at its length limit."
     else:
         return evolve(selection, text=text)
-    return evolve(selection, text=text + TRUNCATED, notes=(*selection.notes, note))
+    notes = (*selection.notes, Message(Topic.EXTENT, note))
+    return evolve(selection, text=text + TRUNCATED, notes=notes)
 
 
 def _answer(selection: Selection) -> Answer:
-    page = selection.loaded.page
+    page, modes = selection.loaded.page, selection.loaded.modes
+    notes = (_advising_only(modes, note) for note in (*page.document.notes, *selection.notes))
     return Answer(
         kind=selection.kind,
         text=selection.text,
@@ -87,7 +95,7 @@ def _answer(selection: Selection) -> Answer:
         total_chars=len(page.document.markdown),
         next_offset=selection.next_offset,
         cached=page.cached,
-        notes=page.document.notes + selection.notes,
+        notes=tuple(filter(None, notes)),
         metadata=page.document.metadata,
         next_url=page.document.next_url,
         passages=selection.passages,
@@ -95,7 +103,24 @@ def _answer(selection: Selection) -> Answer:
     )
 
 
+def _advising_only(modes: Collection[str], note: str) -> str:
+    """The note without each sentence that advises a mode which the pipeline lacks."""
+    parts = parts_of(note)
+    lacking = {part for part in parts if part.name == "mode" and part.value not in modes}
+    if not lacking:
+        return note
+    sentences: list[list[Part]] = [[]]
+    for part in parts:
+        first, *rest = _SENTENCE_END.split(part.text) if part.role == Role.WORDS else [part.text]
+        sentences[-1].append(part._replace(text=first))
+        sentences += ([Part(text)] for text in rest)
+    kept = [part for sentence in sentences if lacking.isdisjoint(sentence) for part in sentence]
+    kept[:1] = [part._replace(text=part.text.lstrip()) for part in kept[:1]]
+    return Message(topic_of(note), *kept)
+
+
 def _without_page_words(found: Answer) -> Answer:
+    """The answer with only checked dates, a language tag, and the places of its passages."""
     said = found.metadata
     checked = Metadata(
         published=_start_of(said.published, _DATE),
@@ -112,6 +137,6 @@ def _start_of(text: str | None, form: re.Pattern[str]) -> str | None:
 
 
 def _unquoting(url: str) -> str:
-    """Without a fragment that quotes the page, as a text directive or a JSON Pointer does."""
+    """The URL without a fragment that quotes the page: a text directive or a JSON Pointer."""
     address, _, fragment = url.partition("#")
     return url if _SHORT_ID.fullmatch(fragment) else address

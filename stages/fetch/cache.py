@@ -14,12 +14,12 @@ from webstages.pipeline import Pipeline, Program, intercept
 from webstages.policies import Code, Outcome, Steps, Url, next_hop
 from webstages.policies.address import Network
 from webstages.policies.headers import is_credential
+from webstages.stages.browser.effect import RENDER
 from webstages.stages.cache_key import is_built_in, origins
 from webstages.stages.effects import Get, Join, Recall, Share, Store
 from webstages.stages.page import Page, Redirect
 
 T = TypeVar("T")
-RENDER = "browser.render"
 # These tell of the caller, its time or its request budget, and not of the page.
 _CALLERS_OWN = (Code.TIMEOUT, Code.BLOCKED_BY_POLICY)
 

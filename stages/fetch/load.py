@@ -32,7 +32,7 @@ from webstages.stages.effects import Get, Resolve, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.redirects import redirects
 from webstages.stages.fetch.site_text import scrubbed_reply
-from webstages.stages.fetch.status import check_status, forbids_sharing
+from webstages.stages.fetch.status import check_status
 from webstages.stages.options import IN_CACHE_KEY
 from webstages.stages.page import Document, Page, Redirect
 from webstages.stages.values import FetchRequest, Loaded
@@ -136,7 +136,7 @@ def _at(url: str, problem: Problem) -> Problem:
 
 
 def _page_or_redirect(response: Response, document: Document) -> Outcome[Page]:
-    url, is_private = response.url.without_fragment(), forbids_sharing(response.reply)
+    url, is_private = response.url.without_fragment(), response.reply.is_private
     location = _refresh_header(response, document) or document.refresh
     if location is None:
         return Success(Page(url, document, is_private=is_private))

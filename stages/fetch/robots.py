@@ -30,7 +30,6 @@ from webstages.stages.effects import Note, Reply, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.load import LoadOptions, address, get, size
 from webstages.stages.fetch.redirects import redirects
-from webstages.stages.fetch.status import forbids_sharing
 from webstages.stages.options import OwnOptions, with_defaults
 from webstages.stages.page import Document, Page
 from webstages.stages.values import FetchRequest, Loaded
@@ -141,7 +140,7 @@ def _as_rules(user_agent: str, response: Response) -> Outcome[Page]:
     if len(body) > MAX_RULES_BYTES:  # Half a rule would cover more than the whole one does.
         text = text[: max(text.rfind("\n"), text.rfind("\r"), 0)]
     document = Document(own_rules(text, user_agent))
-    return Success(Page(response.url, document, is_private=forbids_sharing(response.reply)))
+    return Success(Page(response.url, document, is_private=response.reply.is_private))
 
 
 def _parsed(rules: str) -> "Protego":

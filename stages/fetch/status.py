@@ -27,17 +27,12 @@ _ADVICE = {401: _PRIVATE, 403: _PRIVATE, 404: _GONE, 410: _GONE}
 def check_status(response: Response, converter: str) -> Steps[Response]:
     reply = response.reply
     if reply.status in REDIRECT_STATUSES and "location" in reply.headers:
-        location, is_private = quoted_location(reply.headers["location"]), forbids_sharing(reply)
+        location, is_private = quoted_location(reply.headers["location"]), reply.is_private
         return Failure(Redirect(source=response.url, location=location, is_private=is_private))
     is_whole_page = 200 <= reply.status < 300 and reply.status != _PARTIAL_CONTENT
     if is_whole_page and not has_wall_header(reply.headers):
         return Success(response)
     return Failure((yield from Compute(partial(_status_problem, response, converter), "status")))
-
-
-def forbids_sharing(reply: Reply) -> bool:
-    directives = reply.headers.get("cache-control", "").lower().split(",")
-    return any(directive.strip() in ("private", "no-store") for directive in directives)
 
 
 def _status_problem(response: Response, converter: str) -> Problem:

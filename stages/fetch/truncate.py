@@ -13,6 +13,7 @@ from returns.result import Failure, Success
 from webstages.pipeline import Choice, Pipeline, Wrapper, wrapper
 from webstages.policies import Code, Outcome, Problem, Steps, is_docs_host
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED, fits_verbatim
+from webstages.policies.message import Message, Topic, argument
 from webstages.stages.reading.better_forms import better_forms
 from webstages.stages.reading.excerpts import read_excerpts, select_excerpts
 from webstages.stages.reading.fragments import named_part
@@ -48,11 +49,14 @@ _SITE = ModeInfo(
 UNGATED = (Mode.AUTO, Mode.SITE)
 """The modes that work on any host, since they give a summary where the gate is closed."""
 _SHORT_CHARS = 8000
-_NOT_ALLOWED = (
+_NOT_ALLOWED = Message(
+    Topic.OTHER,
     "Here a page's own text is given only for documentation hosts (the operator can set "
-    'allow_verbatim). Call again with mode="auto", no offset and a precise prompt.'
+    "allow_verbatim). Call again with ",
+    argument("mode", Mode.AUTO),
+    ", no offset and a precise prompt.",
 )
-_NOT_ASKED = "There is no text to read, so the model was not asked."
+_NOT_ASKED = Message(Topic.NO_SUMMARY, "There is no text to read, so the model was not asked.")
 
 
 def truncate_stage(settings: ReadOptions) -> Wrapper:
@@ -65,7 +69,8 @@ def truncate_stage(settings: ReadOptions) -> Wrapper:
 def modes_of(pipeline: Pipeline[Any, Any]) -> dict[str, ModeInfo]:
     """The modes that a pipeline offers, by name, with `auto` first.
 
-    Where a user's stage has replaced `truncate`, they are the built-in ones.
+    Their choice is known by its `otherwise`, so it may be renamed, wrapped or empty. Where a user's
+    stage has replaced it, they are the built-in modes.
     """
     inside = [step.inner for name in pipeline if isinstance(step := pipeline[name], Wrapper)]
     for choice in (pipeline, *inside):
@@ -165,14 +170,15 @@ def for_model(loaded: Loaded, budget: int) -> Selection:
         return _of_walk(loaded, loaded.findings, Kind.SUMMARY, budget)
     if len(markdown) <= budget:
         note = f"The model read all {len(markdown):,} characters of the page."
-        return Selection(loaded, Kind.SUMMARY, markdown, notes=(note,))
+        return Selection(loaded, Kind.SUMMARY, markdown, notes=(Message(Topic.EXTENT, note),))
     section, notes = named_part(loaded)
     found = select_excerpts(
         markdown, prompt, budget, section, fill=True, is_plain=document.is_plain_text
     )
     what = "the parts most relevant to the prompt" if found.matched else "the start and outline"
     note = f"The model read {found.page_chars:,} of {len(markdown):,} characters: {what}."
-    return Selection(loaded, Kind.SUMMARY, found.text + TRUNCATED, notes=(*notes, note))
+    notes += (Message(Topic.EXTENT, note),)
+    return Selection(loaded, Kind.SUMMARY, found.text + TRUNCATED, notes=notes)
 
 
 def _of_walk(loaded: Loaded, found: Findings, kind: Kind, budget: int) -> Selection:
@@ -192,6 +198,6 @@ def _cut(selection: Selection, budget: int) -> Selection:
         selection,
         text=text.rstrip() + TRUNCATED,
         next_offset=None,
-        notes=(*selection.notes, note),
+        notes=(*selection.notes, Message(Topic.EXTENT, note)),
         passages=tuple(passage for passage in selection.passages if passage.text in text),
     )

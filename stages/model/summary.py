@@ -6,8 +6,7 @@ from webstages.policies import Code, Problem, clamp, enclose
 from webstages.policies.limits import MAX_URL_CHARS
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.text import BLOCK, one_line
-from webstages.stages.effects import Summary as Summary
-from webstages.stages.effects import SummaryRequest as SummaryRequest
+from webstages.stages.effects import SummaryRequest
 from webstages.stages.page import Metadata
 
 _FACT_CHARS = 300

@@ -34,8 +34,8 @@ from webstages.policies.limits import (
 )
 from webstages.settings import Settings
 from webstages.stages import fetch_pipeline
+from webstages.stages.browser.effect import RENDER
 from webstages.stages.effects import Get, Resolve, Send, Summarize
-from webstages.stages.fetch.cache import RENDER
 from webstages.stages.fetch.truncate import modes_of
 from webstages.stages.fetch.variants import Fetch
 from webstages.stages.values import Answer, FetchRequest

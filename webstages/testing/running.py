@@ -30,7 +30,10 @@ def hold(
     fixed: Iterable[T],
     examples: int,
 ) -> None:
-    """`fixed` cases aim at each guarantee, so that no check depends on luck."""
+    """Raise `GuaranteeBroken` for the first case that breaks one, of `fixed` and then `generated`.
+
+    The fixed cases aim at each guarantee, so that no check depends on luck.
+    """
 
     def check(example: T) -> None:
         try:
@@ -72,7 +75,7 @@ class Reach:
         return self._around_stage(name) if self._around_stage else nullcontext()
 
     def require(self, pipeline: Pipeline[Any, Any], advice: str) -> None:
-        """A check that never ran a user's stage has shown nothing about it."""
+        """Fail if a user's stage never ran, since the check has then shown nothing about it."""
         for step in self._missed(pipeline):
             if not all(map(is_built_in, origins(Pipeline(step)))):
                 raise GuaranteeBroken(f"never reached the stage {step.name!r}. {advice}", None)

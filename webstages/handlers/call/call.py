@@ -25,8 +25,8 @@ from webstages.pipeline.drivers import Handlers
 from webstages.pipeline.halting import Halt, checked
 from webstages.policies import Code, Outcome, Problem, Steps
 from webstages.stages import effects
+from webstages.stages.effects import Summary
 from webstages.stages.model.chat import ask
-from webstages.stages.model.summary import Summary
 from webstages.stages.page import Page, Redirect
 
 T = TypeVar("T")

@@ -15,7 +15,7 @@ from webstages.pipeline import Program
 from webstages.policies import Code, Problem, Secret, Steps
 from webstages.policies.secret import scrub
 from webstages.policies.text import one_line
-from webstages.stages.model.summary import Summary, SummaryRequest
+from webstages.stages.effects import Summary, SummaryRequest
 
 Start = Callable[[Program[Any]], Future[Any]]
 """Begins a program as a branch of the call, from any thread."""
