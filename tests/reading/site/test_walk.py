@@ -182,3 +182,17 @@ def test_the_example_reorders_the_best_passages(favoured, first):
     fake.page(f"{START}other", "<p>Boil vinegar in the kettle.")
     web = fake.web(fetch_pipeline=lambda default: default.insert_after("site.rank", rerank))
     assert web.fetch(START, QUESTION, "site").unwrap().passages[0].url.startswith(START + first)
+
+
+def test_a_link_with_parentheses_is_requested_whole():
+    fake = FakeWeb().page(START, links(("Kettle_(care)", "Descaling")))
+    walk(fake.page(f"{START}Kettle_(care)", CARE))
+    assert [url for url in fake.requested if "Kettle" in url] == [f"{START}Kettle_(care)"]
+
+
+def test_links_after_a_fence_that_holds_a_shorter_one_keep_their_context():
+    others = "".join(f"[Recipe](p{number}.html)\n\n" for number in range(5))
+    text = f"````\n```\n[Descale](code.html)\n````\n\n{others}To descale, see [this](care.html)."
+    fake = manual().page(START, text, "text/markdown")
+    walk(fake, site_requests=3)
+    assert fake.requested[-1] == f"{START}care.html"
