@@ -11,7 +11,7 @@ from webstages.settings import Settings
 from webstages.stages import Provider, fetch_pipeline, search_pipeline
 from webstages.stages.fetch.default import FetchOptions
 from webstages.stages.fetch.variants import Fetch, with_rules
-from webstages.stages.search.choice import SearchOptions, choose_provider
+from webstages.stages.search.default import SearchOptions, choose_provider
 from webstages.stages.search.values import Results, SearchRequest
 from webstages.stages.values import Answer, FetchRequest
 

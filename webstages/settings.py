@@ -11,7 +11,7 @@ from attrs import field, fields, fields_dict, frozen
 from webstages.policies import Secret
 from webstages.stages import options
 from webstages.stages.fetch.default import FetchOptions
-from webstages.stages.search.choice import SearchOptions
+from webstages.stages.search.default import SearchOptions
 
 _VENDOR_VARIABLES = ("TAVILY_API_KEY", "SERPER_API_KEY", "BRAVE_API_KEY")
 _OTHER_VARIABLES = ["WEBSTAGES_MCP_TOKEN"]

@@ -21,7 +21,7 @@ from webstages.policies.text import one_line
 from webstages.settings import Settings
 from webstages.stages.fetch.truncate import UNGATED
 from webstages.stages.reading.modes import ModeInfo
-from webstages.stages.search.choice import choose_provider
+from webstages.stages.search.default import choose_provider
 from webstages.stages.search.values import RECENCIES, Results
 from webstages.stages.values import LEAST_MAX_CHARS, Answer, Mode
 from webstages.tool_text import CITE, ToolResult, answer_result, problem_result, results_result

@@ -9,7 +9,6 @@ from webstages.pipeline import checkpoint
 from webstages.policies.limits import MAX_PROMPT_CHARS
 from webstages.policies.message import Message, Topic
 from webstages.stages.markdown.scan import Span
-from webstages.stages.reading.absent import absent_note
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.outline import outline
@@ -25,6 +24,7 @@ from webstages.stages.reading.passages import (
 )
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Kind, Loaded, Selection
+from webstages.stages.words.absent import absent_note
 
 _OUTLINE_TITLE = "[Outline of the whole page]\n"
 _OUTLINE_SHARE = 0.4

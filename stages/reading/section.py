@@ -8,13 +8,13 @@ from webstages.policies.message import Message, Topic, argument
 from webstages.stages.markdown.headings import Section, sections
 from webstages.stages.markdown.scan import Span, blocks
 from webstages.stages.page import Document
-from webstages.stages.reading.absent import absent_note
 from webstages.stages.reading.fragments import DIRECTIVE, find_section, named_part, part_at
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.outline import read_outline
 from webstages.stages.reading.paging import read_span
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Loaded, Selection
+from webstages.stages.words.absent import absent_note
 
 _TITLE_CHARS = 200
 _MAX_KEYS = 5000

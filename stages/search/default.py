@@ -1,10 +1,10 @@
-"""The default search pipeline: validate > provider > domain_filter > clamp_snippets."""
+"""The search pipeline, validate > provider > domain_filter > clamp_snippets, and its settings."""
 
 from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 
-from attrs import evolve
+from attrs import evolve, field, frozen
 from returns.result import Failure, Success
 
 from webstages.pipeline import Pipeline, checkpoint, stage
@@ -13,6 +13,7 @@ from webstages.policies import (
     DomainFilter,
     Outcome,
     Problem,
+    Secret,
     Steps,
     check_query,
     clamp,
@@ -22,21 +23,49 @@ from webstages.policies.dates import parse_date
 from webstages.policies.limits import MAX_SNIPPET_CHARS, MAX_TITLE_CHARS
 from webstages.policies.text import one_line
 from webstages.policies.url import browser_href, normalize_url
+from webstages.stages import options
 from webstages.stages.effects import Reply
 from webstages.stages.endpoint import exchange, without_keys
 from webstages.stages.options import OwnOptions, with_defaults
-from webstages.stages.search.choice import SearchOptions, choose_provider
+from webstages.stages.search.brave import Brave
 from webstages.stages.search.provider import MAX_HITS, Provider
+from webstages.stages.search.searxng import SearXNG
+from webstages.stages.search.serper import Serper
 from webstages.stages.search.snippets import best_part
+from webstages.stages.search.tavily import Tavily
 from webstages.stages.search.values import RECENCIES, Found, Hit, Query, Results, SearchRequest
 
+PROVIDERS = ("tavily", "serper", "brave", "searxng")
+_INSTEAD = (
+    'Use WebFetch with a known URL instead: its mode="site" searches a whole site from any page.'
+)
 _ANY_DATE = "This provider does not apply recency, so the results may be of any date."
+
+
+@frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
+class SearchOptions:
+    """The settings of the search pipeline."""
+
+    provider: str = field(
+        default="auto", converter=options.word, validator=options.one_of("auto", *PROVIDERS)
+    )
+    tavily_api_key: Secret | None = field(default=None, converter=options.key)
+    serper_api_key: Secret | None = field(default=None, converter=options.key)
+    brave_api_key: Secret | None = field(default=None, converter=options.key)
+    tavily_url: str = field(default="https://api.tavily.com/search", converter=options.endpoint)
+    serper_url: str = field(default="https://google.serper.dev/search", converter=options.endpoint)
+    brave_url: str = field(
+        default="https://api.search.brave.com/res/v1/web/search", converter=options.endpoint
+    )
+    searxng_url: str | None = field(default=None, converter=options.endpoint)
+    tavily_keyless: bool = field(default=False, converter=options.switch)
+    max_results: int = field(default=5, converter=options.whole, validator=options.between(1, 10))
 
 
 def search_pipeline(
     settings: SearchOptions | OwnOptions, provider: Provider | None = None
 ) -> Pipeline[SearchRequest, Results]:
-    """`provider` takes the place of the one that the settings name."""
+    """The default search pipeline. `provider` replaces the one that the settings name."""
     settings = with_defaults(settings, SearchOptions)
     chosen = choose_provider(settings) if provider is None else Success(provider)
     return Pipeline(
@@ -45,6 +74,38 @@ def search_pipeline(
         stage("domain_filter", filter_hits, heavy=True),
         stage("clamp_snippets", partial(clamp_snippets, settings), heavy=True),
     )
+
+
+def choose_provider(settings: SearchOptions) -> Outcome[Provider]:
+    """The provider that the settings name, or a problem that says which setting is missing."""
+    name = settings.provider
+    if name in ("auto", "tavily") and settings.tavily_api_key:
+        return Success(Tavily(settings.tavily_url, settings.tavily_api_key))
+    if name in ("auto", "serper") and settings.serper_api_key:
+        return Success(Serper(settings.serper_url, settings.serper_api_key))
+    if name in ("auto", "tavily") and settings.tavily_keyless:
+        return Success(Tavily(settings.tavily_url, None))
+    if name == "brave" and settings.brave_api_key:
+        return Success(Brave(settings.brave_url, settings.brave_api_key))
+    if name == "searxng" and settings.searxng_url:
+        return Success(SearXNG(settings.searxng_url))
+    if name in ("auto", "searxng"):
+        message = f"Search is not configured: the operator must set {_needed(settings)}. {_INSTEAD}"
+        return Failure(Problem(Code.SEARCH_NOT_CONFIGURED, message))
+    message = (
+        f"The provider {name} has no key: the operator must set {name}_api_key "
+        f"({name.upper()}_API_KEY). {_INSTEAD}"
+    )
+    return Failure(Problem(Code.MISSING_KEY, message))
+
+
+def _needed(settings: SearchOptions) -> str:
+    if settings.provider == "searxng":
+        return "searxng_url"
+    if settings.brave_api_key or settings.searxng_url:
+        name = "brave" if settings.brave_api_key else "searxng"
+        return f"provider to {name}, since auto chooses only Tavily or Serper"
+    return "TAVILY_API_KEY or SERPER_API_KEY"
 
 
 def validate(request: SearchRequest) -> Outcome[Query]:
@@ -119,7 +180,7 @@ def filter_hits(found: Found) -> Outcome[Found]:
 
 
 def _unambiguous(url: str) -> str:
-    """The spelling that was checked, so that no other parser can find another host in it."""
+    """The URL in the spelling that was checked, so that no parser finds another host in it."""
     href = browser_href(url)
     return url if href is None or href == f"{url}/" else href
 

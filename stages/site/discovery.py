@@ -46,7 +46,7 @@ class Priority(IntEnum):
     USUAL = auto()
     """Unless the site has shown another list of its pages."""
     REMOTE = auto()
-    """When no link is left that fits the prompt."""
+    """When no unread page is left."""
     LINKED = auto()
     """No list, but an ordinary page."""
 
@@ -63,36 +63,29 @@ def possible_sources(start: Page, scope: Scope, sitemaps: Iterable[str]) -> list
     """The URLs at which the site may list its pages. `sitemaps` are those in robots.txt."""
     base, document = str(start.url), start.document
     named = [link.url for link in (*document.resources, *document.links)]
-    sources = [
+    indexes = [
         Source(f"{url[: found.start()]}/{name}", Priority.SEARCH_INDEX, read)
         for sign, name, read in _GENERATOR_FILES
         for url in named
         if (found := sign.search(url)) and base.startswith(url[: found.start() + 1])
-    ][:1]
+    ]
     stated = [url for url in named if url.endswith("/llms.txt")][:1]
     sitemaps = [*sitemaps, *(link.url for link in document.resources if link.text == "sitemap")]
-    folders = _folders(scope)
     # A manual's own llms.txt is mostly in its top folder, and a site's at the root.
-    sources += [
-        Source(url, Priority.LIKELY) for url in stated or [f"{f}llms.txt" for f in folders[:2]]
+    llms_files = [f"{folder}llms.txt" for folder in _folders(scope)]
+    root_priority = Priority.REMOTE if sitemaps else Priority.USUAL
+    sources = [
+        *indexes[:1],
+        *(Source(url, Priority.LIKELY) for url in stated or llms_files[:2]),
+        *(Source(url, Priority.LIKELY, read_sitemap) for url in sitemaps[:2]),
+        Source(f"{scope.folder}llms.txt", Priority.USUAL),
+        Source(f"{scope.root}sitemap.xml", root_priority, read_sitemap),
+        *(Source(url, Priority.REMOTE, read_sitemap) for url in sitemaps[2:6]),
+        *(Source(url, Priority.REMOTE) for url in llms_files[:4]),
+        Source(f"{scope.folder}sitemap.xml", Priority.REMOTE, read_sitemap),
+        Source(scope.folder + _MKDOCS, Priority.REMOTE, read_mkdocs),
+        Source(scope.folder + _SPHINX, Priority.REMOTE, read_sphinx),
     ]
-    sources += [Source(url, Priority.LIKELY, read_sitemap) for url in sitemaps[:2]]
-    sources += [Source(f"{scope.folder}llms.txt", Priority.USUAL)]
-    sources += [
-        Source(
-            f"{scope.root}sitemap.xml",
-            Priority.REMOTE if sitemaps else Priority.USUAL,
-            read_sitemap,
-        )
-    ]
-    sources += [Source(url, Priority.REMOTE, read_sitemap) for url in sitemaps[2:6]]
-    sources += [Source(f"{folder}llms.txt", Priority.REMOTE) for folder in folders[:4]]
-    for name, read in (
-        ("sitemap.xml", read_sitemap),
-        (_MKDOCS, read_mkdocs),
-        (_SPHINX, read_sphinx),
-    ):
-        sources.append(Source(scope.folder + name, Priority.REMOTE, read))
     on_host: dict[str, Source] = {}
     for one in sources:
         if url := scope.resolve(one.url, base):

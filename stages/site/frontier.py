@@ -118,9 +118,7 @@ class Frontier:
     @property
     def has_contents(self) -> bool:
         """Whether a search index or a contents page is known."""
-        return self.has_index or any(
-            entry.hub == _CONTENTS_PAGE for entry in self._entries.values()
-        )
+        return self.has_index or _CONTENTS_PAGE in (one.hub for one in self._entries.values())
 
     @property
     def unread(self) -> int:
@@ -167,6 +165,7 @@ class Frontier:
         self._in_prose.update(t for match in filter(None, matches) for t, s in match if s == 1)
 
     def _rarity(self) -> list[float]:
+        """Each term's weight, by how few links and how little of the pages' text have it."""
         total = len(self._entries)
         return [
             weight
@@ -177,10 +176,9 @@ class Frontier:
 
     def _score(self, entry: _Entry, fit: float) -> float:
         hub = 0.0 if self.has_index else entry.hub * _DECAY**self._hubs_taken
-        known = _MANY_SOURCES * math.log(1 + entry.sources) + _MANY_MENTIONS * math.log(
-            1 + entry.mentions
-        )
-        return entry.prior * ((fit + _FLOOR) * (1 + known) + hub + _PARENT * entry.parent_fit)
+        popularity = _MANY_SOURCES * math.log(1 + entry.sources)
+        popularity += _MANY_MENTIONS * math.log(1 + entry.mentions)
+        return entry.prior * ((fit + _FLOOR) * (1 + popularity) + hub + _PARENT * entry.parent_fit)
 
     def _entry(self, url: str) -> _Entry | None:
         key = page_key(url)
@@ -191,6 +189,7 @@ class Frontier:
         return self._entries.get(key)
 
     def _add_vector(self, entry: _Entry, label: str, context: str) -> None:
+        """Keep a mention's terms. Past the limit, only if it has a new term, or several."""
         vector = entry.in_url
         for text, weight in ((label, 1.0), (context, _CONTEXT)):
             if text and (strengths := self._strengths(text)):
@@ -201,13 +200,10 @@ class Frontier:
         if not vector or (vector is entry.in_url and entry.vectors):
             return
         known = self._terms_of.setdefault(entry.url, set())
-        if (
-            len(entry.vectors) < _MAX_VECTORS
-            or len(vector) > 1 + len(entry.in_url)
-            or vector.keys() - known
-        ):
+        new = vector.keys() - known
+        if new or len(entry.vectors) < _MAX_VECTORS or len(vector) > 1 + len(entry.in_url):
             entry.vectors.add(frozenset(vector.items()))
-        if new := vector.keys() - known:
+        if new:
             self._pages_with.update(new)
             known.update(new)
 

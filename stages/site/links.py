@@ -37,7 +37,7 @@ _OUTSIDE, _AUXILIARY_WEIGHT, _QUERY = 0.35, 0.4, 0.7
 
 
 class Scope:
-    """The URLs that a walk may follow: those on the start page's host, and by choice its folder."""
+    """The URLs that a walk may follow: those on the start's host. Its folder is preferred."""
 
     def __init__(self, start: Url, question: Question) -> None:
         self._start = start

@@ -10,11 +10,11 @@ from webstages.pipeline import Compute, Gather, Pipeline, Program, stage, wrappe
 from webstages.policies import Steps, Url, clamp, is_docs_host
 from webstages.policies.message import Message, Topic
 from webstages.stages.options import FetchOptions
-from webstages.stages.reading.absent import absent_words
 from webstages.stages.site.findings import PassagePool
 from webstages.stages.site.rank import Candidate, Candidates, rank_passages
 from webstages.stages.site.walk import LANE, End, Walk
 from webstages.stages.values import Findings, Loaded, Mode
+from webstages.stages.words.absent import absent_words
 
 FindSitemaps = Callable[[Url], Program[tuple[str, ...]]]
 """Gives the sitemaps that the robots.txt of a URL's site names."""

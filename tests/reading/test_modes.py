@@ -5,9 +5,9 @@ import pytest
 
 from webstages import Settings
 from webstages.policies.limits import TRUNCATED
-from webstages.stages.reading.absent import absent_words
 from webstages.stages.reading.better_forms import better_form
 from webstages.stages.reading.fragments import find_section
+from webstages.stages.words.absent import absent_words
 from webstages.testing import FakeWeb
 
 URL = "https://example.com/docs/a"
