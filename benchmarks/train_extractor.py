@@ -35,7 +35,7 @@ from webstages.stages.convert.html.content.page_stats import (
 )
 from webstages.stages.convert.html.content.phrases import first_words
 from webstages.stages.convert.html.content.pruning import keep_main_content
-from webstages.stages.convert.html.read.rules import HEADINGS
+from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 FOLDS = 4
 LEAST_HOSTS = 8  # A word that fewer hosts use would be a rule for those sites.

@@ -13,8 +13,7 @@ from attrs import evolve
 
 from webstages.policies.message import Message, Topic
 from webstages.policies.url import browser_href
-from webstages.stages.convert.html.engines.element import Element, contains
-from webstages.stages.convert.html.engines.parts import part_of
+from webstages.stages.convert.html.engines.element import Element, contains, part_of
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 from webstages.stages.markdown.targets import Links
 from webstages.stages.page import Document

@@ -15,8 +15,8 @@ from webstages.stages.convert.html.content.page_stats import (
     SiblingGroup,
     count_between,
 )
-from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 _SHARED_VERDICT_CHARS = 2000
 _SHARED_IN_ARTICLE_CHARS = 250

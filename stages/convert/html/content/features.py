@@ -14,8 +14,8 @@ from webstages.stages.convert.html.content.page_stats import (
     count_between,
 )
 from webstages.stages.convert.html.content.phrases import CUES, last_character
-from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 Features = dict[str, float]
 _SETS = {"named": BITS, "under": BITS, "says": CUES}

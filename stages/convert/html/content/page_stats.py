@@ -22,8 +22,8 @@ from webstages.stages.convert.html.content.name_words import (
 )
 from webstages.stages.convert.html.content.phrases import cues_of, first_words
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import Node, text_of
+from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 SERIES_FROM = 3
 _TEMPLATE_CHARS = 12  # Further on, names tend to hold an id or a state.

@@ -37,8 +37,8 @@ from webstages.stages.convert.html.content.page_stats import (
 )
 from webstages.stages.convert.html.content.rescue import rescued
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import Node, text_of
+from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 _KEEP_FROM = 0.35
 _KEEP_PROSE_FROM = 0.32

@@ -9,8 +9,8 @@ from webstages.stages.convert.html.content.genre import Genre
 from webstages.stages.convert.html.content.name_words import POST, bits
 from webstages.stages.convert.html.content.page_stats import PageStats, count_between
 from webstages.stages.convert.html.content.phrases import last_character
-from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tree import Node, leaves, text_of
+from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 _NAME_CHARS = 60
 _BYLINE_CHARS = 600

@@ -12,7 +12,7 @@ from webstages.stages.convert.html.content.genre import declared
 from webstages.stages.convert.html.content.name_words import bits
 from webstages.stages.convert.html.content.phrases import CUES
 from webstages.stages.convert.html.content.pruning import Pruned, keep_main_content
-from webstages.stages.convert.html.read.rules import HEADINGS
+from webstages.stages.convert.html.read.vocabulary import HEADINGS
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 
 _INDEX_CHARS = 1200
