@@ -73,7 +73,12 @@ def test_the_mcp_block_starts_the_server(block, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "shown"), [("tour", "redirect_elsewhere"), ("custom_stage", "blocked_by_policy")]
+    ("name", "shown"),
+    [
+        ("tour", "redirect_elsewhere"),
+        ("custom_stage", "blocked_by_policy"),
+        ("own_rule", "| Billing | down |"),
+    ],
 )
 def test_examples(name, shown):
     run_file = "import runpy, sys; runpy.run_path(sys.argv[1], run_name='__main__')"
