@@ -8,8 +8,8 @@ from attrs import frozen
 from webstages.policies import Code, Problem, clamp, enclose
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.text import defuse
+from webstages.stages.fetch.better_forms import better_form
 from webstages.stages.model.summary import about_page
-from webstages.stages.reading.better_forms import better_form
 from webstages.stages.search.values import Hit, Results
 from webstages.stages.values import Answer, Kind, Mode
 

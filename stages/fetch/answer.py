@@ -13,11 +13,11 @@ from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED
 from webstages.policies.message import Message, Part, Role, Topic, parts_of, topic_of
 from webstages.stages.convert.fields import language_tag
 from webstages.stages.effects import Summarize, Summary
+from webstages.stages.fetch.better_forms import better_forms
 from webstages.stages.fetch.truncate import excerpt_budget, excerpts, for_model, may_quote
 from webstages.stages.markdown.scan import last_break
 from webstages.stages.model.summary import ContextOverflow, about_page, summary_request
 from webstages.stages.page import Metadata
-from webstages.stages.reading.better_forms import better_forms
 from webstages.stages.reading.options import ReadOptions
 from webstages.stages.values import Answer, Kind, Passage, Selection
 

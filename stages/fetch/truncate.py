@@ -14,12 +14,12 @@ from webstages.pipeline import Choice, Pipeline, Wrapper, wrapper
 from webstages.policies import Code, Outcome, Problem, Steps, is_docs_host
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED, fits_verbatim
 from webstages.policies.message import Message, Topic, argument
-from webstages.stages.reading.better_forms import better_forms
+from webstages.stages.fetch.better_forms import better_forms
 from webstages.stages.reading.excerpts import read_excerpts, select_excerpts
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.modes import PAGE_MODES, ModeInfo, mode_stage
 from webstages.stages.reading.options import ReadOptions
-from webstages.stages.reading.paging import page_end
+from webstages.stages.reading.page import page_end
 from webstages.stages.values import (
     LEAST_MAX_CHARS,
     Findings,

@@ -92,7 +92,8 @@ def without_link_targets(markdown: str) -> str:
     """The text with each inline link and image as its words alone."""
     if "](" not in markdown:
         return markdown
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for link in inline_links(markdown):
         words = without_link_targets(link.text) if "![" in link.text else link.text
         parts += markdown[done : link.start], words

@@ -12,7 +12,7 @@ from webstages.stages.markdown.scan import Span
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.outline import outline
-from webstages.stages.reading.paging import READ_ON, page_end
+from webstages.stages.reading.page import READ_ON, page_end
 from webstages.stages.reading.passages import (
     GAP,
     GAP_CHARS,

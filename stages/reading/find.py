@@ -8,7 +8,7 @@ from webstages.stages.markdown.scan import Span, last_break
 from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.literal import Searchable
-from webstages.stages.reading.paging import READ_ON
+from webstages.stages.reading.page import READ_ON
 from webstages.stages.reading.passages import GAP_CHARS, cost, quoted, slices
 from webstages.stages.values import Kind, Loaded, Passage, Selection
 

@@ -19,7 +19,7 @@ from webstages.stages.reading.excerpts import read_excerpts
 from webstages.stages.reading.find import read_matches
 from webstages.stages.reading.links import read_links
 from webstages.stages.reading.outline import read_outline
-from webstages.stages.reading.paging import read_page
+from webstages.stages.reading.page import read_page
 from webstages.stages.reading.section import read_section
 from webstages.stages.values import Loaded, Mode, Selection, mode_named
 

@@ -9,7 +9,7 @@ from webstages.policies.text import one_line
 from webstages.stages.markdown.headings import sections_of
 from webstages.stages.markdown.scan import blocks
 from webstages.stages.reading.json_text import MAX_MEMBERS, JsonText, Member, json_text
-from webstages.stages.reading.paging import READ_ON
+from webstages.stages.reading.page import READ_ON
 from webstages.stages.values import Kind, Loaded, Selection
 
 _TITLE_CHARS = 200

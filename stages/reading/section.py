@@ -11,7 +11,7 @@ from webstages.stages.page import Document
 from webstages.stages.reading.fragments import DIRECTIVE, find_section, named_part, part_at
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.outline import read_outline
-from webstages.stages.reading.paging import read_span
+from webstages.stages.reading.page import read_span
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Loaded, Selection
 from webstages.stages.words.absent import absent_note

@@ -149,7 +149,8 @@ def _links_in(markdown: str) -> Iterator[tuple[str, str, str]]:
 
 def _split_at_links(line: str) -> list[str]:
     """Text, label, target, text, and so on."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for link in islice(inline_links(line), MAX_MENTIONS):
         parts += (
             line[done : link.start],

@@ -22,7 +22,7 @@ from webstages.stages.effects import Reply
 from webstages.stages.markdown.scan import blocks as find_blocks
 from webstages.stages.reading.fragments import find_section
 from webstages.stages.reading.outline import outline
-from webstages.stages.reading.paging import page_end
+from webstages.stages.reading.page import page_end
 from webstages.testing import FakeWeb
 from webstages.testing.fake_web import FAKE_KEY
 

@@ -5,7 +5,7 @@ import pytest
 
 from webstages import Settings
 from webstages.policies.limits import TRUNCATED
-from webstages.stages.reading.better_forms import better_form
+from webstages.stages.fetch.better_forms import better_form
 from webstages.stages.reading.fragments import find_section
 from webstages.stages.words.absent import absent_words
 from webstages.testing import FakeWeb

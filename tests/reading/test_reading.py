@@ -11,7 +11,7 @@ from webstages import excerpt
 from webstages.stages.markdown.scan import blocks
 from webstages.stages.reading.fragments import find_section
 from webstages.stages.reading.outline import outline
-from webstages.stages.reading.paging import page_end
+from webstages.stages.reading.page import page_end
 
 PIECES = [
     "\n",
