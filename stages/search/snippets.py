@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -53,10 +54,17 @@ def _matches(text: str, query: str) -> list[_Match]:
     tokens = list(map(cache(fold), (text[start:end] for start, end in spans)))
     folded, ends = b"".join(tokens), list(accumulate(map(len, tokens)))
     return sorted(
-        _Match(*spans[bisect(ends, found.start())], term)
+        _Match(*spans[bisect(ends, at)], term)
         for term in terms_of([*words, *map(without_ending, words)])
-        for found in re.finditer(re.escape(term.needle), folded)
+        for at in _offsets(term.needle, folded)
     )
+
+
+def _offsets(needle: bytes, text: bytes) -> Iterator[int]:
+    at = text.find(needle)
+    while at >= 0:
+        yield at
+        at = text.find(needle, at + len(needle))
 
 
 def _best_span(matches: list[_Match], room: int) -> tuple[int, int]:

@@ -31,12 +31,12 @@ _IS_NAME = re.compile(r"^-|[_.0-9]|[a-z][A-Z]")
 _NAMES_ONLY = bytes(code if chr(code).isalnum() or chr(code) in "-_" else 32 for code in range(256))
 
 
-def absent_note(prompt: str, *texts: str, where: str = "on the page") -> tuple[str, ...]:
+def absent_note(prompt: str, *texts: str) -> tuple[str, ...]:
     """One note that names the absent words, or none. It holds only the caller's own words."""
     words = absent_words(prompt, *texts)
     named = ", ".join(f'"{clamp(word, _WORD_CHARS)}"' for word in words[:_MAX_NAMED])
     more = f" and {len(words) - _MAX_NAMED} more" if len(words) > _MAX_NAMED else ""
-    note = f"These words of the prompt occur nowhere {where}: {named}{more}."
+    note = f"These words of the prompt occur nowhere on the page: {named}{more}."
     return (Message(Topic.NO_MATCH, note),) if words else ()
 
 
