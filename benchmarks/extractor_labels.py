@@ -7,11 +7,11 @@ from itertools import chain
 import trafilatura
 
 from benchmarks.corpus import squeezed
-from webstages.stages.convert.html.about.structured_data import StructuredData
 from webstages.stages.convert.html.engines.fast import ENGINE
 from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import leaves, text_of
 from webstages.stages.convert.html.rules import built_in_rules
+from webstages.stages.convert.html.structured_data import StructuredData
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")

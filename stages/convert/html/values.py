@@ -7,11 +7,11 @@ from typing import NamedTuple
 from attrs import field, frozen
 
 from webstages.stages.convert.body import Body
-from webstages.stages.convert.html.about.structured_data import StructuredData
 from webstages.stages.convert.html.engines.css import Selectors
 from webstages.stages.convert.html.engines.element import Element, Engine
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.structured_data import StructuredData
 
 
 @frozen(eq=False)

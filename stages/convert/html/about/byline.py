@@ -15,9 +15,9 @@ from webstages.stages.convert.html.about.nearby import (
     is_elsewhere,
     names_of,
     nearby,
-    short_text,
 )
 from webstages.stages.convert.html.engines.element import Element, contains
+from webstages.stages.convert.html.read.bounded_dom import short_text
 
 _MAX_TRIES = 20
 _LINES = 40

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from webstages.policies.dates import parse_date
 from webstages.stages.convert.fields import checked_metadata, language_tag
 from webstages.stages.convert.html.about.byline import Byline, stated_names
-from webstages.stages.convert.html.about.structured_data import StructuredData
+from webstages.stages.convert.html.structured_data import StructuredData
 from webstages.stages.convert.html.values import HtmlBlocks
 from webstages.stages.page import Metadata
 

@@ -5,6 +5,7 @@ from collections import deque
 from itertools import islice
 
 from webstages.stages.convert.html.engines.element import Element
+from webstages.stages.convert.html.read.bounded_dom import short_text
 
 Named = tuple[Element, str]
 """An element with its classes, `itemprop` and `rel`, in lower case."""
@@ -16,8 +17,6 @@ TEXT_TAGS = frozenset(
 _MAX_ELEMENTS = 20_000
 _BEFORE, _AFTER = 20, 140
 _CLOSE_BEFORE, _CLOSE_AFTER = 8, 20
-_MAX_CHARS = 200
-_MAX_NODES = 60
 _ELSEWHERE_TAGS = ("nav", "select", "figcaption", "blockquote")
 _ELSEWHERE = re.compile(
     r"(?<![a-z])(?:related|recent|popular|recommend|trending|teaser|testimonial|reviewer|caption"
@@ -57,26 +56,6 @@ def is_elsewhere(element: Element) -> bool:
             return True
         element = element.parent
     return False
-
-
-def short_text(element: Element, between: str = " ") -> str:
-    """Empty for an element that holds more than a line. A large one is not read to its end."""
-    pieces: list[str] = []
-    pending, size = [iter(element)], 0
-    for _ in range(_MAX_NODES):
-        node = next(pending[-1], None)
-        if node is None:
-            pending.pop()
-            if not pending:
-                return between.join(pieces)
-        elif type(node).__name__ == "Text":
-            if piece := " ".join(node.data[:2000].split()):
-                pieces.append(piece)
-                if (size := size + len(piece)) > _MAX_CHARS:
-                    break
-        elif getattr(node, "tag", "svg") not in ("svg", "script", "style", "noscript"):
-            pending.append(iter(node))
-    return ""
 
 
 def _headline(root: Element, title: str) -> Element | None:

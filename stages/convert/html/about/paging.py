@@ -4,8 +4,8 @@ import re
 from itertools import islice
 from urllib.parse import urlsplit
 
-from webstages.stages.convert.html.about.nearby import short_text
 from webstages.stages.convert.html.engines.element import Element, contains
+from webstages.stages.convert.html.read.bounded_dom import short_text
 from webstages.stages.convert.html.values import HtmlBlocks
 from webstages.stages.markdown.targets import Links
 

@@ -15,7 +15,7 @@ from webstages.stages.convert.html.content.page_stats import (
     SiblingGroup,
     count_between,
 )
-from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.read.tree import OWN_INDEX, POP_UP, TAB_LABEL, Node
 from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 _SHARED_VERDICT_CHARS = 2000
@@ -177,12 +177,12 @@ def heads_content(page: PageStats, heading: Node, following: Node) -> bool:
 
 def labels_content(node: Node) -> bool:
     """Whether the reader marked it as a tab's label or an accordion's question."""
-    return "<label" in node.names
+    return TAB_LABEL in node.names
 
 
 def is_asked_for(node: Node) -> bool:
     """Whether the reader marked it as a page's own index, or a pop-up that the text opens."""
-    return "<index" in node.names or "<revealed" in node.names
+    return OWN_INDEX in node.names or POP_UP in node.names
 
 
 def _lowered_by_name(share: float, kinds: int) -> float:

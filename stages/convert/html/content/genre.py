@@ -5,7 +5,6 @@ from bisect import bisect_left
 from itertools import pairwise
 from typing import NamedTuple
 
-from webstages.stages.convert.html.about.structured_data import StructuredData
 from webstages.stages.convert.html.content.name_words import CLUTTER, POST, bits
 from webstages.stages.convert.html.content.page_stats import (
     SERIES_FROM,
@@ -14,6 +13,7 @@ from webstages.stages.convert.html.content.page_stats import (
     sibling_groups,
 )
 from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.structured_data import StructuredData
 
 _THREAD_TYPES = frozenset(("DiscussionForumPosting", "QAPage"))
 _PRODUCT_TYPES = frozenset(

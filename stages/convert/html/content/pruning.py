@@ -37,7 +37,7 @@ from webstages.stages.convert.html.content.page_stats import (
 )
 from webstages.stages.convert.html.content.rescue import rescued
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.tree import Node, text_of
+from webstages.stages.convert.html.read.tree import Node, new_block, text_of
 from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 _KEEP_FROM = 0.35
@@ -229,16 +229,15 @@ def _spare_series(
 def _edited(node: Node, edits: dict[Node, list[Node]]) -> Node:
     """A copy of a part, in which some children are replaced by any number of nodes."""
     children = [new for child in node.children for new in edits.get(child, (child,))]
-    return Node(
+    return new_block(
         node.tag,
         children,
-        node.value,
-        node.is_block,
         node.start,
         node.end,
-        node.links,
-        node.names,
-        node.is_leaf,
+        value=node.value,
+        links=node.links,
+        names=node.names,
+        is_leaf=node.is_leaf,
     )
 
 

@@ -9,7 +9,7 @@ from webstages.stages.convert.html.content.genre import Genre
 from webstages.stages.convert.html.content.name_words import POST, bits
 from webstages.stages.convert.html.content.page_stats import PageStats, count_between
 from webstages.stages.convert.html.content.phrases import last_character
-from webstages.stages.convert.html.read.tree import Node, leaves, text_of
+from webstages.stages.convert.html.read.tree import Node, leaves, new_block, text_of
 from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 _NAME_CHARS = 60
@@ -98,9 +98,7 @@ def _in_order(blocks: list[Node], names: list[Node]) -> list[Node]:
     for name in names:
         at = bisect_right(starts, name.start)
         if not at or blocks[at - 1].end <= name.start:
-            blocks.append(
-                name if name.is_block else Node("p", [name], None, True, name.start, name.end)
-            )
+            blocks.append(name if name.is_block else new_block("p", [name], name.start, name.end))
     return sorted(blocks, key=attrgetter("start"))
 
 

@@ -14,6 +14,8 @@ _MAX_VALUE_CHARS = 400
 _CHARS_A_LOOK = 500
 _NODES_FOR_TEXT = 60
 _NO_TEXT = frozenset(("script", "style", "svg", "template"))
+_NO_LINE = frozenset(("noscript", "script", "style", "svg"))
+_LINE_CHARS = 200
 _IDS = frozenset(("id",))
 
 
@@ -98,20 +100,35 @@ class BoundedDom:
 
     def text(self, element: Element, most: int = 200, nodes: int = _NODES_FOR_TEXT) -> str:
         """Its text on one line. Of a longer one, the start, with more than `most` characters."""
-        parts, size, left = [], 0, nodes
-        _, element_type, text_type, _, _ = self._engine
-        pending = [iter(element)]
-        while pending and left > 0 and size <= most:
-            left -= 1
-            node = next(pending[-1], None)
-            if node is None:
-                pending.pop()
-            elif type(node) is text_type:
-                parts.append(text := node.data)
-                size += len(text.strip())
-                left -= len(text) // _CHARS_A_LOOK
-            elif type(node) is element_type and node.tag not in _NO_TEXT:
-                pending.append(iter(node))
+        parts, left, is_cut = _first_texts(element, most, nodes, _NO_TEXT)
         self.spend(nodes - left)
         text = " ".join("".join(parts).split(maxsplit=most + 1)[: most + 1])[: most + 1]
-        return text.ljust(most + 1, "…") if pending and (text or left <= 0) else text
+        return text.ljust(most + 1, "…") if is_cut and (text or left <= 0) else text
+
+
+def short_text(element: Element, between: str = " ") -> str:
+    """An element's texts, joined by `between`, or "" if they are more than a line."""
+    parts, _, is_cut = _first_texts(element, 10 * _LINE_CHARS, _NODES_FOR_TEXT, _NO_LINE)
+    pieces = [] if is_cut else [" ".join(part.split()) for part in parts]
+    return between.join(filter(None, pieces)) if sum(map(len, pieces)) <= _LINE_CHARS else ""
+
+
+def _first_texts(
+    element: Element, most: int, steps: int, skipped: frozenset[str]
+) -> tuple[list[str], int, bool]:
+    """Its text nodes up to about `most` characters, the steps left, and whether more may follow."""
+    parts, size, element_type = [], 0, type(element)
+    pending = [iter(element)]
+    while pending and steps > 0 and size <= most:
+        steps -= 1
+        node = next(pending[-1], None)
+        if node is None:
+            pending.pop()
+        elif (kind := type(node)) is element_type:
+            if node.tag not in skipped:
+                pending.append(iter(node))
+        elif kind.__name__ == "Text":
+            parts.append(text := node.data)
+            size += len(text.strip())
+            steps -= len(text) // _CHARS_A_LOOK
+    return parts, steps, bool(pending)

@@ -9,7 +9,7 @@ from webstages.policies.budget import MAX_BLOCKS, MAX_MARKS, OverLimit
 from webstages.stages.convert.html.engines.element import Element, Engine
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
-from webstages.stages.convert.html.read.tree import SIGN, Node
+from webstages.stages.convert.html.read.tree import SIGN, Node, new_block
 from webstages.stages.convert.html.read.vocabulary import (
     BLOCK_TAGS,
     CELL_ROLES,
@@ -25,7 +25,7 @@ _MAX_CLASS_CHARS = 1000
 
 
 class Builder(ABC):
-    """Positions are counted in characters of visible text."""
+    """What the reader and the rules share. Positions are counted in characters of visible text."""
 
     def __init__(self, engine: Engine, root: Element, skip_navigation: bool) -> None:
         self.engine = engine
@@ -65,6 +65,7 @@ class Builder(ABC):
         self.navigation = 0
         """How many menus were passed over unread."""
         self.swallowed = 0
+        """How many menus were read after all, since they hold the page's content."""
         self.blocks = 0
         self.cells = 0
         self.marks = 0
@@ -80,6 +81,7 @@ class Builder(ABC):
         """Have a rule applied to an element that bears none of its marks."""
 
     def move(self, element: Element) -> None:
+        """Have the reader skip an element, since a rule reads it elsewhere."""
         self.moved.add(element)
         self.call_for("moved", element)
 
@@ -109,9 +111,10 @@ class Builder(ABC):
     def empty_block(self, tag: str) -> Node:
         self.blocks += 1
         self.check_blocks()  # Deep nesting makes two of these for each element.
-        return Node(tag, [], None, True, self.chars, self.chars)
+        return new_block(tag, [], self.chars, self.chars)
 
     def words(self, text: str) -> str:
+        """Count some text as read, and return it."""
         self.chars += len(text.strip())
         return text
 
@@ -120,9 +123,10 @@ class Builder(ABC):
         self.chars += len(text)
         self.blocks += 1
         content = Node(markup, [text]) if markup else text
-        return Node("p", [content], None, True, start, self.chars, 0, names)
+        return new_block("p", [content], start, self.chars, names=names)
 
     def sign(self, text: str) -> Node:
+        """A tick, a cross or a box, which does not count as text."""
         self.count_mark()
         return Node("verbatim", [f" {text} "], SIGN)
 
@@ -139,7 +143,7 @@ class Builder(ABC):
         if element.tag not in BLOCK_TAGS or element.tag in TABLE_PARTS:
             return node
         self.blocks += 1
-        return Node("p", [node], None, True, start, self.chars)
+        return new_block("p", [node], start, self.chars)
 
     def code_block(self, text: str, element: Element, out: list[Any]) -> None:
         if text.strip():
@@ -147,7 +151,7 @@ class Builder(ABC):
             self.chars += len(text)
             self.blocks += 1
             name = self._languages.of(element, self.open)
-            out.append(Node("pre", [text], name, True, start, self.chars))
+            out.append(new_block("pre", [text], start, self.chars, value=name))
 
 
 class Languages:

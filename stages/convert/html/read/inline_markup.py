@@ -55,18 +55,20 @@ def read_marked(page: Builder, element: Element, markup: str, names: str, out: l
             before = page.dom.beside(element, -1)
             part_words(page.dom, joined, joint, before[0] if before else None, element)
     elif content:
-        links = page.link_chars - links
-        out.append(Node(markup, content, href, False, start, page.chars, links, names))
+        out.append(node := Node(markup, content, href))
+        node.start, node.end = start, page.chars
+        node.links, node.names = page.link_chars - links, names
 
 
 def _level(page: Builder, script: str) -> str:
-    """An exponent may have an exponent, so only the deepest level bars another."""
+    """The name of the next free level of `sub` or `sup`, since an exponent may have one too."""
     levels = (f"{script}{depth}" for depth in range(_MAX_SCRIPT_DEPTH))
     return next((level for level in levels if level not in page.markup), script)
 
 
 def _continues(last: Node | str, markup: str, content: list[Any]) -> bool:
-    """Editors split one bold word into several elements. Two struck prices are two."""
+    """Whether this markup joins the last, since editors split one bold word into several
+    elements. Two numbers, such as struck prices, get a space between them."""
     if type(last) is not Node or last.tag != markup:
         return False
     left, right = edge(last, -1), edge(content[0], 0) if content else ""
@@ -89,7 +91,8 @@ def _icon_link_name(page: Builder, link: Element, href: str) -> list[str]:
 
 
 def _is_machinery(page: Builder, link: Element, href: str) -> bool:
-    """Such as a button for sharing, or the picture of a card, whose heading has the same link."""
+    """Whether a link without text is only a control: a button for sharing, or the picture of a
+    card, whose heading has the same link."""
     around = f"{link.attr('class')} {page.dom.names(page.open[-1] if page.open else None)}"
     return (
         "#" in href
@@ -130,7 +133,8 @@ def mark_up(page: Builder, visit: Visit, markup: str) -> None:
             if out and _continues(out[-1], markup, content):
                 out[-1].children += content
             else:
-                out.append(Node(markup, content, None, False, start, page.chars))
+                out.append(node := Node(markup, content))
+                node.start, node.end = start, page.chars
         elif markup == "del":
             out[joint:] = as_blocks(out[joint:], start, page.chars)
             push_markup_inside(out[joint:], markup)

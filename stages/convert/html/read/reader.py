@@ -16,7 +16,7 @@ from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import read_marked
 from webstages.stages.convert.html.read.rules import SKIPPED, RuleSet, Visit
 from webstages.stages.convert.html.read.tables import finish_table, spans_of
-from webstages.stages.convert.html.read.tree import Node, as_blocks, is_sign
+from webstages.stages.convert.html.read.tree import POP_UP, Node, as_blocks, is_sign, new_block
 from webstages.stages.convert.html.read.vocabulary import BLOCK_TAGS, INLINE_TAGS, SURROUNDED_TAGS
 from webstages.stages.convert.html.read.word_spacing import part_words
 
@@ -65,13 +65,14 @@ class Reader(Builder):
         self._read_pop_ups(content)
         self.check_blocks()
         blocks = as_blocks(content, 0, self.chars)
-        return Node("div", blocks, None, True, 0, self.chars, self.link_chars, "", False)
+        return new_block("div", blocks, 0, self.chars, links=self.link_chars, is_leaf=False)
 
     def call_for(self, rule: str, element: Element) -> None:
         self._called[element] = self._called.get(element, 0) | self._rules.by_name[rule]
 
     def read_into(self, nodes: Iterable[Any], out: list[Any], at_edge: bool = False) -> int:  # noqa: C901
-        """Returns how many blocks it added. White space at a block's edge is not added."""
+        """Read nodes into `out`, and return how many blocks that added. `at_edge` says that a
+        block has just begun or ended, where white space is not added."""
         element_type, text_type, by_tag, by_class, called = self._at_hand
         previous, blocks = None, 0
         for child in nodes:
@@ -180,7 +181,7 @@ class Reader(Builder):
         return len(self.open) < _MAX_DEPTH and BLOCK_TAGS[tag] != "div"
 
     def _block(self, element: Element, source_tag: str, names: str, out: list[Any]) -> Node | None:
-        """None if it shows no text. A tick or a box in it then goes to `out`."""
+        """Read a block. If it shows no text the result is None, and its ticks go to `out`."""
         tag = BLOCK_TAGS[source_tag]
         start, links, blocks, images = self.chars, self.link_chars, self.blocks, len(self.images)
         content: list[Any] = []
@@ -209,7 +210,8 @@ class Reader(Builder):
                 only: Node = content[0]
                 only.names = f"{names} <div {only.names}"
                 return only
-        node = Node(tag, content, None, True, start, end, self.link_chars - links, names, is_leaf)
+        links = self.link_chars - links
+        node = new_block(tag, content, start, end, links=links, names=names, is_leaf=is_leaf)
         if tag in _WITH_VALUE:
             if tag == "li":
                 node.value = self.numbers.get(element)
@@ -246,7 +248,9 @@ class Reader(Builder):
                 links = self.link_chars - links
                 _unname(blocks)
                 out.append(
-                    Node("div", blocks, None, True, start, self.chars, links, "<revealed", False)
+                    new_block(
+                        "div", blocks, start, self.chars, links=links, names=POP_UP, is_leaf=False
+                    )
                 )
 
 

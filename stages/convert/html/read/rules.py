@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.vocabulary import HEADINGS as HEADINGS
 from webstages.stages.convert.html.read.vocabulary import SKIPPED_TAGS
 
 SKIPPED = -1

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
 from webstages.stages.convert.html.engines.element import Element
-from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.read.tree import LAYOUT, Node
 from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 _CELLS = ("td", "th")
@@ -20,7 +20,7 @@ _NO_SPAN = (None, None, None)
 
 
 def finish_table(table: Node, element: Element) -> None:
-    """A data table's `value` says whether its first row is a header. Any other becomes a div."""
+    """Make a layout table a div. A data table's `value` says whether it has a header row."""
     if element.tag != "table" and not table.is_leaf:
         table.children = _unboxed(table.children, ("tr",))
         for row in table.children:
@@ -37,21 +37,21 @@ def finish_table(table: Node, element: Element) -> None:
         table.value = has_head or all(_is_header(cell) for cell in first)
         return
     table.tag = "div"
-    table.names += " <layout"
+    table.names += f" {LAYOUT}"
 
 
 def spans_of(cell: Element) -> tuple[str | None, str | None, str | None]:
-    """Across and down, and then the column that it says it is in."""
+    """A cell's column span, row span and stated column, as written."""
     attr = cell.attr
     across, down = attr("colspan") or attr("aria-colspan"), attr("rowspan") or attr("aria-rowspan")
     return across, down, attr("aria-colindex")
 
 
 def _unboxed(blocks: list[Node], wanted: tuple[str, ...]) -> list[Node]:
-    """A table that is made of roles may have boxes around its rows, or around cells."""
+    """The rows or cells, out of the boxes that a table made of roles may have around them."""
     found: list[Node] = []
     for block in blocks:
-        is_box = block.tag in ("div", "ul") and not block.is_leaf and "<layout" not in block.names
+        is_box = block.tag in ("div", "ul") and not block.is_leaf and LAYOUT not in block.names
         inner = _unboxed(block.children, wanted) if is_box else []
         found += inner if any(part.tag in wanted for part in inner) else [block]
     return found
@@ -62,7 +62,7 @@ def _is_small(rows: list[Node]) -> bool:
 
 
 def _is_regular(rows: list[Node]) -> bool:
-    """Short cells in even rows are data, whatever they are marked up with."""
+    """Whether the rows are even and their cells short, which is data whatever the markup."""
     cells = [cell for row in rows for cell in row.children]
     return (
         len(rows) > 1
@@ -104,15 +104,14 @@ def _is_prose(cell: Node) -> bool:
 
 def _is_page(node: Node, depth: int) -> bool:
     return not node.is_leaf and any(
-        child.tag in _PAGE_PARTS
-        or "<layout" in child.names
-        or (depth and _is_page(child, depth - 1))
+        child.tag in _PAGE_PARTS or LAYOUT in child.names or (depth and _is_page(child, depth - 1))
         for child in node.children
     )
 
 
 def grid(rows: list[Node], cell_text: Callable[[Node], str], budget: Budget) -> list[list[str]]:
-    """A value that spans cells stands in each of them, so that any row can be read alone."""
+    """The rows' texts by column. A value stands in each cell that it spans, so that any row can be
+    read alone."""
     lines: list[list[str]] = []
     started: set[int] = set()
     from_above: dict[int, tuple[str, int]] = {}

@@ -5,10 +5,20 @@ from typing import Any
 
 from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
+# Words that the reader adds to a block's `names`. No class in practice starts with `<`.
+LAYOUT = "<layout"  # A table that only arranges the page.
+TAB_LABEL = "<label"
+OWN_INDEX = "<index"  # A `nav` that lists the page's own subpages.
+POP_UP = "<revealed"
+
 
 class Node:
-    """`start` and `end` count the page's text before it and through it; `links` the part of its
-    own text that is in links. `names` holds the classes, ids and roles that it came with."""
+    """A piece of inline markup, or a block as `new_block` makes one.
+
+    `start` and `end` count the page's text before it and through it, and `links` the part of its
+    own text that is in links. `names` is what main content judges it by: its classes and id, its
+    tag and role after a `<`, and the words above. A leaf holds no blocks.
+    """
 
     __slots__ = (
         "children",
@@ -22,27 +32,31 @@ class Node:
         "value",
     )
 
-    def __init__(
-        self,
-        tag: str,
-        children: list[Any],
-        value: Any = None,
-        is_block: bool = False,
-        start: int = 0,
-        end: int = 0,
-        links: int = 0,
-        names: str = "",
-        is_leaf: bool = True,
-    ) -> None:
+    def __init__(self, tag: str, children: list[Any], value: Any = None) -> None:
         self.tag = tag
         self.children = children
         self.value = value
-        self.is_block = is_block
-        self.start = start
-        self.end = end
-        self.links = links
-        self.names = names
-        self.is_leaf = is_leaf
+        self.start = self.end = self.links = 0
+        self.names = ""
+        self.is_block = False
+        self.is_leaf = True
+
+
+def new_block(
+    tag: str,
+    children: list[Any],
+    start: int,
+    end: int,
+    *,
+    value: Any = None,
+    links: int = 0,
+    names: str = "",
+    is_leaf: bool = True,
+) -> Node:
+    node = Node(tag, children, value)
+    node.start, node.end, node.links = start, end, links
+    node.names, node.is_block, node.is_leaf = names, True, is_leaf
+    return node
 
 
 SIGN = object()
@@ -119,7 +133,7 @@ def _lead_with_signs(run: list[Any], block: Node) -> bool:
 
 def _run_block(run: list[Any], start: int, end: int) -> Node:
     links = sum(item.links for item in run if type(item) is Node)
-    return Node("p", run, None, True, start, end, links)
+    return new_block("p", run, start, end, links=links)
 
 
 def push_link_inside(blocks: list[Node], href: str) -> None:

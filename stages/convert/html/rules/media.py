@@ -92,7 +92,9 @@ def _embedded(page: Builder, visit: Visit) -> bool:
         block.children = [Node("a", [name], source)]
         visit.out.append(block)
     else:
-        visit.out += " ", Node("a", [name], source, False, page.chars, page.chars), " "
+        link = Node("a", [name], source)
+        link.start = link.end = page.chars
+        visit.out += " ", link, " "
     return True
 
 

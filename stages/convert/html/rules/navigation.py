@@ -1,4 +1,4 @@
-"""Most of a page's elements are menus, so not reading them saves much of the time."""
+"""Menus are skipped unread. They are most of a page's elements, so that saves much time."""
 
 import re
 from itertools import islice
@@ -8,6 +8,7 @@ from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import hold
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
+from webstages.stages.convert.html.read.tree import OWN_INDEX
 
 _OUTER_DEPTH = 4
 _MAX_SWALLOWED = 8  # Searching nested ones without end would take quadratic time.
@@ -22,7 +23,7 @@ def _menu(page: Builder, visit: Visit) -> bool:
     if visit.tag == "a" or not page.skip_navigation:
         return False
     if _is_index(page, visit):
-        visit.tag, visit.names = "div", "<index"
+        visit.tag, visit.names = "div", OWN_INDEX
         return False
     return _skip(page, visit.element)
 
@@ -38,7 +39,7 @@ def _skip(page: Builder, element: Element) -> bool:
 
 
 def _is_index(page: Builder, visit: Visit) -> bool:
-    """The page's own list of pages: in its text, and under a heading or with descriptions."""
+    """Whether a menu is the page's own index: in its text, under a heading or with descriptions."""
     dom, element = page.dom, visit.element
     if not page.has_title or not page.open or element.attr("role") not in (None, "navigation"):
         return False
@@ -61,7 +62,7 @@ def _is_index(page: Builder, visit: Visit) -> bool:
 
 
 def _page_edge(page: Builder, visit: Visit) -> bool:
-    """A header or footer with a menu is the site's own, unless a post or section holds it."""
+    """Skip a header or footer with a menu, as the site's own, unless a post or section holds it."""
     if len(page.open) > _OUTER_DEPTH or any(e.tag in vocabulary.SECTION_TAGS for e in page.open):
         return False
     element = visit.element
@@ -69,7 +70,7 @@ def _page_edge(page: Builder, visit: Visit) -> bool:
 
 
 def _link_box(page: Builder, visit: Visit) -> bool:
-    """One that is named as a menu or a footer, outside the text, and holds little but links."""
+    """Skip a box outside the text that is named as a menu or footer, and is mostly links."""
     element = visit.element
     if not page.skip_navigation or visit.tag not in _BOX_TAGS:
         return False

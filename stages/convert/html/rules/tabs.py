@@ -9,6 +9,7 @@ from webstages.stages.convert.html.read.accessible_names import label_of
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
+from webstages.stages.convert.html.read.tree import TAB_LABEL
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
 from webstages.stages.convert.html.rules.controls import targets_of
 
@@ -26,7 +27,7 @@ _STRIP = hint(
 
 
 def _strip(page: Builder, visit: Visit) -> bool:
-    """Met at the row of labels, at a menu around it, or at its first label."""
+    """Move tabs' labels to their panels. The element is their row, a menu around it, or a label."""
     dom, element = page.dom, visit.element
     if visit.tag == "ul" and not _may_be_strip(dom, element):
         return False
@@ -76,7 +77,7 @@ def pair_tabs(page: Builder, strip: Element) -> bool:
 
 
 def _are_alike(items: list[Element]) -> bool:
-    """A row may also hold a marker or an arrow, but its labels are of one kind."""
+    """Whether some of a row's items have one tag, as labels do. It may also hold an arrow."""
     tags = [item.tag for item in items]
     return 2 <= len(tags) <= _MAX_TABS and len(set(tags)) < len(tags)
 
@@ -123,7 +124,7 @@ def _named_panels(dom: BoundedDom, strip: Element, tabs: list[Element]) -> list[
 
 
 def _panels_after(dom: BoundedDom, strip: Element, tabs: list[Element]) -> list[Element | None]:
-    """As many panels as labels follow the row, perhaps in a box. Or only the chosen one does."""
+    """The panels that follow the row, perhaps in a box: one for each label, or the chosen one."""
     row: Element | None = strip
     for _ in range(3):
         if row is None:
@@ -170,7 +171,7 @@ def _is_panel(dom: BoundedDom, box: Element, by_name: bool = True, by_hiding: bo
 
 def _panel(page: Builder, visit: Visit) -> bool:
     out, joint = visit.out, len(visit.out)
-    label = page.paragraph(page.labels[visit.element], "<label", "strong")
+    label = page.paragraph(page.labels[visit.element], TAB_LABEL, "strong")
     out.append(label)
 
     def drop_if_alone() -> None:

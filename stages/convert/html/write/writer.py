@@ -9,9 +9,9 @@ from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
 from webstages.policies.text import printable, without_hidden_text
 from webstages.stages.convert.html.engines.element import Engine
-from webstages.stages.convert.html.read.rules import HEADINGS
 from webstages.stages.convert.html.read.tables import grid
-from webstages.stages.convert.html.read.tree import Inline, Node, leaves
+from webstages.stages.convert.html.read.tree import Inline, Node, leaves, new_block
+from webstages.stages.convert.html.read.vocabulary import HEADINGS
 from webstages.stages.markdown.targets import Links
 from webstages.stages.markdown.write import (
     LINE_BREAK,
@@ -178,9 +178,7 @@ class Writer:
         if item.is_leaf or (item.children and item.children[0].tag == "p"):
             self._nested([item], f"- {marker}", "  ")
         else:
-            self._nested(
-                [Node("p", [marker], None, True, item.start, item.start), item], "- ", "  "
-            )
+            self._nested([new_block("p", [marker], item.start, item.start), item], "- ", "  ")
         return "  "
 
     def _definitions(self, node: Node) -> None:
@@ -197,7 +195,7 @@ class Writer:
                     self._nested(entry, "- ", "  ")
                     entry = []
                 if part.tag == "dt" and part.is_leaf:  # A copy, since further terms may join it.
-                    part = Node("dt", list(part.children), is_block=True, end=part.end)
+                    part = new_block("dt", list(part.children), 0, part.end)
                 entry.append(part)
         self._nested(entry, "- ", "  ")
 
