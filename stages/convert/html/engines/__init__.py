@@ -14,7 +14,7 @@ CONVERTERS = tuple(_MODULES)
 
 
 def load_engine(converter: str) -> Engine:
-    """Where the C parser is not installed, since the platform has no wheel, html5lib stands in."""
+    """The engine of this name, or html5lib where the platform has no wheel of the C parser."""
     try:
         engine: Engine = import_module(f"{__name__}.{_MODULES[converter]}").ENGINE
     except ImportError:

@@ -62,7 +62,7 @@ Selectors = tuple[tuple[Step, ...], ...]
 
 
 def parse_selectors(text: str) -> Selectors:
-    """Raises `ValueError`, which says what is wrong."""
+    """Parse a list of selectors, or raise a `ValueError` that says what is wrong."""
     if len(text) > MAX_SELECTOR_CHARS:
         raise ValueError(f"it is longer than {MAX_SELECTOR_CHARS:,} characters")
     parser = _Parser(text)
@@ -167,7 +167,8 @@ def _unescaped(text: str) -> str:
 
 
 class Matcher:
-    """Elements are known by their number in `elements`, in which a parent precedes its children."""
+    """Finds what selectors match in one page. An element is known by its place in `elements`, where
+    a parent precedes its children."""
 
     def __init__(self, engine: Engine, root: Element) -> None:
         self.elements = [root]

@@ -44,7 +44,7 @@ class Engine(NamedTuple):
     """The descendants that have any of some attributes."""
 
     def child_elements(self, element: Element) -> list[Element]:
-        """Those of a template too, which one engine holds in a fragment."""
+        """An element's child elements, and a template's, which one engine holds in a fragment."""
         children = [child for child in element if type(child) is self.element_type]
         if element.tag == "template" and not children:
             parts = (part for part in element if not hasattr(part, "data"))

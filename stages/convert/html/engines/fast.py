@@ -57,7 +57,7 @@ def _within_limit(root: turbohtml.Element) -> turbohtml.Element:
 
 
 def _with_modest_copies(root: turbohtml.Element) -> turbohtml.Element:
-    """Each copy of a reopened tag has all its attributes. A sample tells what they come to."""
+    """Refuse a page whose reopened tags copy too many attributes, as a sample of them shows."""
     chars = 0
     sample = islice(root.iter_elements(_REOPENED), 0, None, _SAMPLE_STEP)
     for sampled, element in enumerate(sample):

@@ -137,8 +137,8 @@ def _over(limit: str) -> OverLimit:
 
 
 class _BoundedParser:
-    """html5lib has no limits of its own, and several inputs take it quadratic time. It is checked
-    whenever it adds to the tree, meets an error or reads more input."""
+    """html5lib with limits, since several inputs take it quadratic time. They are checked whenever
+    it adds to the tree, meets an error or reads more input."""
 
     def __init__(self, body: bytes) -> None:
         self._parser = html5lib.HTMLParser(namespaceHTMLElements=False)

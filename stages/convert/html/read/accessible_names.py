@@ -37,7 +37,7 @@ def label_of(dom: BoundedDom, element: Element) -> str:
 
 
 def short(name: str | None) -> str:
-    """A name stands in for a picture. A long one is text that no visitor sees."""
+    """A name on one line, or "" if it is long: that would be text which no visitor sees."""
     return " ".join(name.split()) if name and len(name) <= MAX_NAME_CHARS else ""
 
 
@@ -98,7 +98,8 @@ def sign_named(name: str) -> str:
 
 
 def _last(words: list[str]) -> list[str]:
-    """`feature-no` and `not-included` are crosses, but `no-wrap` is not."""
+    """The words of a class that decide: `feature-no` and `not-included` are crosses, `no-wrap` is
+    not."""
     return words[-2:] if words[-1] in _TICKS else words[-1:]
 
 

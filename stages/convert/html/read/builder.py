@@ -159,7 +159,8 @@ class Languages:
         self._of_wrapper: dict[Element, str | None] = {}
 
     def of(self, block: Element, around: list[Element]) -> str:
-        """From the `code` inside, the block itself, or the nearest wrapper that names one."""
+        """A block's language, from its `code`, from itself, or from the nearest wrapper with
+        one."""
         code = next(block.iter_elements(("code",)), None)
         name = (code and _named(code, is_own=True)) or _named(block, is_own=True)
         for wrapper in () if name else reversed(around[-_WRAPPERS_ASKED:]):

@@ -223,7 +223,8 @@ class Reader(Builder):
         return node
 
     def _name_empty(self, element: Element, content: list[Any]) -> bool:
-        """Where a cell shows no text, its name stands in, or else its ticks and boxes."""
+        """Fill a cell that shows no text with its name, or else its ticks. False if it has
+        neither."""
         if not len(element) and not element.attrs:
             return False
         signs = list(filter(is_sign, content))

@@ -46,8 +46,9 @@ def hint(stems: str, pattern: str = "") -> Hint:
 
 
 class Rule(NamedTuple):
-    """`apply` returns True if it has settled the element, and False to let the reading go on. It
-    is called for elements that have any one of the marks below, and costs the others nothing."""
+    """A named function, which returns True if it has read the element and False to let the reading
+    go on. It is called for elements with any one of the marks below, and costs the others
+    nothing."""
 
     name: str
     apply: Callable[[Builder, Visit], bool]

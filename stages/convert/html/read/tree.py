@@ -120,7 +120,8 @@ def _is_one_box(run: list[Any]) -> bool:
 
 
 def _lead_with_signs(run: list[Any], block: Node) -> bool:
-    """A tick or a box that stands before a block belongs to that block's first line."""
+    """Move a run of ticks or boxes into the next block's first line, and say whether that was
+    done."""
     if not all(is_sign(item) or item == " " for item in run):
         return False
     while not block.is_leaf and block.children and block.tag in ("div", "p"):
@@ -137,7 +138,7 @@ def _run_block(run: list[Any], start: int, end: int) -> Node:
 
 
 def push_link_inside(blocks: list[Node], href: str) -> None:
-    """Markdown has no link around blocks. A card's link goes to its heading or its first text."""
+    """Put a card's link on its heading or first text, since Markdown has no link around blocks."""
     texts = [leaf for block in blocks for leaf in leaves(block) if leaf.tag != "pre"]
     headings = [leaf for leaf in texts if leaf.tag in HEADINGS]
     for leaf in (headings or [leaf for leaf in texts if leaf.end > leaf.start] or texts)[:1]:

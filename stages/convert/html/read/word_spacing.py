@@ -36,7 +36,8 @@ def edge(item: Node | str, side: int) -> str:
 def part_words(
     dom: BoundedDom, out: list[Any], joint: int, first: Element | None, second: Element | None
 ) -> None:
-    """`first` and `second` are the elements that the two sides came from, unless bare text."""
+    """Insert a space at `out[joint]` if the page shows the two sides apart. `first` and `second`
+    are the elements that they came from, or None for bare text."""
     before, after = out[joint - 1], out[joint]
     left = before if type(before) is str else edge(before, -1)
     if not left or left[-1].isspace() or getattr(before, "tag", "") in ("sub", "sup"):
@@ -58,7 +59,7 @@ def part_words(
 
 
 def _are_two(second: Element, pair: str, before: Any, after: Any) -> bool:
-    """Style sheets often set neighbouring spans apart, as in `<span>$19</span><span>99</span>`."""
+    """Whether neighbours are probably styled apart, like `<span>$19</span><span>99</span>`."""
     if getattr(before, "tag", "") == getattr(after, "tag", "") == "a" and pair.isalnum():
         return True
     is_named = second.tag != "span" or second.attr("class") or second.attr("id")
@@ -80,7 +81,8 @@ def _between_digits(dom: BoundedDom, second: Element, right: str) -> str:
 def _is_apart(
     dom: BoundedDom, first: Element | None, second: Element | None, is_whole: bool
 ) -> bool:
-    """Single letters in boxes of their own are an animated word, or a drop capital."""
+    """Whether classes or styles put a gap between two words. Single letters in boxes of their own
+    get none: they are an animated word, or a drop capital."""
     for element, side in ((first, 1), (second, -1)):
         if element and is_whole:
             marks = _marks(dom, element)

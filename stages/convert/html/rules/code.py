@@ -40,7 +40,7 @@ def _inline_code(page: Builder, visit: Visit) -> bool:
 
 
 def _are_two(left: str, right: str) -> bool:
-    """Highlighters split one expression at its signs, and not within a word."""
+    """Whether touching code spans are two. Highlighters split at signs, and not within a word."""
     pair = left[-1:] + right[:1]
     return len(pair) == 2 and pair.isalnum() and (pair.isdigit() or len(left) + len(right) > 2)
 
@@ -96,7 +96,7 @@ def _rows(page: Builder, table: Element, most: int) -> list[Element]:
 
 
 def _is_numbered(page: Builder, cells: list[Element]) -> bool:
-    """Several columns of numbers are those of a change: before it and after."""
+    """Whether all cells but the last hold only numbers. A diff has two such columns."""
     if not 2 <= len(cells) <= _MAX_CELLS or cells[-1].tag != "td":
         return False
     return all(has_only_numbers(page, cell) for cell in cells[:-1])
@@ -122,7 +122,7 @@ def _is_code(page: Builder, table: Element, lines: list[list[Element]]) -> bool:
 
 
 def _line(page: Builder, cell: Element) -> str:
-    """White space around the elements of a cell is the HTML's layout."""
+    """A cell's line of code, without the white space that only lays out the HTML."""
     return code_text(page, [cell], is_box=True).replace("\xa0", " ").strip("\n")
 
 

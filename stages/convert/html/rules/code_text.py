@@ -38,7 +38,8 @@ _TELLING_CLASSES = vocabulary.HIDING_CLASSES | vocabulary.GUTTER_CLASSES | vocab
 
 
 def code_text(page: Builder, nodes: Iterable[Any], is_box: bool = False) -> str:
-    """A box is code made of rows or divs. Between those, white space is only the HTML's layout."""
+    """The code in some nodes. In a box, made of rows or divs, white space between those is
+    dropped."""
     parts: list[str] = []
     _collect(page, nodes, parts, is_box)
     if len(parts) == 1:
@@ -188,7 +189,7 @@ def is_code_box(page: Builder, element: Element) -> bool:
 
 
 def _first_lines(page: Builder, element: Element) -> Iterable[Element]:
-    """Breadth first, since a long gutter may stand before the code."""
+    """The first descendants, breadth first, since a long gutter may stand before the code."""
     found = page.dom.children(element, _LINES_SEARCHED)
     for line in found:
         yield line

@@ -174,7 +174,7 @@ def _targets_in_page(page: Builder) -> set[str]:
 
 
 def _has_control(dom: BoundedDom, element: Element, name: str, names: str) -> bool:
-    """A control just before or after it opens it, unless that control names something else."""
+    """Whether a control just before or after the element opens it, and not something else."""
     is_rest = _REST.search(names) is not None
     after = dom.beside(element, 1)
     if not after and (parent := dom.parent(element)):

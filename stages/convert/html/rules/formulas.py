@@ -56,7 +56,7 @@ def _formula(page: Builder, visit: Visit) -> bool:
 
 
 def _from_source(page: Builder, visit: Visit, classes: list[str]) -> str:
-    """From an attribute, of the wrapper or of the drawing in it."""
+    """A formula's TeX from an attribute of its wrapper or drawing, or ""."""
     element = visit.element
     is_typeset = visit.tag == "mjx-container" or any(
         "math" in name or "tex" in name for name in classes

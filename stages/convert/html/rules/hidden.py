@@ -55,7 +55,7 @@ def _hidden(page: Builder, visit: Visit) -> bool:
 
 
 def _keep_place(page: Builder, visit: Visit, is_named: bool) -> bool:
-    """Else the cells after it would land under the wrong heading."""
+    """Add a hidden cell without its content, so that later cells stay under their headings."""
     name = short(page.dom.text(visit.element)) if is_named else ""
     cell = page.paragraph(name)
     cell.tag, cell.value = visit.tag, spans_of(visit.element)
@@ -65,7 +65,7 @@ def _keep_place(page: Builder, visit: Visit, is_named: bool) -> bool:
 
 
 def _is_veil(page: Builder, element: Element) -> bool:
-    """Some sites hide the whole page, title and all, until their script has started."""
+    """Whether it is the whole page, which some sites hide until their script has started."""
     if page.has_title or not contains(element, "h1", "main"):
         return False
     page.has_title = len(element.text) > _WHOLE_PAGE_CHARS  # A page is unveiled once.
@@ -81,7 +81,7 @@ def _script(page: Builder, visit: Visit) -> bool:
 
 
 def _noscript(page: Builder, visit: Visit) -> bool:
-    """A long one is the page itself, as on Discourse forums."""
+    """Skip a plea for JavaScript. A long `noscript` is the page itself, as on Discourse forums."""
     text = page.dom.text(visit.element, _SHORT_NOSCRIPT_CHARS)
     return not text or (len(text) < _SHORT_NOSCRIPT_CHARS and "javascript" in text.lower())
 

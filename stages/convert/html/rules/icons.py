@@ -56,7 +56,7 @@ def _drawing(page: Builder, visit: Visit) -> bool:
 
 
 def _read_words(page: Builder, group: Element, out: list[Any]) -> None:
-    """Each label of a chart has a line of its own."""
+    """Read the text of an SVG, with each label on a line of its own."""
     for part in page.engine.child_elements(group):
         page.dom.spend(2)
         if _is_undrawn(part):
@@ -122,7 +122,7 @@ def _icon(page: Builder, visit: Visit) -> bool:
 
 
 def _has_parts(page: Builder, element: Element) -> bool:
-    """Parts that speak for themselves."""
+    """Whether it has children that are read in their own right."""
     if element.attr("role") == "img":
         return any(part.tag == "img" for part in page.dom.within(element, 6))
     return bool(page.dom.children(element, 1))
@@ -145,7 +145,7 @@ def _name(page: Builder, visit: Visit, ligature: str = "") -> None:
 
 
 def _is_statement(page: Builder, visit: Visit, sign: str) -> bool:
-    """The same cross closes a banner, and each box of a form has a tick, shown when it is on."""
+    """Whether a tick or cross says something, and is no close button or part of a form's box."""
     dom = page.dom
     parent = dom.parent(visit.element) or visit.element
     if parent.tag == "label" or any(one.tag == "input" for one in dom.children(parent, 3)):
@@ -196,13 +196,13 @@ def _stated(dom: BoundedDom, element: Element) -> str:
 
 
 def _is_wrapper(dom: BoundedDom, element: Element) -> bool:
-    """What it holds may state the scale too."""
+    """Whether its only child has a label, which may state the scale too."""
     inner = dom.children(element, 2)
     return len(inner) == 1 and bool(label_of(dom, inner[0]) or inner[0].attr("title"))
 
 
 def _has_like(dom: BoundedDom, element: Element) -> bool:
-    """Then `star-3` is the third star, and not three stars."""
+    """Whether a sibling has such a class too. Then `star-3` is the third star, not three stars."""
     beside = (*dom.beside(element, -1), *dom.beside(element, 1))
     return any(_CLASSED.search(dom.value(other, "class")) for other in beside)
 

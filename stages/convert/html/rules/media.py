@@ -25,7 +25,7 @@ _LARGE = re.compile(r"[3-9][0-9]{2}|[0-9]{4}")
 
 
 def _image(page: Builder, visit: Visit) -> bool:
-    """An image without a description tells a reader of text nothing, unless it is a figure."""
+    """Add an image. One without a description tells a reader nothing, so it must be a figure."""
     element = visit.element
     description = (element.attr("alt") or "").strip()
     if not description:

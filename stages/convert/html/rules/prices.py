@@ -48,7 +48,7 @@ def _has_own_mark(dom: BoundedDom, element: Element) -> bool:
 
 
 def _fraction(page: Builder, visit: Visit) -> bool:
-    """`1<sup>1</sup>/<sub>2</sub>` is no power."""
+    """Read `1<sup>1</sup>/<sub>2</sub>` as a fraction, and not as a power."""
     dom, element = page.dom, visit.element
     if dom.text_beside(element, 1).strip() not in ("/", "⁄"):
         return False
@@ -61,7 +61,7 @@ def _fraction(page: Builder, visit: Visit) -> bool:
 
 
 def _cents(page: Builder, visit: Visit) -> bool:
-    """In a price, `$24<sup>95</sup>` is no power either."""
+    """Read `$24<sup>95</sup>` in a price as cents, and not as a power."""
     dom, element = page.dom, visit.element
     box = dom.parent(element)
     if box is None or "price" not in f"{visit.names[:200].lower()} {dom.names(box)}":

@@ -47,12 +47,13 @@ def _responsive_copy(page: Builder, visit: Visit) -> bool:
 
 
 def _is_plain(classes: str, own: str) -> bool:
-    """`bg-dark` is a colour, so only a class about showing can make a copy of any sibling."""
+    """Whether a sibling with no class about showing may be the original. Not for `bg-dark`, a
+    colour."""
     return "-dark" not in own and _OTHER.pattern.search(classes) is None
 
 
 def _says_no_more(text: str, shown: str) -> bool:
-    """A narrow screen gets the same words, shortened, or as cards in place of a table."""
+    """Whether a text has the words of the shown one, perhaps shortened or in another order."""
     words, whole = re.findall(r"[^\W\d]++|\d++", text.lower()), shown.lower()
     if not all(word in whole for word in words[:-1] if word.isdigit()):
         return False

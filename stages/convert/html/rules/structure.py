@@ -82,7 +82,8 @@ def _role(page: Builder, visit: Visit) -> bool:
 
 
 def _table_style(page: Builder, visit: Visit) -> bool:
-    """A lone `display: table` centres or clears, and `finish_table` makes it a div again."""
+    """Read `display: table` and its parts as a table. `finish_table` undoes one that only
+    centres."""
     display = _DISPLAY.pattern.search((visit.element.attr("style") or "").lower())
     if display and visit.tag in ("div", "span"):
         visit.tag = _DISPLAYED.get(display[1], "tbody")
@@ -119,7 +120,7 @@ def _items(page: Builder, element: Element) -> list[Element]:
 
 
 def _kind(element: Element) -> str:
-    """As the `type` attribute has it, and empty for plain numbers."""
+    """A list's kind of numbering, as the `type` attribute spells it, or "" for plain numbers."""
     named = _LIST_STYLE.pattern.search((element.attr("style") or "").lower()) or _CLASSED.search(
         element.attr("class") or ""
     )
@@ -166,14 +167,14 @@ def _is_accepted(element: Element) -> bool:
 
 
 def _is_only_one(page: Builder) -> bool:
-    """On a page of questions and answers, each answer is marked as accepted."""
+    """Whether the page has one accepted answer. An FAQ marks each of its answers so."""
     if page.accepted_answers is None:
         page.accepted_answers = sum(map(_is_accepted, page.engine.having(page.root, _ITEMPROP)))
     return page.accepted_answers == 1
 
 
 def _mark(answer: list[Node]) -> None:
-    """The mark goes into the answer's own text, so that the two stay together."""
+    """Put "Accepted answer" into the answer's own text, so that the two stay together."""
     texts = [leaf for part in answer if part.is_block for leaf in leaves(part) if leaf.tag != "pre"]
     prose = (leaf for leaf in texts if _own_chars(leaf) >= _PROSE_CHARS)
     first = next(prose, None) or max(texts, key=_own_chars, default=None)

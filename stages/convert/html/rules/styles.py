@@ -34,7 +34,7 @@ def _break(page: Builder, visit: Visit) -> bool:
 
 
 def _set_apart(page: Builder, visit: Visit) -> bool:
-    """An inline element that is shown as a block has a line of its own."""
+    """Give a line of its own to an inline element that is shown as a block."""
     out = visit.out
     if visit.tag in vocabulary.BLOCK_TAGS or visit.tag in ("br", "hr", "img", "svg", "tbody"):
         return False
@@ -54,7 +54,7 @@ def _set_apart(page: Builder, visit: Visit) -> bool:
 
 
 def _side_note(page: Builder, visit: Visit) -> bool:
-    """A note inside a sentence stands in brackets."""
+    """Put brackets around a note that stands inside a sentence."""
     if visit.tag not in ("small", "span") or "note" in page.markup or page.is_in_control():
         return False
     if all(item == " " for item in visit.out[-8:]):
