@@ -203,6 +203,3 @@ def entries(value: object) -> list[object]:
     if isinstance(value, str):
         return [entry for entry in value.split(",") if entry.strip()]
     return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
-
-
-FetchOptions = Any

@@ -12,10 +12,11 @@ from webstages.policies import Code, Outcome, Problem, Steps, Url, check_size, n
 from webstages.policies.problem import Returned, narrowed
 from webstages.settings import Settings
 from webstages.stages import fetch_pipeline
-from webstages.stages.convert.body import ConvertOptions, body_of
+from webstages.stages.convert.body import body_of
 from webstages.stages.convert.default import default_formats
 from webstages.stages.convert.html.engines import CONVERTERS
 from webstages.stages.convert.html.selectors import selector_fault
+from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import Reply, Response
 from webstages.stages.page import Document, Page
 from webstages.stages.values import Answer, FetchRequest
@@ -55,7 +56,13 @@ def convert(
             return _invalid(
                 f"{role} must be a CSS selector, like article or .ad, #banner: {fault}."
             )
-    options = ConvertOptions(name, bool(main_content), keep, drop, bool(link_urls))
+    options = ConvertOptions(
+        converter=name,
+        main_content=bool(main_content),
+        keep_selector=keep,
+        drop_selector=drop,
+        link_urls=bool(link_urls),
+    )
     return narrowed(
         check_size(len(body)).bind(
             lambda _: _converted(options, edit, bytes(body), content_type or "", url)

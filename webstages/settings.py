@@ -94,6 +94,12 @@ class Settings(FetchOptions, SearchOptions):
         return [value for value in held if isinstance(value, Secret)]
 
 
+# Every setting is an attribute of the class, as the slots of its own fields are.
+for _setting in fields(Settings):
+    if _setting.inherited:
+        setattr(Settings, _setting.name, _setting)
+
+
 def _nearest(name: str, known: Iterable[str], likeness: float) -> str:
     from difflib import get_close_matches
 

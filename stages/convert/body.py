@@ -41,14 +41,3 @@ def file_format(
 ) -> Stage:
     """A stage for inside `convert`, where the first format that accepts a body reads it."""
     return alternative(accepts, stage(name, read))
-
-
-@frozen
-class ConvertOptions:
-    """The settings that change what a body converts to."""
-
-    converter: str = "fast"
-    main_content: bool = True
-    keep_selector: str | None = None
-    drop_selector: str | None = None
-    link_urls: bool = True

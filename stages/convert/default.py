@@ -7,10 +7,11 @@ from returns.result import Failure
 
 from webstages.pipeline import Choice
 from webstages.policies import Code, Outcome, Problem
-from webstages.stages.convert.body import Body, ConvertOptions
+from webstages.stages.convert.body import Body
 from webstages.stages.convert.feed import feed_format
 from webstages.stages.convert.html.steps import html_format
 from webstages.stages.convert.office import office_formats
+from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.convert.pdf.document import pdf_format
 from webstages.stages.convert.text import text_format
 from webstages.stages.page import Document

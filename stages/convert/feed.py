@@ -12,8 +12,9 @@ from webstages.pipeline import Stage, checkpoint
 from webstages.policies import Outcome, clamp
 from webstages.policies.budget import Budget
 from webstages.policies.limits import MAX_URL_CHARS
+from webstages.policies.message import Message, Topic
 from webstages.policies.text import one_line
-from webstages.stages.convert.body import Body, ConvertOptions, file_format
+from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.decoding import decode_xml, unescaped
 from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.fields import (
@@ -26,6 +27,7 @@ from webstages.stages.convert.html.engines import as_html, load_engine
 from webstages.stages.convert.html.engines.element import Engine
 from webstages.stages.convert.html.steps import plain_text
 from webstages.stages.convert.loose_xml import XmlElement, read_tags
+from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.markdown.targets import Links
 from webstages.stages.markdown.write import escape, escape_line_start, heading, link
 from webstages.stages.page import Document, Link, Metadata
@@ -69,7 +71,7 @@ def _read_feed(options: ConvertOptions, body: Body) -> Outcome[Document]:
     entries = list(_entries(root)) if root else []
     if not (root and entries):
         note = "No entries could be read from the feed, so this is its XML."
-        return Success(Document(xml, notes=(note,), is_plain_text=True))
+        return Success(Document(xml, notes=(Message(Topic.INCOMPLETE, note),), is_plain_text=True))
     if not (notes or _is_well_formed(source)):
         notes.append("The feed is not well-formed, so entries may be missing.")
     return Success(_Writer(options, body.url, root).document(entries, notes))
@@ -131,7 +133,7 @@ class _Writer:
         return Document(
             "\n\n".join(filter(None, [*head, *map("\n".join, items)])),
             short_line(title),
-            tuple(notes),
+            tuple(Message(Topic.INCOMPLETE, note) for note in notes),
             metadata=self._metadata(subtitle),
             links=within_limits(self._found),
             next_url=next_url if next_url and next_url.startswith("http") else None,

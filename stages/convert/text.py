@@ -14,10 +14,12 @@ from returns.result import Success
 from webstages.pipeline import Stage
 from webstages.policies import Outcome
 from webstages.policies.budget import Budget, OverLimit
-from webstages.stages.convert.body import Body, ConvertOptions, file_format
+from webstages.policies.message import Message, Topic
+from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.decoding import decode_text, likely_encoding, xml_charset
 from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.fields import checked_metadata, short_line, within_limits
+from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.markdown.headings import heading_text
 from webstages.stages.markdown.inline import links, without_link_targets
 from webstages.stages.markdown.scan import blocks
@@ -46,9 +48,10 @@ def _is_text(body: Body) -> bool:
 def _read_text(options: ConvertOptions, body: Body) -> Outcome[Document]:
     text, notes = _decoded(body)
     if not text.strip():
-        notes = ["The response is empty."]
+        notes = [Message(Topic.EMPTY, "The response is empty.")]
     elif "\ufffd" in text:
-        notes.append("Some bytes were not valid in the text's encoding, and show as \ufffd.")
+        note = "Some bytes were not valid in the text's encoding, and show as \ufffd."
+        notes.append(Message(Topic.INCOMPLETE, note))
     if _is_markdown(body):
         document = markdown_document(text, body.url, options.link_urls)
         return Success(evolve(document, notes=tuple(notes)))
@@ -59,7 +62,8 @@ def _decoded(body: Body) -> tuple[str, list[str]]:
     if label := body.charset or xml_charset(body.data):
         return decode_text(body.data, label), []
     encoding = likely_encoding(body.data)
-    note = f"The text declares no encoding. It was read as {encoding}, which is a guess."
+    guess = f"The text declares no encoding. It was read as {encoding}, which is a guess."
+    note = Message(Topic.INCOMPLETE, guess)
     return body.data.decode(encoding, "replace"), [] if encoding[:3] in ("asc", "utf") else [note]
 
 

@@ -13,13 +13,12 @@ from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.load import LoadOptions, load_pipeline
 from webstages.stages.fetch.robots import robots, robots_sitemaps
 from webstages.stages.fetch.truncate import truncate_stage
-from webstages.stages.reading.options import ReadOptions
-from webstages.stages.site.stage import site_stages
+from webstages.stages.site.stage import SiteOptions, site_stages
 from webstages.stages.values import Answer, FetchRequest
 
 
 @frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
-class FetchOptions(BrowserOptions, ReadOptions, LoadOptions):
+class FetchOptions(BrowserOptions, SiteOptions, LoadOptions):
     """All the settings of the fetch pipeline. Its own switch on the optional rules."""
 
     allow_hosts: tuple[str, ...] = field(default=(), converter=options.hosts)

@@ -8,12 +8,13 @@ from returns.result import Failure
 
 from webstages.pipeline import Pipeline, Stage, Wrapper, intercept, wrapper
 from webstages.policies import Steps, Url
+from webstages.policies.message import Message, Topic, argument
 from webstages.stages.cache_key import is_built_in, origins
 from webstages.stages.effects import Get, Reply
 from webstages.stages.fetch.audit import audited
+from webstages.stages.fetch.default import FetchOptions
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.robots import robots
-from webstages.stages.options import FetchOptions
 from webstages.stages.site.request_budget import within_budget
 from webstages.stages.values import Answer, FetchRequest
 
@@ -60,7 +61,8 @@ def for_whole_page(pipeline: Fetch) -> Fetch:
 
 
 def _noting_no_whole_page(fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
-    note = "whole_page had no effect, since the operator's own stage reads HTML here."
+    reason = " had no effect, since the operator's own stage reads HTML here."
+    note = Message(Topic.NOT_APPLIED, argument("whole_page"), reason)
     outcome = yield from fetch(request)
     return outcome.map(lambda answer: evolve(answer, notes=(*answer.notes, note)))
 

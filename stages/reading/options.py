@@ -38,6 +38,3 @@ class ReadOptions:
     on_summary_failure: str = field(
         default="fail", converter=options.word, validator=options.one_of("fail", "excerpts")
     )
-    site_requests: int = field(
-        default=16, converter=options.whole, validator=options.between(1, 200)
-    )

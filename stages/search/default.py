@@ -21,6 +21,7 @@ from webstages.policies import (
 )
 from webstages.policies.dates import parse_date
 from webstages.policies.limits import MAX_SNIPPET_CHARS, MAX_TITLE_CHARS
+from webstages.policies.message import Message, Topic
 from webstages.policies.text import one_line
 from webstages.policies.url import browser_href, normalize_url
 from webstages.stages import options
@@ -155,7 +156,8 @@ def _ask(provider: Provider, query: Query, count: int) -> Steps[Found]:
         own_notes = getattr(provider, "notes", None)
         notes = list(map(clean, own_notes(reply))) if callable(own_notes) else []
         if len(hits) > MAX_HITS:
-            notes.append(f"Only the provider's first {MAX_HITS} results were read.")
+            note = f"Only the provider's first {MAX_HITS} results were read."
+            notes.append(Message(Topic.EXTENT, note))
         return Found(query, provider.name, tuple(hits[:MAX_HITS]), tuple(notes), applies)
 
     outcome = yield from exchange(
@@ -175,7 +177,8 @@ def filter_hits(found: Found) -> Outcome[Found]:
             kept.setdefault(url.without_fragment(), evolve(hit, url=_unambiguous(hit.url)))
         elif url is not None:
             filtered += 1
-    notes = (f"Results left out by the domain filter: {filtered}.",) if filtered else ()
+    note = Message(Topic.EXTENT, f"Results left out by the domain filter: {filtered}.")
+    notes = (note,) if filtered else ()
     return Success(evolve(found, hits=tuple(kept.values()), notes=found.notes + notes))
 
 
@@ -194,5 +197,9 @@ def clamp_snippets(settings: SearchOptions, found: Found) -> Outcome[Results]:
         )
         for hit in found.hits[: settings.max_results]
     )
-    notes = (_ANY_DATE,) if found.query.recency and not found.recency_applied else ()
+    notes = (
+        (Message(Topic.NOT_APPLIED, _ANY_DATE),)
+        if found.query.recency and not found.recency_applied
+        else ()
+    )
     return Success(Results(found.provider, hits, found.notes + notes))

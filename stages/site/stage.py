@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from attrs import evolve
+from attrs import evolve, field, frozen
 from returns.result import Failure, Success
 
 from webstages.pipeline import Compute, Gather, Pipeline, Program, stage, wrapper
 from webstages.policies import Steps, Url, clamp, is_docs_host
 from webstages.policies.message import Message, Topic
-from webstages.stages.options import FetchOptions
+from webstages.stages import options
+from webstages.stages.reading.options import ReadOptions
 from webstages.stages.site.findings import PassagePool
 from webstages.stages.site.rank import Candidate, Candidates, rank_passages
 from webstages.stages.site.walk import LANE, End, Walk
@@ -31,14 +32,23 @@ _ENDS = {
 }
 
 
-def site_stages(settings: FetchOptions, sitemaps: FindSitemaps) -> Pipeline[Loaded, Loaded]:
+@frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
+class SiteOptions(ReadOptions):
+    """The settings of a walk."""
+
+    site_requests: int = field(
+        default=16, converter=options.whole, validator=options.between(1, 200)
+    )
+
+
+def site_stages(settings: SiteOptions, sitemaps: FindSitemaps) -> Pipeline[Loaded, Loaded]:
     """The stages of the mode `site`. In every other mode they pass the page on as it is."""
     rank = stage("site.rank", rank_passages, heavy=True)
     return Pipeline(wrapper("site.walk", partial(_walk_site, settings, sitemaps), rank))
 
 
 def _walk_site(
-    settings: FetchOptions,
+    settings: SiteOptions,
     sitemaps: FindSitemaps,
     rank: Pipeline[Candidates, Candidates],
     loaded: Loaded,
@@ -58,7 +68,7 @@ def _walk_site(
     return Success(evolve(loaded, findings=found))
 
 
-def _budget(settings: FetchOptions, loaded: Loaded) -> int:
+def _budget(settings: SiteOptions, loaded: Loaded) -> int:
     is_docs = any(is_docs_host(host, settings.docs_hosts) for host in loaded.hosts)
     if loaded.request.has_model and not is_docs:
         return min(_MODEL_CHARS, settings.llm_input_chars)

@@ -1,4 +1,5 @@
 import pickle
+from types import SimpleNamespace
 
 import pytest
 from attrs import evolve, fields_dict
@@ -6,6 +7,7 @@ from attrs.exceptions import FrozenInstanceError
 
 from tests.support.shared import ROOT, shared
 from webstages import Settings, Web
+from webstages.stages import fetch_pipeline, robots, search_pipeline
 
 SECRETS = {
     **{f"{name}_api_key": "s3cret" for name in ("tavily", "serper", "brave", "llm")},
@@ -123,3 +125,13 @@ def test_a_near_miss_in_stored_settings_warns(key, meant):
 def test_the_hosts_own_keys_and_the_servers_token_give_no_warning():
     stored = {"theme": "dark", "enabled": True, "accountId": 1, "model": "a", 1: 2}
     assert Settings.from_mapping(stored) == Settings.from_env({"WEBSTAGES_MCP_TOKEN": "a"})
+
+
+def test_an_options_object_of_ones_own_gets_defaults_for_what_it_lacks(fake_web):
+    own = SimpleNamespace(cache_scope="mine", link_urls=False, max_results=1)
+    assert robots(own).name == "robots"
+    fake_web.page("https://example.com/", "<p>See <a href=/a>this</a>")
+    web = fake_web.web(fetch_pipeline=fetch_pipeline(own), search_pipeline=search_pipeline(own))
+    assert web.fetch("https://example.com/", "a").unwrap().text == "See this"
+    with pytest.raises(TypeError, match="Expected Settings, not str"):
+        search_pipeline("tavily")

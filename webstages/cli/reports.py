@@ -1,6 +1,5 @@
 """How the command shows each kind of result."""
 
-import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,6 +8,7 @@ from returns.result import Failure
 
 from webstages.cli.terminal import show, show_json, tell
 from webstages.policies import Code, Outcome, Problem
+from webstages.policies.message import Role, parts_of
 from webstages.stages.model.summary import about_page
 from webstages.stages.page import Document
 from webstages.stages.search.values import Results
@@ -44,9 +44,13 @@ def _tell_problem(problem: Problem) -> None:
 
 
 def _as_options(note: str) -> str:
-    """A note names the arguments of the library and the tool. Here they are options."""
-    note = re.sub(r'\b(mode|offset)="?(\w++)"?', r"--\1 \2", note) if "://" not in note else note
-    return re.sub(r"\bwhole_page(?:=[Tt]rue)?", "--whole-page", note)
+    """The note, with each argument that it names spelt as the command's option."""
+    return "".join(
+        f"--{part.name.replace('_', '-')} {part.value}".strip()
+        if part.role == Role.ARGUMENT
+        else part.text
+        for part in parts_of(note)
+    )
 
 
 def show_answer(answer: Answer) -> None:

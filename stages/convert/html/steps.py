@@ -10,7 +10,7 @@ from webstages.policies import Outcome, Steps, clamp
 from webstages.policies.budget import Budget
 from webstages.policies.limits import MAX_TITLE_CHARS
 from webstages.policies.text import one_line
-from webstages.stages.convert.body import Body, ConvertOptions
+from webstages.stages.convert.body import Body
 from webstages.stages.convert.decoding import decode_xml
 from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.html.about.emptiness import meta_refresh, with_emptiness
@@ -27,6 +27,7 @@ from webstages.stages.convert.html.selectors import drop, keep
 from webstages.stages.convert.html.user_rules import read_with_rules
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 from webstages.stages.convert.html.write.writer import Writer
+from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.markdown.targets import Links, NoTargets
 from webstages.stages.page import Document
 

@@ -16,8 +16,9 @@ from returns.result import Failure, Success
 from webstages.pipeline import Stage
 from webstages.policies import Code, Outcome, Problem, Steps
 from webstages.policies.limits import MB
-from webstages.stages.convert.body import Body, ConvertOptions, file_format
+from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.detect import COMPOUND_FILE, ZIP
+from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import InChild
 from webstages.stages.page import Document, document_from_json
 

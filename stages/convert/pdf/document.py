@@ -13,8 +13,9 @@ from webstages.pipeline import Compute, Stage
 from webstages.policies import Code, Outcome, Problem, Steps
 from webstages.policies.budget import MAX_OUTPUT_CHARS
 from webstages.policies.limits import MB
-from webstages.stages.convert.body import Body, ConvertOptions, file_format
+from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.detect import Format, detect_format
+from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import InChild
 from webstages.stages.page import Document
 
