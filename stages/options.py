@@ -81,7 +81,7 @@ def with_defaults(given: T | OwnOptions, kind: type[T]) -> T:
     return cast(T, _WithDefaults(given, kind()))
 
 
-@frozen(repr=False)
+@frozen(repr=False, eq=False)
 class _WithDefaults:
     _own: object
     _defaults: Any
