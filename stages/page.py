@@ -112,7 +112,7 @@ def document_from_json(stored: Mapping[str, Any]) -> Document:
 
     Raises `KeyError`, `TypeError` or `ValueError` for values of the wrong shape.
     """
-    given = {
+    given: dict[str, Any] = {
         one.name: _CODECS[one.type][1](stored[one.name])
         if one.type in _CODECS
         else _typed(stored[one.name], one.type)

@@ -96,7 +96,7 @@ class Settings(FetchOptions, SearchOptions):
 
 # Every setting is an attribute of the class, as the slots of its own fields are.
 for _setting in fields(Settings):
-    if _setting.inherited:
+    if not hasattr(Settings, _setting.name):
         setattr(Settings, _setting.name, _setting)
 
 
