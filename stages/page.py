@@ -75,6 +75,8 @@ class Page:
     cached: bool = False
     is_private: bool = False
     """Whether the site forbids a shared cache to hold it."""
+    age: float | None = field(default=0.0, eq=False)
+    """Seconds since the download, or None if it came from a cache that cannot tell."""
 
 
 @frozen(kw_only=True)

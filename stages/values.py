@@ -124,6 +124,8 @@ class Answer:
     next_url: str | None = None
     passages: tuple[Passage, ...] = ()
     matches: int | None = None
+    age: float | None = field(default=0.0, eq=False)
+    """Seconds since the download, or None if the page came from a cache that cannot tell."""
 
 
 def mode_named(name: str) -> Mode | str:

@@ -64,7 +64,7 @@ def _store(
     prefix: str, url: Url, outcome: Outcome[Page], allow_networks: Sequence[Network]
 ) -> Steps[Page]:
     if isinstance(outcome, Success):
-        page = outcome.unwrap()
+        page = evolve(outcome.unwrap(), age=None)  # The cache fills it in, if it can tell.
         yield from Store(f"{prefix}{url if page.url.fragment else url.without_fragment()}", page)
     elif isinstance(redirect := outcome.failure(), Redirect):
         key = f"{prefix}{url}"

@@ -79,8 +79,14 @@ def test_an_entry_that_the_release_stored_opens(store):
 
     entry = shared("released/cache-entry-v1.json").read_bytes()
     store.set(f"webstages:v1:{hashlib.sha256(b'key').hexdigest()}", entry)
-    document = RedisCache(Settings(cache_url=store.url).cache_url).recall("key").document
-    assert (document.title, document.anchors) == ("Čaj", {"steep": 37})
+    page = RedisCache(Settings(cache_url=store.url).cache_url).recall("key")
+    assert (page.document.title, page.document.anchors, page.age) == ("Čaj", {"steep": 37}, None)
+
+
+def test_a_hit_tells_its_age_by_the_servers_clock(store, fake_web):
+    fake_web.page(URL, "text").web(Settings(cache_url=store.url)).fetch(URL, "a")
+    store.expire(values(store)[0], 300)
+    assert 600 <= fake_web.web(Settings(cache_url=store.url)).fetch(URL, "a").unwrap().age < 700
 
 
 @pytest.mark.parametrize("directive", ["private", "max-age=0, No-Store"])

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Awaitable
 from typing import Protocol
 
-from attrs import astuple
+from attrs import astuple, evolve
 
 from webstages.handlers.clock import Clock, SystemClock
 from webstages.policies.cache import Entry, evictions, is_live
@@ -15,7 +15,10 @@ _Held = Page | Redirect | None
 
 
 class Cache(Protocol):
-    """Where pages are kept. All but `close`, which is the host's to call, may be async."""
+    """Where pages are kept. All but `close`, which is the host's to call, may be async.
+
+    A page is stored with `age` None. `recall` may set it to the seconds since it was stored.
+    """
 
     def recall(self, key: str, /) -> _Held | Awaitable[_Held]: ...
     def store(self, key: str, value: Page | Redirect, /) -> Awaitable[None] | None: ...
@@ -38,6 +41,12 @@ def entry_for(key: str, value: Page | Redirect, now: float) -> Entry:
     return Entry(key, size + _ITEM_BYTES * (len(document.anchors) + len(links)), now)
 
 
+def with_age(value: _Held, seconds: float | None) -> _Held:
+    """What was recalled, with its age if it is a page."""
+    age = None if seconds is None else round(max(seconds, 0.0), 3)
+    return evolve(value, age=age) if isinstance(value, Page) else value
+
+
 class MemoryCache:
     """The built-in cache: 15 minutes, 64 pages and 8 MB."""
 
@@ -48,11 +57,11 @@ class MemoryCache:
 
     def recall(self, key: str) -> Page | Redirect | None:
         with self._lock:
-            held = self._held.pop(key, None)
-            if held is None or not is_live(held[0], self._clock.now()):
+            held, now = self._held.pop(key, None), self._clock.now()
+            if held is None or not is_live(held[0], now):
                 return None
             self._held[key] = held
-            return held[1]
+        return with_age(held[1], now - held[0].stored_at)
 
     def store(self, key: str, value: Page | Redirect) -> None:
         stored = entry_for(key, value, self._clock.now())

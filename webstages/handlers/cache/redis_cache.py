@@ -16,7 +16,7 @@ from attrs import frozen
 
 from webstages.extras import needs_extra
 from webstages.handlers.cache.entry_format import VERSION, decode, encode
-from webstages.handlers.cache.memory import MemoryCache, entry_for
+from webstages.handlers.cache.memory import MemoryCache, entry_for, with_age
 from webstages.handlers.clock import Clock
 from webstages.policies import Secret
 from webstages.policies.cache import LIFETIME_SECONDS, MAX_BYTES, Entry, evictions
@@ -138,8 +138,8 @@ class RedisCache:
     def recall(self, key: str) -> Page | Redirect | None:
         if (held := self._private.recall(key)) is not None:
             return held
-        data = self._server.attempt(partial(_touch_and_get, key))
-        return decode(data) if data else None
+        data, age = self._server.attempt(partial(_touch_and_get, key)) or (None, None)
+        return with_age(decode(data), age) if data else None
 
     def store(self, key: str, value: Page | Redirect) -> None:
         if value.is_private:
@@ -160,11 +160,12 @@ class RedisCache:
         self._server.close()
 
 
-def _touch_and_get(key: str, node: Node) -> bytes | None:
+def _touch_and_get(key: str, node: Node) -> tuple[bytes | None, float | None]:
+    """An entry and its age. That comes from its time to live, so clients' clocks need not agree."""
     name, (order, _) = _name(key, node), _index(node)
-    batch = node.client.pipeline().zadd(order, {name: time.time()}, xx=True).get(name)
-    data: bytes | None = batch.execute()[1]
-    return data
+    batch = node.client.pipeline().zadd(order, {name: time.time()}, xx=True)
+    _, data, milliseconds = batch.get(name).pttl(name).execute()
+    return data, LIFETIME_SECONDS - milliseconds / 1000 if milliseconds >= 0 else None
 
 
 def _store(entry: Entry, data: bytes, node: Node) -> None:
