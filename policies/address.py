@@ -58,6 +58,12 @@ _REFUSED_V6 = [
 ]
 # Judged by the IPv4 address inside, so that IPv6-only networks with DNS64 work.
 _NAT64 = IPv6Network("64:ff9b::/96")
+# Reserved for local use, or in common use for it (RFC 6762, appendix G), and Kubernetes's.
+_LOCAL_SUFFIXES = frozenset(
+    "alt arpa corp home internal intranet lan local localdomain localhost private svc".split()
+)
+_DNS_LABEL = re.compile(r"[a-z0-9_-]{1,63}")
+_ADVICE = "Use a public URL. The operator can open a network with allow_networks."
 
 
 def parse_address(text: str) -> Address | None:
@@ -124,5 +130,40 @@ def check_addresses(
     try:
         return Success(Target(url, addresses, tuple(allow_networks)))
     except ValueError as refusal:
-        advice = "Use a public URL. The operator can open a network with allow_networks."
-        return Failure(Problem(Code.NON_PUBLIC_ADDRESS, f"{refusal} {advice}", url=str(url)))
+        return Failure(Problem(Code.NON_PUBLIC_ADDRESS, f"{refusal} {_ADVICE}", url=str(url)))
+
+
+@frozen
+class _NameForProxy(Target):
+    """A name that local DNS does not know. It has no address, so nothing can dial it directly."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.addresses:
+            super().__attrs_post_init__()
+        elif not _may_be_public(self.url):
+            raise ValueError(f"{self.url.host} is not the name of a public host.")
+
+
+@frozen
+class Unresolved(Problem):
+    """The reply to a look-up that found nothing, under `proxy_by_name` and only then."""
+
+    def target(self, url: Url) -> Outcome[Target]:
+        """Leave the name to the proxy, unless it can only be a local one."""
+        try:
+            return Success(_NameForProxy(url, ()))
+        except ValueError as refusal:
+            return Failure(Problem(Code.NON_PUBLIC_ADDRESS, f"{refusal} {_ADVICE}", url=str(url)))
+
+
+def _may_be_public(url: Url) -> bool:
+    """Whether the host is a plain DNS name, of several labels and with no local suffix."""
+    labels = url.host.removesuffix(".").split(".")
+    is_name = all(map(_DNS_LABEL.fullmatch, labels)) and parse_address(url.host) is None
+    return is_name and len(labels) > 1 and labels[-1] not in _LOCAL_SUFFIXES
+
+
+def unchecked_target(url: Url) -> Problem:
+    """A handler's refusal of a target that has no address, while `proxy_by_name` is off."""
+    message = f"No address of {url.host} was checked, and proxy_by_name is off. {_ADVICE}"
+    return Problem(Code.NON_PUBLIC_ADDRESS, message, url=str(url))

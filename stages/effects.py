@@ -309,6 +309,8 @@ def _reads_a_response(hop: Pipeline[Any, Any], name: str) -> bool:
 
 
 def _public_get(effect: Get) -> Steps[Reply]:
+    if not effect.target.allow_networks:  # There is nothing to close.
+        return (yield from effect)
     checked = check_addresses(effect.target.url, effect.target.addresses)
     return Failure(checked.failure()) if isinstance(checked, Failure) else (yield from effect)
 

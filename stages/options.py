@@ -46,7 +46,7 @@ def as_settings(_: type, settings: list[Any]) -> list[Any]:
             validator=None,
             metadata={
                 **setting.metadata,
-                "secret": setting.converter in (key, proxy_url, redis_url),
+                "secret": setting.converter in (key, proxy_url, cache_url),
             },
         )
         for setting in settings
@@ -167,13 +167,21 @@ def proxy_url(value: str | Secret | None) -> Secret:
     return Secret(href)
 
 
-def redis_url(value: str | Secret | None) -> Secret:
+def cache_url(value: str | Secret | None) -> Secret:
     url = _revealed(value)
     scheme, _, rest = url.strip().partition("://") if isinstance(url, str) else ("", "", "")
     is_socket = scheme.lower() == "unix" and rest
-    if is_socket or (scheme.lower() in ("redis", "rediss") and browser_href(f"redis://{rest}")):
+    is_file = scheme.lower() == "sqlite" and re.fullmatch(r"/(?!:memory:)[^\0]*[^\0/\\]", rest)
+    if (
+        is_socket
+        or is_file
+        or (scheme.lower() in ("redis", "rediss") and browser_href(f"redis://{rest}"))
+    ):
         return Secret(f"{scheme.lower()}://{rest}")
-    raise ValueError("a redis://, rediss:// or unix:// URL")
+    raise ValueError(
+        "a redis://, rediss:// or unix:// URL, or sqlite:/// and a file's path, "
+        "like sqlite:///cache.db or sqlite:////var/cache/pages.db"
+    )
 
 
 def _web_url(value: object, schemes: tuple[str, ...]) -> str | None:

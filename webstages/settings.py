@@ -30,7 +30,7 @@ class Settings(FetchOptions, SearchOptions):
 
     # Only handlers read these. The rest are declared beside the stages that read them.
     timeout: float = field(default=30.0, converter=options.seconds)
-    cache_url: Secret | None = field(default=None, converter=options.redis_url)
+    cache_url: Secret | None = field(default=None, converter=options.cache_url)
     python_executable: str | None = field(default=None, converter=_path)
     browser_path: str | None = field(default=None, converter=_path)
     browser_sandbox: bool = field(default=True, converter=options.switch)
@@ -46,6 +46,8 @@ class Settings(FetchOptions, SearchOptions):
     )
 
     def __attrs_post_init__(self) -> None:
+        if self.proxy_by_name and not self.proxy:
+            raise ValueError("The setting proxy_by_name needs proxy, which is then the guard.")
         # Without this, a host that believes it has a model would get pages' raw text.
         if self.llm_model and not self.llm_url:
             raise ValueError(

@@ -20,7 +20,7 @@ from webstages.policies import (
     is_public_address,
     parse_url,
 )
-from webstages.policies.address import Network, literal_address
+from webstages.policies.address import Network, Unresolved, literal_address
 from webstages.policies.redirect import quoted_location
 from webstages.policies.url import browser_href
 from webstages.stages import options
@@ -64,6 +64,7 @@ class LoadOptions(ConvertOptions):
     proxy: Secret | None = field(
         default=None, converter=options.proxy_url, metadata={"cache_key": _proxy_address}
     )
+    proxy_by_name: bool = field(default=False, converter=options.switch, metadata=IN_CACHE_KEY)
     cache_namespace: str | None = field(default=None, converter=options.name, metadata=IN_CACHE_KEY)
 
     @property
@@ -105,6 +106,8 @@ def address(allow_networks: Sequence[Network], url: Url) -> Steps[Target]:
     """Look up the URL's host, and refuse it unless all its addresses are public or allowed."""
     literal = literal_address(url)
     found = Success((literal,)) if literal else (yield from Resolve(url.host))
+    if isinstance(found, Failure) and isinstance(unresolved := found.failure(), Unresolved):
+        return unresolved.target(url)
     return found.bind(lambda addresses: check_addresses(url, addresses, allow_networks))
 
 

@@ -223,7 +223,7 @@ def test_raw_calls_as_dicts_to_a_chosen_tool(web):
         ("adapters.smolagents", "smolagents", "smolagents"),
         ("adapters.llama_index", "llama_index.core.tools.types", "llama-index"),
         ("mcp_server", "uvicorn", "mcp"),
-        ("handlers.cache.redis_cache", "redis", "redis"),
+        ("handlers.cache.redis_store", "redis", "redis"),
     ],
 )
 def test_a_missing_package_names_its_extra(module, package, extra, monkeypatch):

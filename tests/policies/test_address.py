@@ -3,6 +3,7 @@ from ipaddress import ip_address, ip_network
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 from returns.result import Failure, Success
@@ -15,7 +16,7 @@ from webstages.policies import (
     is_public_address,
     normalize_url,
 )
-from webstages.policies.address import literal_address
+from webstages.policies.address import Unresolved, literal_address, unchecked_target
 from webstages.testing import strategies
 
 ROWS = json.loads(Path(__file__).with_name("addresses.json").read_bytes())
@@ -88,3 +89,27 @@ def test_a_target_cannot_be_built_unchecked():
     with pytest.raises(TypeError):
         Target("https://me:pw@example.com/", ("8.8.8.8",))
     assert literal_address(Url("1.2.3.4.example")) is None
+
+
+LABELS = st.from_regex(r"[a-z][a-z0-9-]{0,8}", fullmatch=True)
+UNRESOLVED = Unresolved("dns_failure", "")
+
+
+@given(st.lists(LABELS, min_size=1, max_size=4), st.sampled_from(["", "."]))
+def test_only_a_name_that_may_be_public_is_left_to_a_proxy(labels, dot):
+    def left(host):
+        return UNRESOLVED.target(Url(host + dot)).value_or(None)
+
+    name = ".".join(labels)
+    assert left(f"{name}.org").addresses == ()
+    local = [f"{name}.{suffix}" for suffix in ("local", "localhost", "internal", "home.arpa")]
+    assert not any(map(left, [*local, labels[0], f"{name}..org", f"a;b.{name}.org", "127.1"]))
+
+
+def test_a_name_that_is_left_to_a_proxy_takes_no_unchecked_address():
+    target = UNRESOLVED.target(Url("example.com")).unwrap()
+    with pytest.raises(ValueError, match="public address"):
+        evolve(target, addresses=["127.0.0.1"])
+    with pytest.raises(ValueError, match="public host"):
+        evolve(target, url=Url("127.0.0.1"))
+    assert unchecked_target(target.url).code == "non_public_address"

@@ -12,6 +12,7 @@ from tests.support.servers import free_port, response
 from tests.support.shared import ROOT, shared
 from webstages import Settings
 from webstages.handlers.cache.entry_format import decode, encode
+from webstages.handlers.cache.shared import SharedCache
 from webstages.policies import Url
 from webstages.stages.page import Document, Link, Metadata, Page, Redirect
 
@@ -44,6 +45,12 @@ def store():
         yield client
 
 
+def cache_on(store):
+    from webstages.handlers.cache.redis_store import RedisStore
+
+    return SharedCache(RedisStore(Settings(cache_url=store.url).cache_url))
+
+
 def values(store):
     return [key for key in store.scan_iter() if store.type(key) == b"string"]
 
@@ -55,8 +62,6 @@ def test_format_version_1(stored, value):
 
 
 def test_every_field_of_a_document_goes_through(store):
-    from webstages.handlers.cache.redis_cache import RedisCache
-
     links, flags = (Link(URL, "é"),), ("is_shell", "is_bot_wall", "is_plain_text", "is_rendered")
     document = Document(
         "# Hi",
@@ -69,17 +74,15 @@ def test_every_field_of_a_document_goes_through(store):
         next_url=URL,
         **dict.fromkeys(flags, True),
     )
-    page, url = Page(Url("example.com"), document), Settings(cache_url=store.url).cache_url
-    RedisCache(url).store("key", page)
-    assert RedisCache(url).recall("key") == page
+    page = Page(Url("example.com"), document)
+    cache_on(store).store("key", page)
+    assert cache_on(store).recall("key") == page
 
 
 def test_an_entry_that_the_release_stored_opens(store):
-    from webstages.handlers.cache.redis_cache import RedisCache
-
     entry = shared("released/cache-entry-v1.json").read_bytes()
     store.set(f"webstages:v1:{hashlib.sha256(b'key').hexdigest()}", entry)
-    page = RedisCache(Settings(cache_url=store.url).cache_url).recall("key")
+    page = cache_on(store).recall("key")
     assert (page.document.title, page.document.anchors, page.age) == ("Čaj", {"steep": 37}, None)
 
 

@@ -5,19 +5,24 @@ joins its threads at exit, so one stalled look-up keeps the program from ending.
 """
 
 import heapq
+import queue
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from webstages.handlers.per_process import PerProcess
 
 T = TypeVar("T")
 THREADS_A_LANE = 4
+_KEPT_SECONDS = 5.0
+_Inbox: TypeAlias = "queue.SimpleQueue[Callable[[], None]]"
+_free_threads: PerProcess[list[_Inbox]] = PerProcess(list)
 _Job = tuple[int, int, Future[Any], Callable[[], Any]]
 
 
@@ -45,6 +50,29 @@ def uncancellable_future() -> Future[Any]:
     future: Future[Any] = Future()
     future.set_running_or_notify_cancel()
     return future
+
+
+def in_kept_thread(function: Callable[..., T], *arguments: Any) -> Future[T]:
+    """As `in_thread`, but on a thread that is free from an earlier call, if there is one."""
+    future: Future[T] = uncancellable_future()
+    try:
+        inbox = _free_threads.get().pop()
+    except IndexError:
+        inbox = queue.SimpleQueue()
+        start_thread(partial(_serve_inbox, inbox))
+    # The first callback, so the thread is free before the caller wakes and brings more work.
+    future.add_done_callback(lambda _: _free_threads.get().append(inbox))
+    inbox.put(partial(fulfil, future, partial(copy_context().run, function, *arguments)))
+    return future
+
+
+def _serve_inbox(inbox: _Inbox) -> None:
+    while True:
+        try:
+            inbox.get(timeout=_KEPT_SECONDS)()
+        except queue.Empty:
+            with suppress(ValueError):  # A caller has just taken this thread.
+                return _free_threads.get().remove(inbox)
 
 
 class _Workers:

@@ -24,6 +24,7 @@ from webstages.pipeline import Compute, Gather, Program, Tracer, intercept
 from webstages.pipeline.drivers import Handlers
 from webstages.pipeline.halting import Halt, checked
 from webstages.policies import Code, Outcome, Problem, Steps
+from webstages.policies.address import Unresolved, unchecked_target
 from webstages.stages import effects
 from webstages.stages.effects import Summary
 from webstages.stages.model.chat import ask
@@ -31,6 +32,7 @@ from webstages.stages.page import Page, Redirect
 
 T = TypeVar("T")
 _FOREVER = float("inf")
+_LOCAL_DNS_SECONDS = 2.0
 _audit_log = logging.getLogger("webstages.audit")
 _ranks = count()
 
@@ -54,6 +56,7 @@ class Call:
         self._rank = next(_ranks)
         self._fresh = fresh
         self._renewed: set[str] = set()
+        self._unanswered: set[str] = set()  # Names whose look-up need not be waited for again.
         self._lifetime = Deadline(_FOREVER, self._given.clock, within)
         self._deadline = self._lifetime.within(self._given.settings.timeout)
         self._model_deadline: Deadline | None = None
@@ -73,8 +76,8 @@ class Call:
         given, transport = self._given, self._services.transport
         python = given.settings.python_executable
         plans: dict[type, Callable[[Any], Program[Any]]] = {
-            effects.Resolve: partial(self._on_network, given.resolve or transport.resolve),
-            effects.Get: partial(self._on_network, given.get or transport.get),
+            effects.Resolve: partial(self._resolve, given.resolve or transport.resolve),
+            effects.Get: partial(self._get, given.get or transport.get),
             effects.Send: partial(self._on_network, given.send or transport.send),
             effects.Pause: self._pause,
             effects.Recall: self._recall,
@@ -95,6 +98,25 @@ class Call:
 
     def _follow(self, plan: Callable[[Any], Program[Any]], effect: object) -> Any:
         return self._waiter.follow(plan(effect))
+
+    def _resolve(self, handle: Callable[..., Any], effect: effects.Resolve) -> Steps[Any]:
+        """Look a name up. With `proxy_by_name`, one that finds nothing in time is `Unresolved`."""
+        if not self._given.settings.proxy_by_name:
+            return (yield from self._on_network(handle, effect))
+        if effect.host not in self._unanswered:
+            branch = self._branch(self._deadline.within(_LOCAL_DNS_SECONDS))
+            outcome = yield from branch._on_network(handle, effect)
+            code = outcome.failure().code if isinstance(outcome, Failure) else None
+            if outcome.value_or(None) or code not in (None, Code.DNS_FAILURE, Code.TIMEOUT):
+                return outcome
+            if code == Code.TIMEOUT:
+                self._unanswered.add(effect.host)
+        return Failure(Unresolved(Code.DNS_FAILURE, f"The name {effect.host} is not known here."))
+
+    def _get(self, handle: Callable[..., Any], effect: effects.Get) -> Steps[Any]:
+        if not effect.target.addresses and not self._given.settings.proxy_by_name:
+            return Failure(unchecked_target(effect.target.url))
+        return (yield from self._on_network(handle, effect))
 
     def _on_network(self, handle: Callable[..., Any], effect: object) -> Steps[Any]:
         try:

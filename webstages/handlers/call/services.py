@@ -37,6 +37,13 @@ class HostOptions:
     clock: Clock
     custom: Mapping[type, HostHandler]
 
+    def __attrs_post_init__(self) -> None:
+        if self.settings.proxy_by_name and (self.get is not None or Get in self.custom):
+            raise ValueError(
+                "The setting proxy_by_name needs the built-in get handler. Yours would be given "
+                "names whose addresses nobody has checked."
+            )
+
 
 class Services:
     """One process's shared resources. After `close`, they are released when the last call ends."""
@@ -76,9 +83,16 @@ class Services:
 def _cache(settings: Settings, clock: Clock) -> Cache:
     if settings.cache_url is None:
         return MemoryCache(clock)
-    from webstages.handlers.cache.redis_cache import RedisCache
+    from webstages.handlers.cache.shared import SharedCache
 
-    return RedisCache(settings.cache_url, clock)
+    scheme, _, path = settings.cache_url.reveal().partition(":///")
+    if scheme == "sqlite":
+        from webstages.handlers.cache.sqlite_store import SqliteStore
+
+        return SharedCache(SqliteStore(path), clock)
+    from webstages.handlers.cache.redis_store import RedisStore
+
+    return SharedCache(RedisStore(settings.cache_url), clock)
 
 
 def model_of(settings: Settings, summarize: Summarizer | None) -> HostModel | ChatModel | None:

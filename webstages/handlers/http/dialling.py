@@ -14,8 +14,9 @@ from urllib.parse import unquote, urlsplit
 
 from webstages.handlers.clock import Deadline, cut_on_cancel, next_wait, wait_for_any
 from webstages.handlers.http.metering import Fault, MeteredResponse
-from webstages.handlers.threads import in_thread
+from webstages.handlers.threads import in_kept_thread, in_thread
 from webstages.policies import Code, Problem, Secret
+from webstages.policies.address import parse_address
 
 _HEAD_START_SECONDS = 0.25  # As in RFC 8305.
 _MAX_RACING = 8  # A site chooses how many addresses it has.
@@ -24,7 +25,7 @@ _Connect = Callable[[str, Deadline], socket.socket]
 
 def look_up(host: str, deadline: Deadline) -> tuple[str, ...]:
     """A name's addresses, within the deadline. Raises `socket.gaierror` or `TimeoutError`."""
-    found = in_thread(socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM)
+    found = in_kept_thread(socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM)
     wait_for_any([found], deadline, inf)
     try:
         return tuple(dict.fromkeys(str(entry[4][0]) for entry in found.result(0)))
@@ -39,8 +40,8 @@ def dial(addresses: Sequence[str], port: int, deadline: Deadline) -> socket.sock
 
 
 def tunnel(proxy: Secret, hosts: Sequence[str], port: int, deadline: Deadline) -> socket.socket:
-    """A socket through the proxy to one of `hosts`. For a site they are its checked addresses:
-    given a name, the proxy would look it up again, and the guard would be gone."""
+    """A socket through the proxy to one of `hosts`. For a site they are its checked addresses.
+    Only with `proxy_by_name` is it a name, which the proxy looks up and must itself guard."""
     url = urlsplit(proxy.reveal())
     login = base64.b64encode(
         f"{unquote(url.username or '')}:{unquote(url.password or '')}".encode()
@@ -55,7 +56,7 @@ def tunnel(proxy: Secret, hosts: Sequence[str], port: int, deadline: Deadline) -
         authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         request = f"CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\n{authorization}\r\n"
         try:
-            _open_tunnel(sock, request, wait)
+            _open_tunnel(sock, request, wait, is_name=parse_address(host) is None)
         except BaseException:
             sock.close()
             raise
@@ -64,13 +65,20 @@ def tunnel(proxy: Secret, hosts: Sequence[str], port: int, deadline: Deadline) -
     return _first_to_answer(hosts, deadline, connect_through)
 
 
-def _open_tunnel(sock: socket.socket, request: str, wait: Deadline) -> None:
+def _open_tunnel(sock: socket.socket, request: str, wait: Deadline, is_name: bool) -> None:
     sock.sendall(request.encode())
     with MeteredResponse(sock, method="CONNECT", deadline=wait) as reply:
         try:
             reply.begin()
         except HTTPException:
             raise _proxy_fault("did not answer in HTTP") from None
+    if reply.status == 403:
+        advice = "allow it there" if is_name else "set proxy_by_name, if the proxy goes by names"
+        message = "The proxy does not allow this host (status 403). Use another source."
+        raise Fault(Problem(Code.CONNECTION_FAILED, f"{message} The operator can {advice}."))
+    if reply.status >= 500:
+        message = f"The proxy could not reach the host (status {reply.status}). Check its spelling."
+        raise Fault(Problem(Code.CONNECTION_FAILED, f"{message} Try again later.", retryable=True))
     if reply.status != 200:
         raise _proxy_fault(f"refused the connection with status {reply.status}")
 

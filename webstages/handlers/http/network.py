@@ -24,8 +24,10 @@ from webstages.handlers.http.metering import Fault
 from webstages.handlers.http.pools import ATTEMPT, Attempt, pool_manager
 from webstages.handlers.http.trust import tls_context
 from webstages.policies import Code, Outcome, Problem, Secret, is_public_address
+from webstages.policies.address import literal_address, unchecked_target
 from webstages.policies.headers import Headers, merged_headers
 from webstages.policies.limits import KB
+from webstages.settings import Settings
 from webstages.stages.effects import Get, Reply, Resolve, Send
 
 # The body of an error or a redirect is only a help, so it is not waited for.
@@ -33,12 +35,29 @@ _ERROR_BODY_BYTES = 128 * KB
 _ERROR_BODY_SECONDS = 1.0
 WIRE_ERRORS = (Fault, OSError, HTTPException, exceptions.HTTPError, UnicodeError)
 _PROXY_VARIABLES = ("HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY")
+_PRIVATE_AUTHORITY = "The operator can trust a private authority with SSL_CERT_FILE."
+# By OpenSSL's codes: not yet valid or expired, self-signed, and an issuer that is not known.
+_CERTIFICATE_ADVICE = {
+    **dict.fromkeys((9, 10), "If other sites fail alike, this machine's clock is wrong."),
+    **dict.fromkeys((18, 19), _PRIVATE_AUTHORITY),
+    **dict.fromkeys(
+        (2, 20, 21),
+        "The server may leave an intermediate certificate out of its chain, which only browsers "
+        f"make up for, or its authority is not trusted here. {_PRIVATE_AUTHORITY}",
+    ),
+}
+_OLD_TLS = "HANDSHAKE_FAILURE|INSUFFICIENT|LEGACY|PROTOCOL_VERSION|TOO_SMALL|UNSUPPORTED_PROTOCOL"
+_NO_DNS_BEHIND_PROXY = (
+    " Names are looked up here, and not by the proxy. If this machine has no DNS, the operator "
+    "can set proxy_by_name."
+)
 
 
 class Network:
-    def __init__(self, user_agent: str, proxy: Secret | None) -> None:
-        self._user_agent = user_agent
-        self._proxy = proxy
+    def __init__(self, settings: Settings) -> None:
+        self._user_agent = settings.user_agent
+        self._proxy = settings.proxy
+        self._is_by_name = settings.proxy_by_name
         context = tls_context()
         # Apart, so that a page never travels on a connection that was not checked for it.
         self._sites, self._endpoints = pool_manager(context), pool_manager(context)
@@ -47,15 +66,21 @@ class Network:
         try:
             return Success(look_up(effect.host, deadline))
         except OSError as error:
-            return Failure(self._problem(error, effect.host, deadline))
+            problem = self._problem(error, effect.host, deadline)
+            hint = _NO_DNS_BEHIND_PROXY if self._proxy and not self._is_by_name else ""
+            return Failure(evolve(problem, message=problem.message + hint))
 
     def get(self, effect: Get, deadline: Deadline) -> Outcome[Reply]:
         url, addresses = effect.target.url, effect.target.addresses
+        if not addresses and not self._is_by_name:
+            return Failure(unchecked_target(url))
+        is_named = self._is_by_name and not literal_address(url)
+        hosts = [url.host.removesuffix(".")] if is_named else addresses
         connect = partial(tunnel, self._proxy) if self._proxy else dial
         try:
             pool = self._sites.connection_from_host(url.host, url.port, "https")
             private = frozenset(address for address in addresses if not is_public_address(address))
-            opening = partial(connect, addresses, url.port, deadline)
+            opening = partial(connect, hosts, url.port, deadline)
             attempt = Attempt(opening, deadline, effect.max_bytes, private)
             return Success(_request(pool, attempt, url.path, effect.all_headers, is_page=True))
         except WIRE_ERRORS as error:
@@ -195,15 +220,8 @@ def wire_problem(error: BaseException, host: str, seconds: float, has_proxy: boo
         if isinstance(cause, socket.gaierror):
             message = f"The name {host} could not be resolved. Check its spelling.{hint}"
             return Problem(Code.DNS_FAILURE, message, retryable=cause.errno == socket.EAI_AGAIN)
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            message = (
-                f"The certificate of {host} is not valid ({cause.verify_message}). Use another "
-                "source. The operator can trust a private authority with SSL_CERT_FILE."
-            )
-            return Problem(Code.TLS_FAILURE, message)
         if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
-            message = f"TLS with {host} failed, and plain HTTP is never used. Use another source."
-            return Problem(Code.TLS_FAILURE, message)
+            return Problem(Code.TLS_FAILURE, _tls_message(cause, host))
     if any(isinstance(cause, IncompleteRead) for cause in causes):
         what, hint = "was cut off before the end of the body", ""
     elif any(isinstance(cause, ConnectionRefusedError) for cause in causes):
@@ -212,6 +230,19 @@ def wire_problem(error: BaseException, host: str, seconds: float, has_proxy: boo
         what = "failed, or its reply was not valid HTTP"
     message = f"The connection to {host} {what}. Try again later.{hint}"
     return Problem(Code.CONNECTION_FAILED, message, retryable=True)
+
+
+def _tls_message(error: ssl.SSLError, host: str) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        advice = _CERTIFICATE_ADVICE.get(error.verify_code, "")
+        cause = f"The certificate of {host} is not valid ({error.verify_message.rstrip('.')})."
+        return f"{cause} Use another source. {advice}".strip()
+    if re.search(_OLD_TLS, error.reason or ""):
+        return (
+            f"TLS with {host} failed: it may offer only outdated ciphers or versions, which are "
+            "not accepted, or not serve this name. Use another source."
+        )
+    return f"TLS with {host} failed, and plain HTTP is never used. Use another source."
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

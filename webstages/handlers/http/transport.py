@@ -47,5 +47,5 @@ class Transport:
             if opened.network is None:
                 from webstages.handlers.http.network import Network
 
-                opened.network = Network(self._settings.user_agent, self._settings.proxy)
+                opened.network = Network(self._settings)
             return opened.network

@@ -1,10 +1,9 @@
-"""A cache that several machines share. An outage or a bad entry is a miss.
+"""Entries in Redis, which several machines share. An outage is a miss.
 
 Each value expires by itself. A sorted set holds the order of use, and a hash each entry's size
 and age. Whoever stores reads both in the same transaction, and evicts as the policy says.
 """
 
-import hashlib
 import json
 import logging
 import time
@@ -15,12 +14,9 @@ from typing import Any, TypeVar
 from attrs import frozen
 
 from webstages.extras import needs_extra
-from webstages.handlers.cache.entry_format import VERSION, decode, encode
-from webstages.handlers.cache.memory import MemoryCache, entry_for, with_age
-from webstages.handlers.clock import Clock
+from webstages.handlers.cache.entry_format import VERSION
 from webstages.policies import Secret
-from webstages.policies.cache import LIFETIME_SECONDS, MAX_BYTES, Entry, evictions
-from webstages.stages.page import Page, Redirect
+from webstages.policies.cache import LIFETIME_SECONDS, Entry, evictions
 
 with needs_extra("redis"):
     import redis
@@ -52,10 +48,9 @@ class Node:
     prefix: str
 
 
-class RedisServer:
-    """One server, or the node of a cluster that holds our keys. Building it dials nothing. A
-    cluster runs a transaction only within one slot, so there a hash tag puts all our keys in
-    one."""
+class RedisStore:
+    """A `ByteStore` on one server, or a cluster's node that holds our keys. Building it dials
+    nothing. A cluster runs a transaction only within one slot, so a hash tag puts all in one."""
 
     def __init__(self, url: Secret) -> None:
         try:
@@ -70,7 +65,16 @@ class RedisServer:
         self._skipped_until = 0.0
         self._is_failing = False
 
-    def attempt(self, work: Callable[[Node], T]) -> T | None:
+    def get(self, name: str) -> tuple[bytes, float | None] | None:
+        return self._attempt(partial(_touch_and_get, name))
+
+    def put(self, entry: Entry, data: bytes) -> None:
+        self._attempt(partial(_store, entry, data))
+
+    def delete(self, name: str) -> None:
+        self._attempt(lambda node: _drop([node.prefix + name], node))
+
+    def _attempt(self, work: Callable[[Node], T]) -> T | None:
         """The result of `work` on the server, or None if it fails."""
         if time.monotonic() < self._skipped_until:
             return None
@@ -128,48 +132,17 @@ def _client(options: dict[str, Any]) -> Any:
     return redis.Redis(connection_pool=redis.ConnectionPool(**options))
 
 
-class RedisCache:
-    """Pages in Redis. What a site marks `private` or `no-store` stays in this process's memory."""
-
-    def __init__(self, url: Secret, clock: Clock | None = None) -> None:
-        self._server = RedisServer(url)
-        self._private = MemoryCache(clock)
-
-    def recall(self, key: str) -> Page | Redirect | None:
-        if (held := self._private.recall(key)) is not None:
-            return held
-        data, age = self._server.attempt(partial(_touch_and_get, key)) or (None, None)
-        return with_age(decode(data), age) if data else None
-
-    def store(self, key: str, value: Page | Redirect) -> None:
-        if value.is_private:
-            self.forget(key)
-            self._private.store(key, value)
-        elif (entry := entry_for(key, value, time.time())).size > MAX_BYTES:
-            self.forget(key)
-        else:
-            self._private.forget(key)
-            self._server.attempt(partial(_store, entry, encode(value)))
-
-    def forget(self, key: str) -> None:
-        self._private.forget(key)
-        self._server.attempt(lambda node: _drop([_name(key, node)], node))
-
-    def close(self) -> None:
-        self._private.close()
-        self._server.close()
-
-
-def _touch_and_get(key: str, node: Node) -> tuple[bytes | None, float | None]:
+def _touch_and_get(name: str, node: Node) -> tuple[bytes, float | None] | None:
     """An entry and its age. That comes from its time to live, so clients' clocks need not agree."""
-    name, (order, _) = _name(key, node), _index(node)
+    name, (order, _) = node.prefix + name, _index(node)
     batch = node.client.pipeline().zadd(order, {name: time.time()}, xx=True)
     _, data, milliseconds = batch.get(name).pttl(name).execute()
-    return data, LIFETIME_SECONDS - milliseconds / 1000 if milliseconds >= 0 else None
+    age = LIFETIME_SECONDS - milliseconds / 1000 if milliseconds >= 0 else None
+    return (data, age) if data else None
 
 
 def _store(entry: Entry, data: bytes, node: Node) -> None:
-    name, (order, entries) = _name(entry.key, node), _index(node)
+    name, (order, entries) = node.prefix + entry.key, _index(node)
     batch = node.client.pipeline()
     batch.set(name, data, ex=LIFETIME_SECONDS)
     batch.zadd(order, {name: entry.stored_at})
@@ -193,10 +166,6 @@ def _drop(names: list[str], node: Node) -> None:
 
 def _index(node: Node) -> tuple[str, str]:
     return f"{node.prefix}order", f"{node.prefix}entries"
-
-
-def _name(key: str, node: Node) -> str:
-    return node.prefix + hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()
 
 
 def _entry(name: bytes, facts: bytes | None) -> Entry:
