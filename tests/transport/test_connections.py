@@ -14,11 +14,12 @@ from returns.result import Success
 
 from tests.support.servers import Server, response
 from webstages import Settings
-from webstages.handlers import clock
+from webstages.handlers import clock, threads
 from webstages.handlers.clock import Deadline, SystemClock
 from webstages.handlers.http import pools, trust
 from webstages.handlers.http.dialling import in_dialling_order
 from webstages.handlers.http.transport import Transport
+from webstages.handlers.per_process import PerProcess
 from webstages.policies import Secret, Target, Url
 from webstages.stages.effects import Get, Resolve, Send
 
@@ -221,3 +222,35 @@ def test_certifi_s_roots_are_added_where_python_may_have_none(
         outcome = make_web().fetch(other.serve("/", response("Hi")), "a")
     assert isinstance(outcome, Success) == is_trusted
     assert make_web().fetch(site.serve("/", response("Hi")), "a").unwrap().text == "Hi"
+
+
+def test_look_ups_share_a_thread_but_never_wait_for_a_stalled_one(transport, site, monkeypatch):
+    used = []
+
+    def getaddrinfo(host, *_):
+        used.append(threading.current_thread())
+        site.stopped.wait(60 if host == "stalled.test" else 0)
+        return [(0, 0, 0, "", ("127.0.0.1", 0))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    monkeypatch.setattr(threads, "_free_threads", PerProcess(list))
+    monkeypatch.setattr(threads, "_KEPT_SECONDS", 2)
+    for _ in range(5):
+        transport.resolve(Resolve("site.test"), soon()).unwrap()
+    assert len(set(used)) == 1
+    assert transport.resolve(Resolve("stalled.test"), soon().within(0.1)).failure().retryable
+    assert transport.resolve(Resolve("site.test"), soon()).unwrap() == ("127.0.0.1",)
+    site.stopped.set()
+    for thread in used:
+        thread.join(30)
+    assert not any(thread.is_alive() for thread in used)
+
+
+def test_an_interrupt_passes_through_a_cancelled_read():
+    def read(deadline):
+        with socket.socket() as sock, clock.cut_on_cancel(sock, deadline):
+            deadline.cancel()
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        read(soon())

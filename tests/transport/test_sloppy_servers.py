@@ -120,3 +120,20 @@ def test_deflate_in_single_bytes(fetch):
 )
 def test_each_layer_is_whole_and_bounded(fetch, coding, body, code):
     assert fetch(plain(body, content_encoding=coding)).failure().code == code
+
+
+@pytest.mark.parametrize(
+    "tail", [b"<!-- served in 0.2 s -->", b"\n\n ", b"x", b"a" * 200_000], ids=len
+)
+@pytest.mark.parametrize(("coding", "pack"), [("gzip", gzip.compress), ("deflate", zlib.compress)])
+def test_bytes_after_a_whole_compressed_body_are_ignored(site, make_web, coding, pack, tail):
+    url = site.serve("/", response(pack(b"Open until six.") + tail, content_encoding=coding))
+    web = make_web()
+    assert [web.fetch(url, "a", fresh=True).unwrap().text for _ in "ab"] == ["Open until six."] * 2
+    assert site.connections == 1
+
+
+def test_a_second_compressed_member_that_is_cut_off_still_fails(site, make_web):
+    body = gzip.compress(b"Open until ") + gzip.compress(b"six.")[:12]
+    url = site.serve("/", response(body, content_encoding="gzip"))
+    assert make_web().fetch(url, "a").failure().code == "connection_failed"

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
 # Not every system wakes a wait on a socket that is shut down, and a host's clock may jump.
+# On Windows, Ctrl-C wakes no wait at all.
 POLL_SECONDS = 0.2
 
 
@@ -99,11 +100,21 @@ def cut_on_cancel(sock: socket.socket, deadline: Deadline) -> Iterator[None]:
         with deadline.on_cancel(cut):
             deadline.left()
             yield
+    except Exception:  # Any other, such as an interrupt, must pass as it is.
+        if not was_cut:
+            raise
     finally:
         with lock:
             is_inside = False
-        if was_cut:
-            raise TimeoutError
+    if was_cut:
+        raise TimeoutError
+
+
+def wait_until_set(event: threading.Event, seconds: float) -> None:
+    """As `event.wait`, but in short steps, between which an interrupt is seen."""
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0 and not event.wait(min(left, POLL_SECONDS)):
+        pass
 
 
 def wait_for_any(futures: Collection[Future[Any]], deadline: Deadline, seconds: float) -> None:
@@ -112,5 +123,5 @@ def wait_for_any(futures: Collection[Future[Any]], deadline: Deadline, seconds: 
     for future in futures:
         future.add_done_callback(lambda _: woken.set())
     with deadline.on_cancel(woken.set):
-        woken.wait(min(deadline.left(), seconds, threading.TIMEOUT_MAX))
+        wait_until_set(woken, min(deadline.left(), seconds))
     deadline.left()

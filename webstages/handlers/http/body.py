@@ -4,6 +4,7 @@ Decompression is done here because urllib3 returns half a page, with no error, f
 """
 
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -55,21 +56,30 @@ def _deflate_layer(chunks: Iterator[bytes]) -> Iterator[bytes]:
     start = b""
     while len(start) < 2 and (chunk := next(chunks, None)) is not None:
         start += chunk
+    form = _GZIP_OR_ZLIB if _has_header(start) else -zlib.MAX_WBITS
+    yield from _inflated(chain([start], chunks), form)
+
+
+def _has_header(data: bytes) -> bool:
+    """Whether a gzip or zlib stream starts here."""
     try:
-        zlib.decompressobj(_GZIP_OR_ZLIB).decompress(start[:2])
+        zlib.decompressobj(_GZIP_OR_ZLIB).decompress(data[:2])
     except zlib.error:
-        yield from _inflated(chain([start], chunks), -zlib.MAX_WBITS)
-    else:
-        yield from _inflated(chain([start], chunks))
+        return False
+    return len(data) > 1 or data == b"\x1f"
 
 
-def _inflated(chunks: Iterable[bytes], form: int = _GZIP_OR_ZLIB) -> Iterator[bytes]:
+def _inflated(chunks: Iterator[bytes], form: int = _GZIP_OR_ZLIB) -> Iterator[bytes]:
     inflater, members = None, 0
     for pending in chunks:
         while pending:
             if inflater is None or inflater.eof:  # gzip may hold several members in a row.
                 if members and not (pending := pending.lstrip(b"\0\r\n")):
                     break
+                if members and form == _GZIP_OR_ZLIB and not _has_header(pending):
+                    # The checksum has proved the stream whole, so a browser ignores what follows.
+                    deque(chunks, maxlen=0)
+                    return
                 inflater, members = zlib.decompressobj(form), members + 1
             if members > _MAX_MEMBERS:
                 raise _unreadable("in too many compressed pieces")

@@ -4,11 +4,14 @@ A client's context holds no connection, and resumes no session unless it is hand
 """
 
 import os
+import re
 import ssl
 import sys
 import threading
 from contextlib import suppress
 
+from webstages.handlers.clock import next_wait
+from webstages.handlers.http.pools import ATTEMPT
 from webstages.handlers.per_process import PerProcess
 
 _PLATFORM: str = sys.platform
@@ -46,12 +49,49 @@ def _file_version(path: str | None) -> object:
 
 
 def _new_context(paths: ssl.DefaultVerifyPaths) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    if paths.cafile != paths.openssl_cafile:  # OpenSSL alone would read one or the other.
+    in_folder = _hashed_certificates(paths.capath)
+    # OpenSSL reads a folder's certificates as it needs them, and a bundle all at once.
+    context = ssl.create_default_context(capath=paths.capath if in_folder else None)
+    # It would read only one of these two bundles, and with a folder it reads neither.
+    for bundle in {paths.cafile, paths.openssl_cafile} - {None if in_folder else paths.cafile}:
         with suppress(OSError):
-            context.load_verify_locations(paths.openssl_cafile)
+            if bundle and not (in_folder and _certificates(bundle) <= in_folder):
+                context.load_verify_locations(bundle)
+    # Python 3.13 sets this, which refuses many companies' authorities for their form alone.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    if _PLATFORM == "win32":
+        context.sslsocket_class = _InterruptibleSocket
     if _PLATFORM in _SHORT_OF_ROOTS:
         import certifi
 
         context.load_verify_locations(certifi.where())
     return context
+
+
+def _hashed_certificates(folder: str | None) -> set[bytes]:
+    """Those that OpenSSL can find in a folder, where each file is named for its subject's hash."""
+    found: set[bytes] = set()
+    with suppress(OSError):
+        for name in os.listdir(folder) if folder and _PLATFORM != "win32" else ():
+            if re.fullmatch(r"[0-9a-f]{8}\.\d", name):
+                with suppress(OSError):
+                    found |= _certificates(os.path.join(folder or "", name))
+    return found
+
+
+def _certificates(path: str) -> set[bytes]:
+    """A PEM file's blocks, for comparing files."""
+    with open(path, "rb") as file:
+        blocks = file.read().split(b"-----BEGIN")[1:]
+    return {block.partition(b"-----END")[0] for block in blocks}
+
+
+class _InterruptibleSocket(ssl.SSLSocket):
+    """Waits for the handshake in short steps: on Windows, Ctrl-C and a cancel wake no wait."""
+
+    def do_handshake(self, block: bool = False) -> None:
+        deadline = ATTEMPT.get().deadline
+        while True:
+            self.settimeout(next_wait(deadline))
+            with suppress(TimeoutError):
+                return super().do_handshake(block)
