@@ -25,6 +25,7 @@ from webstages.stages.effects import Get, Reply, Response
 
 ARTICLE = "<p>An ordinary paragraph of an ordinary page, with some words to read in it." * 20
 SCRIPT = "<script src=app.js></script>"
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses the browser.")
 
 
 @pytest.fixture
@@ -170,3 +171,33 @@ def test_building_a_web_says_what_is_missing(monkeypatch, tmp_path):
     monkeypatch.setattr(process.sys, "platform", "win32")
     with pytest.raises(ValueError, match="Linux and macOS"):
         process.find_browser(None)
+
+
+def test_a_snap_is_used_only_if_it_is_named(monkeypatch, tmp_path):
+    programs = {
+        "snap": "ELF",
+        "chromium-browser": "#!/bin/sh\nexec /snap/bin/chromium",
+        "chrome": "#!",
+    }
+    for name, text in programs.items():
+        (tmp_path / name).write_text(text)
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "chromium").symlink_to(tmp_path / "snap")
+    places = [str(tmp_path / name) for name in ("chromium", "chromium-browser", "chrome")]
+    monkeypatch.setattr(process, "_PLACES", places)
+    assert [process.find_browser(given) for given in (None, places[0])] == [places[2], places[0]]
+
+
+@pytest.mark.browser
+def test_a_render_finds_python_where_the_host_is_not_one(rendered, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/bin/false")
+    assert rendered("<script>document.write('Drawn.')</script>").unwrap().text == "Drawn."
+
+
+def test_a_render_with_no_python_names_the_setting(fake, tmp_path):
+    missing = tmp_path / "python"
+    settings = Settings(browser="always", browser_path=sys.executable, python_executable=missing)
+    assert (
+        "python_executable"
+        in fake.page(PAGE, app("")).web(settings).fetch(PAGE, "a").failure().message
+    )

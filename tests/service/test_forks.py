@@ -5,9 +5,12 @@ from http.client import HTTPConnection
 
 import pytest
 
+from tests.support.pdfs import pdf
 from tests.support.programs import listening, run_python
 from tests.support.servers import free_port, json_response, response
 from tests.support.shared import ROOT
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork.")
 
 
 def test_preloaded_gunicorn_workers_never_get_anothers_summary(site, endpoint):
@@ -77,3 +80,48 @@ done.set()
 print(web.fetch(urls[1], "parent").unwrap().text)
 """
     assert run_python(code, timeout=120) == "child\nparent\n"
+
+
+@pytest.mark.parametrize("module", ["urllib3.util", "webstages.handlers.child.process"])
+def test_a_fork_during_another_threads_first_fetch(site, module):
+    code = """
+import os, signal, sys, threading, time
+from webstages import Web
+
+def slow_import(frame, *_):
+    if frame.f_globals["__name__"] == sys.argv[2] and frame.f_code.co_name == "<module>":
+        is_importing.set()
+        time.sleep(0.5)
+
+is_importing, web = threading.Event(), Web()
+threading.settrace(slow_import)
+threading.Thread(target=web.fetch, args=(sys.argv[1], "a"), daemon=True).start()
+assert is_importing.wait(60)
+if not os.fork():
+    signal.alarm(40)
+    print(web.fetch(sys.argv[1], "a").unwrap().text.split()[-1], flush=True)
+    os._exit(0)
+os.wait()
+"""
+    url = site.serve("/", response(pdf("Hello."), content_type="application/pdf"))
+    assert run_python(code, url, module, timeout=120) == "Hello.\n"
+
+
+def test_a_worker_that_gevent_patches_after_the_fork(site):
+    pytest.importorskip("gevent")
+    code = """
+import os, sys
+from webstages import Web
+
+web = Web()
+web.fetch(sys.argv[1], "a").unwrap()
+if not os.fork():
+    from gevent import monkey, spawn
+    monkey.patch_all()
+    for call in [spawn(web.fetch, f"{sys.argv[1]}?{n}", "a") for n in range(2)]:
+        print(call.get().unwrap().text.split()[-1], flush=True)
+    os._exit(0)
+sys.exit(os.wait()[1] != 0)
+"""
+    site.serve("/", response(pdf("Hello."), content_type="application/pdf"))
+    assert run_python(code, site.url(host="localhost"), timeout=120) == "Hello.\n" * 2

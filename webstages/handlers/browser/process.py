@@ -27,7 +27,6 @@ _PLACES = (
     "/usr/bin/chromium",
     "/usr/bin/chromium-browser",
     "/opt/google/chrome/chrome",
-    "/snap/bin/chromium",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "~/Applications/Chromium.app/Contents/MacOS/Chromium",
@@ -97,7 +96,7 @@ def find_browser(given: str | None) -> str:
             "Set browser to off, or run under WSL or in a Linux container."
         )
     for place in [given] if given else _PLACES:
-        if found := shutil.which(os.path.expanduser(place)):
+        if (found := shutil.which(os.path.expanduser(place))) and (given or not _is_snap(found)):
             return os.path.abspath(found)
     if given:
         raise ValueError(
@@ -106,8 +105,18 @@ def find_browser(given: str | None) -> str:
         )
     raise ValueError(
         "The setting browser needs Chromium or Chrome, and neither was found. Install one (on "
-        "Debian: apt install chromium-headless-shell), set browser_path, or set browser to off."
+        "Debian: apt install chromium-headless-shell; a snap will not do), set browser_path, or "
+        "set browser to off."
     )
+
+
+def _is_snap(path: str) -> bool:
+    """Whether it is a snap, or Ubuntu's script that starts one. A snap has a /tmp of its own, out
+    of the keeper's reach, so a profile would stay there for each page."""
+    with suppress(OSError), open(path, "rb") as file:
+        if (start := file.read(4096)).startswith(b"#!"):
+            return b"/snap/bin/" in start
+    return os.path.basename(os.path.realpath(path)) == "snap"
 
 
 def command(path: str, has_sandbox: bool) -> list[str]:

@@ -1,6 +1,5 @@
 """The one handler of `Render`: a fresh browser for each page, and a few at a time."""
 
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -13,6 +12,7 @@ from webstages.handlers.browser.process import Browser, command
 from webstages.handlers.browser.tab import Late, Tab
 from webstages.handlers.browser.traffic import Departed, Traffic
 from webstages.handlers.call.host_handlers import Start
+from webstages.handlers.child.children import find_python
 from webstages.handlers.clock import Deadline
 from webstages.handlers.per_process import PerProcess
 from webstages.policies import Code, Outcome, Problem
@@ -30,6 +30,11 @@ _POLL_SECONDS = 0.1
 _READINGS = 3  # A stop that finds no script running hits the next one.
 # The end of the call's time is kept for reading the tree, and then as much for converting it.
 _KEPT_SHARE, _MOST_KEPT_SECONDS = 0.15, 3.0
+_NO_PYTHON = Problem(
+    Code.UNREADABLE_CONTENT,
+    "The page needs a browser, and no Python interpreter was found to run it under. The operator "
+    "must set python_executable (WEBSTAGES_PYTHON_EXECUTABLE) to a Python, 3.11 or later.",
+)
 _slots = PerProcess(lambda: threading.BoundedSemaphore(MAX_BROWSERS))
 
 
@@ -77,14 +82,17 @@ def render(
     seconds = deadline.remaining()
     kept = min(seconds * _KEPT_SHARE, _MOST_KEPT_SECONDS)
     until = time.monotonic() + seconds - 2 * kept
+    if (python := find_python(settings.python_executable)) is None:
+        return Failure(_NO_PYTHON)
     slots = _slots.get()
     while not slots.acquire(timeout=_POLL_SECONDS):
         if time.monotonic() >= until or deadline.remaining() <= 0:
             return Failure(_timeout(f"All {MAX_BROWSERS} browsers were busy"))
     try:
         try:
-            python = settings.python_executable or sys.executable
             browser = Browser(python, command(path, settings.browser_sandbox))
+        except (FileNotFoundError, PermissionError, NotADirectoryError):
+            return Failure(_NO_PYTHON)
         except OSError:
             return Failure(_not_started(settings))
         with browser, Connection(browser.socket) as connection, deadline.on_cancel(connection.wake):

@@ -4,9 +4,9 @@ import atexit
 import marshal
 import os
 import signal
+import subprocess
 import sys
 from contextlib import suppress
-from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 from attrs import frozen
@@ -44,14 +44,15 @@ class Child:
         shares_packages = os.path.isdir(folder) and not hasattr(sys, "frozen")
         start = ["-S", "-c", _FROM_FOLDER, folder] if shares_packages else ["-c", _FROM_PACKAGE]
         self._request = (child_main.framed(_task(effect, shares_packages)), effect.data)
-        self._process = Popen(
+        self._process = subprocess.Popen(  # Looked up now, since gevent replaces it.
             [python, "-P", *start],
             bufsize=0,  # A buffer has a lock, and a fork would flush it a second time.
-            stdin=PIPE,
-            stdout=PIPE,
-            stderr=DEVNULL,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
             env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         _running.get().add(self)
 
