@@ -5,11 +5,12 @@ Each site's URLs form a queue that a few lanes work through, so a slow site hold
 
 from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from concurrent.futures import as_completed
+from concurrent.futures import FIRST_EXCEPTION, wait
 from contextlib import suppress
 from contextvars import copy_context
 from typing import TypeVar
 
+from webstages.handlers.clock import POLL_SECONDS
 from webstages.handlers.threads import in_thread
 from webstages.policies import normalize_url
 from webstages.policies.redirect import site
@@ -30,8 +31,11 @@ def fetch_all(
                 results[index] = context.copy().run(fetch, urls[index])
 
     try:
-        for thread in as_completed([in_thread(work) for _ in lanes[:concurrency]]):
-            thread.result()
+        running = {in_thread(work) for _ in lanes[:concurrency]}
+        while running:
+            ended, running = wait(running, POLL_SECONDS, FIRST_EXCEPTION)
+            for thread in ended:
+                thread.result()
     finally:
         for queue in lanes:
             queue.clear()

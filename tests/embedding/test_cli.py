@@ -1,3 +1,4 @@
+import errno
 import io
 import json
 import os
@@ -47,6 +48,7 @@ def test_json(run, site):
         "total_chars": 3,
         "next_offset": None,
         "cached": False,
+        "age": 0,
         "notes": [],
         "metadata": NO_METADATA,
         "next_url": None,
@@ -221,3 +223,26 @@ def test_a_walk_shows_how_many_pages_it_has_read(run, site, monkeypatch):
     url = site.serve("/", response("<a href=kettle>The kettle</a>"))
     assert "monthly" in run("fetch", url, "descale kettle", "--mode", "site")[1]
     assert said[-1] == "Walking the site. Pages read: 2"
+
+
+def test_a_pipe_gets_line_ends_as_they_are(monkeypatch):
+    piped = io.BytesIO()
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(piped, newline="\r\n"))  # As on Windows.
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"one\r\ntwo\n")))
+    assert main(["convert", "-", "--content-type", "text/plain"]) == 0
+    assert piped.getvalue() == b"one\r\ntwo\n"
+
+
+@pytest.mark.parametrize(("number", "status"), [(errno.EINVAL, 0), (errno.ENOSPC, 1)])
+def test_a_closed_pipe_as_windows_reports_it_is_quiet(monkeypatch, tmp_path, number, status):
+    class Failing(io.StringIO):
+        def write(self, _):
+            raise OSError(number, "")
+
+        def fileno(self):
+            return spare.fileno()
+
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"one")))
+    monkeypatch.setattr(sys, "stdout", Failing())
+    with open(tmp_path / "spare", "wb") as spare:
+        assert main(["convert", "-"]) == status

@@ -86,19 +86,19 @@ def test_costly_work_is_bounded_holds_up_nothing_else_and_stops_on_a_cancel(fake
 def test_an_interrupt_stops_the_work(fake_web, call):
     if threading.current_thread() is not threading.main_thread():
         pytest.skip("signals reach only the main thread")
-    endless, main = Endless(), threading.get_ident()
+    endless = Endless()
     web = fake_web.page(URL, "endless").web(fetch_pipeline=endless)
 
     def interrupt():
         endless.started.acquire()
         threading.Event().wait(0.1)
-        signal.pthread_kill(main, signal.SIGUSR1)
+        signal.raise_signal(signal.SIGINT)  # On this thread, so it wakes no wait, as on Windows.
 
-    previous = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         getattr(web, call)(URL, "a")
-    signal.signal(signal.SIGUSR1, previous)
+    signal.signal(signal.SIGINT, previous)
     assert endless.stopped.acquire(timeout=20)
 
 

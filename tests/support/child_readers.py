@@ -66,3 +66,11 @@ def linger(data, cpu_left, seconds=60, with_child=False):
         os.fork()
     Path(data.decode(), str(os.getpid())).touch()
     time.sleep(seconds)
+
+
+def is_in_a_job(data, seconds_left):
+    import ctypes
+
+    answer = ctypes.c_int()
+    ctypes.WinDLL("kernel32").IsProcessInJob(ctypes.c_void_p(-1), None, ctypes.byref(answer))
+    return bool(answer.value)

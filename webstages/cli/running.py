@@ -20,7 +20,9 @@ def run_command(argv: Sequence[str] | None) -> int:
     options = build_parser().parse_args(argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+            # On Windows, the default would turn a page's CR LF into CR CR LF.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace", newline="\n")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)

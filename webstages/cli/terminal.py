@@ -1,5 +1,6 @@
 """The command's output: rendered on a terminal, plain in a pipe, and never a control character."""
 
+import errno
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -22,12 +23,22 @@ def show(text: str, is_markdown: bool = False) -> None:
     if is_markdown and sys.stdout.isatty() and _is_quick_to_render(text):
         _render(text)
     elif text:
-        print(text, end="" if text.endswith("\n") else "\n")
+        _write(text if text.endswith("\n") else f"{text}\n")
 
 
 def show_json(value: object) -> None:
     """In ASCII, so that every control character is written as an escape."""
-    print(json.dumps(value).replace("\x7f", "\\u007f"))
+    _write(json.dumps(value).replace("\x7f", "\\u007f") + "\n")
+
+
+def _write(text: str) -> None:
+    """Raises `BrokenPipeError` if the reader has gone, which Windows reports as `EINVAL`."""
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError from None
+        raise
 
 
 def tell(text: str) -> None:

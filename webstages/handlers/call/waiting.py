@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import frozen
 
-from webstages.handlers.clock import Deadline
+from webstages.handlers.clock import Deadline, wait_until_set
 from webstages.handlers.threads import in_thread, start_thread
 from webstages.pipeline import Effect, Program, Tracer, arun, run
 from webstages.pipeline.drivers import Handlers
@@ -114,7 +114,7 @@ class Blocking:
         wait.future.add_done_callback(lambda _: woken.set())
         try:
             with wait.deadline.on_cancel(woken.set):
-                woken.wait(wait.seconds)
+                wait_until_set(woken, wait.seconds)
             return wait.future.result(0)
         finally:
             wait.future.cancel()

@@ -67,8 +67,26 @@ def _result(value: object) -> bytes:
         return framed(("result", json.loads(json.dumps(value))))
 
 
+if sys.platform == "win32":  # pragma: no cover - .ci/windows runs it
+
+    def _join_a_job(memory: int) -> None:
+        """Limit this process's memory by a job object, which is Windows's way."""
+        import ctypes
+        import struct
+
+        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION: the basic limits, six counters, and four sizes.
+        layout, flags = "2qI2NINII6Q4N", 0x100 | 0x400  # PROCESS_MEMORY, and no dialog on a crash.
+        limits = struct.pack(layout, 0, 0, flags, *[0] * 12, memory, 0, 0, 0)
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = ctypes.c_void_p
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        kernel.SetInformationJobObject(job, 9, limits, len(limits))
+        kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))  # The current process.
+
+
 def _limit_resources(seconds: float, memory: int) -> None:
     if sys.platform == "win32":
+        _join_a_job(memory)
         return
     import resource
 
