@@ -44,6 +44,7 @@ class Brave:
             q=text,
             count=str(_RESULTS),
             text_decorations="false",
+            spellcheck="false",  # It would put a common word in place of a rare name.
             freshness=query.recency and f"p{query.recency[0]}",
         )
         return Send(url, {"X-Subscription-Token": self.key})

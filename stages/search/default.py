@@ -1,13 +1,13 @@
 """The search pipeline, validate > provider > domain_filter > clamp_snippets, and its settings."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 from itertools import islice
 
 from attrs import evolve, field, frozen
 from returns.result import Failure, Success
 
-from webstages.pipeline import Pipeline, checkpoint, stage
+from webstages.pipeline import Gather, Pipeline, Program, checkpoint, intercept, stage
 from webstages.policies import (
     Code,
     DomainFilter,
@@ -25,10 +25,11 @@ from webstages.policies.message import Message, Topic
 from webstages.policies.text import one_line
 from webstages.policies.url import browser_href, normalize_url
 from webstages.stages import options
-from webstages.stages.effects import Reply
+from webstages.stages.effects import Pause, Reply
 from webstages.stages.endpoint import exchange, without_keys
 from webstages.stages.options import OwnOptions, with_defaults
 from webstages.stages.search.brave import Brave
+from webstages.stages.search.operators import SiteOperators, without_site_operators
 from webstages.stages.search.provider import MAX_HITS, Provider
 from webstages.stages.search.searxng import SearXNG
 from webstages.stages.search.serper import Serper
@@ -41,6 +42,19 @@ _INSTEAD = (
     'Use WebFetch with a known URL instead: its mode="site" searches a whole site from any page.'
 )
 _ANY_DATE = "This provider does not apply recency, so the results may be of any date."
+_SPENT_OR_DOWN = (
+    *(Code.QUOTA_SPENT, Code.RATE_LIMITED, Code.PROVIDER_FAILED, Code.TOO_LARGE),
+    *(Code.TIMEOUT, Code.DNS_FAILURE, Code.CONNECTION_FAILED, Code.TLS_FAILURE),
+    Code.UNREADABLE_CONTENT,
+)
+_LONGEST_PAUSE_SECONDS = 2  # Before a retry, where another provider could answer meanwhile.
+
+
+def _provider_names(value: Collection[str] | None) -> tuple[str, ...]:
+    names = [str(entry).strip().lower() for entry in options.entries(value)]
+    if not set(names).issubset(PROVIDERS):
+        raise ValueError(f"a list of providers from: {', '.join(PROVIDERS)}")
+    return tuple(dict.fromkeys(names))
 
 
 @frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
@@ -61,6 +75,7 @@ class SearchOptions:
     searxng_url: str | None = field(default=None, converter=options.endpoint)
     tavily_keyless: bool = field(default=False, converter=options.switch)
     max_results: int = field(default=5, converter=options.whole, validator=options.between(1, 10))
+    fallback_providers: tuple[str, ...] = field(default=(), converter=_provider_names)
 
 
 def search_pipeline(
@@ -77,9 +92,9 @@ def search_pipeline(
     )
 
 
-def choose_provider(settings: SearchOptions) -> Outcome[Provider]:
-    """The provider that the settings name, or a problem that says which setting is missing."""
-    name = settings.provider
+def choose_provider(settings: SearchOptions, name: str = "") -> Outcome[Provider]:
+    """The provider of this name, or else the settings' own. A problem says what is not set."""
+    name = name or settings.provider
     if name in ("auto", "tavily") and settings.tavily_api_key:
         return Success(Tavily(settings.tavily_url, settings.tavily_api_key))
     if name in ("auto", "serper") and settings.serper_api_key:
@@ -113,25 +128,65 @@ def validate(request: SearchRequest) -> Outcome[Query]:
     recency = request.recency
     recency = recency.strip().lower() or None if isinstance(recency, str) else recency
     if recency is not None and recency not in RECENCIES:
-        message = f"recency must be one of: {', '.join(RECENCIES)}. Leave it out for any date."
+        message = f"recency must be one of: {', '.join(RECENCIES)}."
         return Failure(Problem(Code.INVALID_ARGUMENT, message))
     domains = domain_filter(request.allowed_domains, request.blocked_domains)
-    return check_query(request.query).bind(
-        lambda text: domains.map(lambda checked: Query(text, checked, recency))
-    )
+    span = None if recency == "any" else recency
+
+    def query(text: str, given: DomainFilter) -> Query:
+        return Query(text, SiteOperators.of(text).narrowing(given), span)
+
+    return check_query(request.query).bind(lambda text: domains.map(partial(query, text)))
 
 
 def search(settings: SearchOptions, chosen: Outcome[Provider], query: Query) -> Steps[Found]:
+    """The stage that asks the provider and, while each is spent or down, the next fallback.
+
+    Each gets an equal share of the time left, so one that hangs leaves the others some.
+    """
     if isinstance(chosen, Failure):
         return Failure(chosen.failure())
-    provider, plain = chosen.unwrap(), evolve(query, domains=DomainFilter())
-    outcome = yield from _ask(provider, query, settings.max_results)
+    fallbacks = {name: choose_provider(settings, name) for name in settings.fallback_providers}
+    ready = [one.unwrap() for one in fallbacks.values() if isinstance(one, Success)]
+    waiting = [chosen.unwrap(), *(one for one in ready if one != chosen.unwrap())]
+    failed: list[str] = []
+    while True:
+        provider = waiting.pop(0)
+        asking = _search_one(provider, query, settings.max_results)
+        if waiting:
+            hurried = intercept(asking, Pause, _short_pause)
+            (outcome,) = yield from Gather(hurried, time_share=1 / (len(waiting) + 1))
+        else:
+            outcome = yield from asking
+        if isinstance(outcome, Success):
+            note = f"{provider.name} was asked, since these failed: {', '.join(failed)}."
+            found: Found = outcome.unwrap()
+            return Success(evolve(found, notes=(note, *found.notes)) if failed else found)
+        problem = outcome.failure()
+        failed.append(f"{provider.name} ({problem.code})")
+        if not waiting or problem.code not in _SPENT_OR_DOWN:
+            break
+    failed += [
+        f"{name} (not set up)" for name, one in fallbacks.items() if isinstance(one, Failure)
+    ]
+    tried = f" Providers tried: {', '.join(failed)}." if len(failed) > 1 else ""
+    return Failure(evolve(problem, message=problem.message + tried))
+
+
+def _short_pause(pause: Pause) -> Program[bool]:
+    return pause.seconds <= _LONGEST_PAUSE_SECONDS and (yield from pause)
+
+
+def _search_one(provider: Provider, query: Query, count: int) -> Steps[Found]:
+    """Ask one provider, and once more without the filter if it refuses that."""
+    outcome = yield from _ask(provider, query, count)
     notes = []
-    if _rejects_filter(outcome) and query != plain:
+    if _rejects_filter(outcome) and query.domains != DomainFilter():
         notes.append(
             "The provider refused the domain filter, so it was applied to its results only."
         )
-        outcome = yield from _ask(provider, plain, settings.max_results)
+        plain = evolve(query, text=without_site_operators(query.text), domains=DomainFilter())
+        outcome = yield from _ask(provider, plain, count)
     if _rejects_filter(outcome):
         return Failure(evolve(outcome.failure(), code=Code.INVALID_QUERY))
     return outcome.map(lambda found: evolve(found, query=query, notes=(*notes, *found.notes)))
@@ -169,11 +224,11 @@ def _ask(provider: Provider, query: Query, count: int) -> Steps[Found]:
 def filter_hits(found: Found) -> Outcome[Found]:
     """Hold the filter whatever the provider did, and drop duplicates and non-web URLs."""
     kept: dict[object, Hit] = {}
-    filtered = 0
+    filtered, operators = 0, SiteOperators.of(found.query.text)
     for hit in found.hits:
         checkpoint()
         url = normalize_url(hit.url).value_or(None)
-        if url is not None and found.query.domains.permits(url.host):
+        if url is not None and found.query.domains.permits(url.host) and operators.permits(url):
             kept.setdefault(url.without_fragment(), evolve(hit, url=_unambiguous(hit.url)))
         elif url is not None:
             filtered += 1

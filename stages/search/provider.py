@@ -19,6 +19,7 @@ from webstages.stages.endpoint import (
     retry_after,
     text_at,
 )
+from webstages.stages.search.operators import SiteOperators
 from webstages.stages.search.values import Hit, Query
 
 MAX_HITS = 200  # Ten times what any provider is asked for.
@@ -96,9 +97,10 @@ def with_site_operators(query: Query, max_words: int, max_chars: int) -> str:
 
     Part of an allow list would hide allowed results, so that list goes whole or not at all.
     """
-    allowed = " OR ".join(f"site:{host}" for host in query.domains.allowed)
-    text = query.text
-    for clause in (allowed, *(f"-site:{host}" for host in query.domains.blocked)):
+    text, typed = query.text, SiteOperators.of(query.text).domains
+    allowed = () if query.domains.allowed == typed.allowed else query.domains.allowed
+    blocked = (f"-site:{host}" for host in query.domains.blocked if host not in typed.blocked)
+    for clause in (" OR ".join(f"site:{host}" for host in allowed), *blocked):
         longer = f"{text} {clause}".rstrip()
         if len(longer.split()) <= max_words and len(longer) <= max_chars:
             text = longer

@@ -26,7 +26,7 @@ class Serper:
 
     def request(self, query: Query, count: int) -> Send:
         text = with_site_operators(query, _GOOGLE_WORDS, _GOOGLE_CHARS)
-        body: dict[str, object] = {"q": text, "gl": "us", "num": _RESULTS}
+        body: dict[str, object] = {"q": text, "gl": "us", "num": _RESULTS, "autocorrect": False}
         if query.recency:
             body["tbs"] = f"qdr:{query.recency[0]}"
         return Send(self.url, {"X-API-KEY": self.key}, body)

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from webstages.policies import DomainFilter
 
-RECENCIES = ("day", "week", "month", "year")
+RECENCIES = ("day", "week", "month", "year", "any")
 
 
 @frozen

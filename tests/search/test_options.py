@@ -273,3 +273,61 @@ def test_a_filter_reads_only_the_end_of_an_overlong_host():
     host = "a." * 4000 + "com"
     assert not DomainFilter(blocked=(host[-253:],)).permits(host)
     assert max(map(len, parent_domains(host))) == 253
+
+
+@pytest.mark.parametrize("provider", ["tavily", "serper", "brave", "searxng"])
+def test_recency_any_is_the_same_as_none(fake_web, provider):
+    web = fake_web.web(settings(provider))
+    assert web.search("kettle", recency=" Any") == web.search("kettle")
+    first, second = fake_web.recorded(Send)
+    assert first == second
+
+
+def test_brave_is_told_to_leave_the_spelling_alone(fake_web):
+    fake_web.web(settings("brave")).search("polars explode")
+    assert "&spellcheck=false" in fake_web.recorded(Send)[0].url
+
+
+SITES = ["a.com/", "a.com/Docs/x", "www.a.com/", "b.gov/", "nota.com/"]
+
+
+@pytest.mark.parametrize(
+    ("operators", "allowed", "kept"),
+    [
+        ("site:a.com", (), "012"),
+        ("SITE:A.com.", (), "012"),
+        ("site:https://a.com/", (), "012"),
+        ('site:"a.com"', (), "012"),
+        ("site:*.a.com", (), "012"),
+        ("site:.gov", (), "3"),
+        ("site:a.com/docs/*", (), "1"),
+        ("(site:www.a.com OR site:b.gov)", (), "23"),
+        ("-site:a.com", (), "34"),
+        ("NOT site:a.com", (), "34"),
+        ("not site:a.com", (), "012"),
+        ("site:a.com -site:www.a.com", (), "01"),
+        ("-site:a.com/docs", (), "0234"),
+        ("-site:a.com/*/y", (), "01234"),
+        ('"the site:a.com operator"', (), "01234"),
+        ("website:a.com site: site:?", (), "01234"),
+        ("site:a.com", ["www.a.com", "b.gov"], "2"),
+        ("site:a.com", ["b.gov"], ""),
+    ],
+)
+def test_the_query_s_site_operators_are_held_too(fake_web, operators, allowed, kept):
+    web = fake_web.search_results(f"https://{site}" for site in SITES).web()
+    results = web.search(f"kettle {operators}", allowed).unwrap()
+    assert [hit.url for hit in results.hits] == [f"https://{SITES[int(at)]}" for at in kept]
+    assert bool(results.notes) == (len(kept) < len(SITES))
+
+
+def test_a_provider_gets_each_operator_once_and_none_if_it_refuses_them(fake_web):
+    query = "site:a.com kettle -site:b.a.com"
+    fake_web.web().search(query)
+    assert fake_web.recorded(Send)[0].json["include_domains"] == ["a.com"]
+    refusal = reply({"message": "Query pattern not allowed for free accounts."}, 400)
+    web = fake_web.endpoint_replies(refusal, found({}, {"link": "https://c.com/"})).web(
+        settings("serper")
+    )
+    assert [hit.url for hit in web.search(query).unwrap().hits] == [URL]
+    assert [send.json["q"] for send in fake_web.recorded(Send)[1:]] == [query, "kettle"]

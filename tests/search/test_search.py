@@ -49,7 +49,7 @@ def test_serper_s_request(search, endpoint):
     assert search("serper", FOUND, allow=["a.com", "b.com"], block=["c.com"]).unwrap().hits
     assert endpoint.requests[0].headers["X-API-KEY"] == KEY
     query = "two words site:a.com OR site:b.com -site:c.com"
-    assert endpoint.requests[0].json == {"q": query, "gl": "us", "num": 10}
+    assert endpoint.requests[0].json == {"q": query, "gl": "us", "num": 10, "autocorrect": False}
 
 
 def test_an_allow_list_too_long_for_the_query_is_held_locally(search, endpoint):
