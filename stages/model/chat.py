@@ -23,7 +23,7 @@ from webstages.stages.model.summary import ContextOverflow
 _ANTHROPIC_VERSION = "2023-06-01"
 _ANTHROPIC_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _CUT = ("length", "max_tokens", "model_context_window_exceeded")
-_TAG = r"<(/?)(?:[a-z]{1,12}:)?think(?:ing)?>"
+_TAG = r"(?i)<(/?)(?:[a-z]{1,12}:)?(think(?:ing)?|thoughts?|reasoning)>"
 _MAX_TAGS = 100
 _OPENING_QUOTES = tuple("`'\"“‘«(")
 _CLOSING_QUOTES = tuple("`'\"”’»)")
@@ -169,6 +169,7 @@ def without_reasoning(text: str) -> str | None:
     code = code_ranges(text) if tags else []
     if tags and tags[0].start() == 0 and not tags[0][1]:
         ends = [tag for tag in tags if tag[1]]
+        ends = [tag for tag in ends if tag[2] == tags[0][2]] or ends
         ends = [tag for tag in ends if not _is_quoted(tag, code)] or ends
         return text[ends[0].end() :].strip() if ends else None
     depth = 0

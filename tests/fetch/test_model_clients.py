@@ -169,6 +169,9 @@ def test_an_error_in_a_list_is_quoted(ask):
     [
         "\n<think>\nHm.\n</think>\n\n",
         "<think></think>",
+        "<thought>Hm.</thought>",
+        "<Reasoning>Hm.</Reasoning>",
+        "<think>Hm </reasoning>\nHm.</think>",
         "<mm:think>Hm.</mm:think>",
         "Hm.\n</think>\n\n",
         "Hm.</think>",
