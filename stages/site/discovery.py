@@ -2,33 +2,40 @@
 
 import re
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from enum import IntEnum, auto
+from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from webstages.policies.limits import MAX_RESPONSE_BYTES
+from webstages.stages.convert.decoding import unescaped
 from webstages.stages.page import Page
 from webstages.stages.site.links import Mention, Scope
 from webstages.stages.site.question import Question
 from webstages.stages.site.search_indexes import Listing, read_mkdocs, read_sphinx
+from webstages.stages.words.fold import fold
 
 Reader = Callable[[str, str, Page, Question, Scope], Listing]
 _SPHINX, _MKDOCS = "searchindex.js", "search/search_index.json"
+_BUNDLE = re.compile(r"/assets/javascripts/bundle[\w.]{0,30}\.js")  # Material's, and Zensical's.
 # A file that a generator puts at a fixed place under the manual's root gives that root away.
 _GENERATOR_FILES: tuple[tuple[re.Pattern[str], str, Reader], ...] = (
     (re.compile(r"/_static/(?:documentation_options|doctools)\.js"), _SPHINX, read_sphinx),
     (re.compile(r"/genindex(?:\.html|/)$"), _SPHINX, read_sphinx),
-    (
-        re.compile(r"/(?:search/main|assets/javascripts/bundle[\w.]{0,30})\.js"),
-        _MKDOCS,
-        read_mkdocs,
-    ),
+    (re.compile(r"/search/main\.js"), _MKDOCS, read_mkdocs),
+    (_BUNDLE, _MKDOCS, read_mkdocs),
+    (_BUNDLE, "search.json", read_mkdocs),
 )
 MAX_URLS = 50_000  # The protocol's own limit.
+_KEPT_PAGES, _KEPT_SITEMAPS = 2000, 200  # Ten times, and once, the most requests of any walk.
 # No XML parser: a sitemap cut at the size limit is still of use, and entities cannot expand.
-_LOCATION = re.compile(
-    r"<(?:\w{1,20}:)?loc>\s{0,200}+(?:<!\[CDATA\[)?\s{0,200}+([^<>\s\]]{1,2048}+)"
+_SPACE = r"\s{0,200}+(?:<!\[CDATA\[)?\s{0,200}+"
+_LOCATION = re.compile(rf"<(?:\w{{1,20}}:)?loc>{_SPACE}([^<>\s\]]{{1,2048}}+)")
+_FEED = re.compile(r"<(?:rss|feed|rdf:RDF)\b")
+_FEED_LINK = re.compile(
+    rf"""<link(?:>{_SPACE}|\s[^<>]{{0,200}}?href=["'])([^<>\s\]"']{{1,2048}}+)"""
 )
 _LINE = re.compile(r"^(https?://\S{1,2048}+)", re.MULTILINE)
 _INDEX = re.compile(r"<(?:\w{1,20}:)?sitemapindex\b")
@@ -40,11 +47,13 @@ class Priority(IntEnum):
     SEARCH_INDEX = auto()
     """The start page gives it away: first of all."""
     LISTED = auto()
-    """An index of sitemaps names it."""
+    """An index of sitemaps names it, among the best."""
     LIKELY = auto()
     """Unless a search index has answered."""
     USUAL = auto()
     """Unless the site has shown another list of its pages."""
+    FURTHER = auto()
+    """The other sitemaps that the site names: while no known page fits, and requests are ample."""
     REMOTE = auto()
     """When no unread page is left."""
     LINKED = auto()
@@ -57,10 +66,12 @@ class Source(NamedTuple):
     url: str
     priority: Priority
     read: Reader | None = None
+    is_named_sitemap: bool = False
+    """Whether the site says that it has a sitemap here. Any other list is a guess."""
 
 
-def possible_sources(start: Page, scope: Scope, sitemaps: Iterable[str]) -> list[Source]:
-    """The URLs at which the site may list its pages. `sitemaps` are those in robots.txt."""
+def possible_sources(start: Page, scope: Scope, sitemaps: Sequence[str]) -> list[Source]:
+    """The URLs at which the site may list its pages. `sitemaps` are those that it names."""
     base, document = str(start.url), start.document
     named = [link.url for link in (*document.resources, *document.links)]
     indexes = [
@@ -70,17 +81,17 @@ def possible_sources(start: Page, scope: Scope, sitemaps: Iterable[str]) -> list
         if (found := sign.search(url)) and base.startswith(url[: found.start() + 1])
     ]
     stated = [url for url in named if url.endswith("/llms.txt")][:1]
-    sitemaps = [*sitemaps, *(link.url for link in document.resources if link.text == "sitemap")]
     # A manual's own llms.txt is mostly in its top folder, and a site's at the root.
     llms_files = [f"{folder}llms.txt" for folder in _folders(scope)]
     root_priority = Priority.REMOTE if sitemaps else Priority.USUAL
     sources = [
         *indexes[:1],
+        *(one._replace(priority=Priority.LIKELY) for one in indexes[-1:]),
         *(Source(url, Priority.LIKELY) for url in stated or llms_files[:2]),
-        *(Source(url, Priority.LIKELY, read_sitemap) for url in sitemaps[:2]),
+        *(Source(url, Priority.LIKELY, read_sitemap, True) for url in sitemaps[:2]),
+        *(Source(url, Priority.FURTHER, read_sitemap, True) for url in sitemaps[2:]),
         Source(f"{scope.folder}llms.txt", Priority.USUAL),
         Source(f"{scope.root}sitemap.xml", root_priority, read_sitemap),
-        *(Source(url, Priority.REMOTE, read_sitemap) for url in sitemaps[2:6]),
         *(Source(url, Priority.REMOTE) for url in llms_files[:4]),
         Source(f"{scope.folder}sitemap.xml", Priority.REMOTE, read_sitemap),
         Source(scope.folder + _MKDOCS, Priority.REMOTE, read_mkdocs),
@@ -110,18 +121,20 @@ def unpacked(body: bytes) -> bytes:
 
 
 def read_sitemap(text: str, url: str, start: Page, question: Question, scope: Scope) -> Listing:
-    """The pages in a sitemap, which is XML or one URL a line, or else the sitemaps in an index.
+    """The pages in a sitemap (XML, a feed, or one URL a line), or else the sitemaps in an index.
 
-    Those come best first, by the words of their URLs, since a sitemap has no titles.
+    Only the best are kept, by the words of their URLs, since a sitemap has no titles.
     """
-    is_index = _INDEX.search(text)
-    resolve = scope.resolve if is_index else scope.page
-    urls = []
-    for found in islice((_LOCATION if "<" in text else _LINE).finditer(text), MAX_URLS):
-        if listed := resolve(found[1].replace("&amp;", "&").replace("&apos;", "'"), url):
-            urls.append(listed)
-    if not is_index:
-        return Listing(list(map(Mention, urls)), {})
+    form = _FEED_LINK if _FEED.search(text, 0, 2000) else _LOCATION if "<" in text else _LINE
+    listed = [found[1] for found in islice(form.finditer(text), MAX_URLS + 1)]
+    is_cut = len(listed) > MAX_URLS or len(text.encode()) >= MAX_RESPONSE_BYTES
+    if not _INDEX.search(text):
+        kept = _sifted(listed, _KEPT_PAGES, question, scope)
+        pages = filter(None, (scope.page(unescaped(href), url) for href in kept))
+        return Listing(list(map(Mention, pages)), {}, unread=is_cut)
+    listed = list(dict.fromkeys(listed))
+    kept = _sifted(listed, _KEPT_SITEMAPS, question, scope)
+    urls = list(filter(None, (scope.resolve(unescaped(href), url) for href in kept)))
     folder = set(re.findall(r"\w{2,}", scope.folder.removeprefix(scope.root)))
 
     def fit(url: str) -> float:
@@ -129,4 +142,15 @@ def read_sitemap(text: str, url: str, start: Page, question: Question, scope: Sc
         shared = folder.intersection(re.findall(r"[^\W_]{2,}", words))
         return sum(question.strengths(words).values()) + len(shared) + scope.prior(url)
 
-    return Listing([], {}, tuple(sorted(urls, key=fit, reverse=True)))
+    return Listing([], {}, tuple(sorted(urls, key=fit, reverse=True)), len(listed) - len(urls))
+
+
+def _sifted(hrefs: list[str], most: int, question: Question, scope: Scope) -> list[str]:
+    """The `most` that seem to fit best, in their order. To parse them all would take seconds."""
+    if len(hrefs) <= most:
+        return hrefs
+    scores = question.rough_scores([fold(unquote(href[-300:])) for href in hrefs])
+    ranks = [
+        (score + 1) * scope.rough_prior(href) for score, href in zip(scores, hrefs, strict=True)
+    ]
+    return [hrefs[at] for at in sorted(nlargest(most, range(len(hrefs)), key=ranks.__getitem__))]

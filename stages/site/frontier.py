@@ -121,6 +121,14 @@ class Frontier:
         return self.has_index or _CONTENTS_PAGE in (one.hub for one in self._entries.values())
 
     @property
+    def has_lead(self) -> bool:
+        """Whether an unread page fits the prompt more than poorly."""
+        rarity = self._rarity()
+        unread = (entry for key, entry in self._entries.items() if key not in self._taken)
+        least = _LEAST_FIT * sum(rarity)
+        return self.has_index or any(_word_score(entry, rarity) > least for entry in unread)
+
+    @property
     def unread(self) -> int:
         """How many known pages have not been taken."""
         return len(self._entries.keys() - self._taken.keys())

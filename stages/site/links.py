@@ -21,7 +21,8 @@ MAX_MENTIONS = 30_000
 _MAX_LINES = 200_000
 _AROUND_CHARS = 150
 _LABEL_CHARS = 300
-_BASE_URL = re.compile(r"^[ >*-]{0,4}base url:[* ]{0,4}(https?://\S{1,2000})", re.I | re.M)
+_BASE_URL = re.compile(r"(?im)^[ >*_-]{0,6}base url[*_]{0,2}:[*_ `<\[]{0,6}([^\s`>\]*]{1,2000}+)")
+_LLMS_FILE = re.compile(r"/llms(?:-\w{1,20})?\.txt$")
 _NO_PAGE = re.compile(
     r"\.(?:7z|apk|avif|bin|bz2|css|deb|dmg|eot|epub|exe|gif|gz|ico|inv|iso|jar|jpe?g|js|map|mov"
     r"|mp[34]|msi|ogg|png|rpm|svg|tar|tgz|ttf|wasm|wav|web[mp]|whl|woff2?|xz|zip|zst)$",
@@ -74,6 +75,12 @@ class Scope:
             prior *= _AUXILIARY_WEIGHT
         return prior * _QUERY if "?" in url else prior
 
+    def rough_prior(self, href: str) -> float:
+        """As `prior`, for a URL that is not parsed yet: by its host and folder alone."""
+        if "//" in href and self._start.host.removeprefix("www.") not in href.lower():
+            return 0.0
+        return 1.0 if self.folder[len(self.root) - 1 :] in href else _OUTSIDE
+
 
 def _is_auxiliary(path: str, question: Question) -> bool:
     """Whether it is a change log or the like, and the prompt asks for no such thing."""
@@ -101,8 +108,9 @@ def page_mentions(page: Page, scope: Scope) -> Iterator[Mention]:
 
 def _mentions(page: Page, scope: Scope) -> Iterator[Mention]:
     document, base = page.document, str(page.url)
-    if base.endswith("/llms.txt") and (stated := _BASE_URL.search(document.markdown)):
-        base = stated[1].removesuffix("/") + "/"
+    if _LLMS_FILE.search(base) and (stated := _BASE_URL.search(document.markdown)):
+        # One on another host is rather the address of an API that the file describes.
+        base = scope.resolve(stated[1].removesuffix("/") + "/", base) or base
     resolve = cache(partial(scope.page, base=base))
     seen: set[str] = set()
     for href, label, context in _links_in(document.markdown):
@@ -112,6 +120,9 @@ def _mentions(page: Page, scope: Scope) -> Iterator[Mention]:
             yield Mention(url, label, f"{context} {fragment[:100]}")
     if base != str(page.url):
         return
+    for link in document.resources if document.is_shell else ():
+        if link.text == "markdown" and (url := resolve(link.url)):  # The page, without scripts.
+            yield Mention(url, document.title)
     for link in document.links:
         if link.url not in seen and (url := resolve(link.url.partition("#")[0])):
             yield Mention(url, link.text)

@@ -33,10 +33,12 @@ class Question:
     def __init__(self, prompt: str) -> None:
         said = _words(prompt)
         words = [word for word in said if word not in SITE_FILLER] or said
+        words = _ends(words, 8 * MAX_TERMS)
         self._stem = english_stemmer()
-        first_of = {self._stem(word): word for word in reversed(words[: 8 * MAX_TERMS])}
-        ordered = sorted(first_of, key=lambda stem: words.index(first_of[stem]))
-        self.stems = ordered[:MAX_TERMS]
+        first_of = {self._stem(word): word for word in reversed(words)}
+        self.stems = _ends(
+            sorted(first_of, key=lambda stem: words.index(first_of[stem])), MAX_TERMS
+        )
         self.words = [first_of[stem] for stem in self.stems]
         self.weights = [0.5 if word in FRAMING else 1.0 for word in self.words]
         self.related = [self._synonyms(stem) for stem in self.stems]
@@ -66,6 +68,23 @@ class Question:
             for term, strength in match:
                 found[term] = max(strength, found.get(term, 0.0))
         return found
+
+    def rough_scores(self, texts: Sequence[bytes]) -> list[float]:
+        """For each folded text, the summed rarity of the terms that it seems to hold.
+
+        It stems nothing, so it is quick enough to sift a long list.
+        """
+        scores, parts = [0.0] * len(texts), dict(self._parts)
+        for term, stem in enumerate(self.stems):
+            similar = [(f" {_start(other)}", _SYNONYM) for other in sorted(self.related[term])]
+            for form, strength in [(parts.get(term, f" {_start(stem)}"), 1.0), *similar]:
+                checkpoint()
+                needle = form.encode()
+                holding = [at for at, text in enumerate(texts) if needle in text]
+                gain = self.weights[term] * strength * idf(len(texts), len(holding))
+                for at in holding:
+                    scores[at] += gain
+        return scores
 
     def _match_word(self, folded: bytes) -> Match:
         word = folded.decode(errors="replace")
@@ -150,6 +169,11 @@ def _words(prompt: str) -> list[str]:
     for word in split_words(fold(prompt)):
         words += bigrams(word) if is_unspaced(word) and len(word) > 1 else [word]
     return words
+
+
+def _ends(words: list[str], most: int) -> list[str]:
+    """The first and the last words, `most` in all: callers put their best terms at the end."""
+    return words if len(words) <= most else words[: most // 2] + words[-most // 2 :]
 
 
 def _start(stem: str) -> str:

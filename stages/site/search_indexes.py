@@ -1,4 +1,4 @@
-"""The indexes that Sphinx and MkDocs write for their own search boxes."""
+"""The indexes that Sphinx, MkDocs and Zensical write for their own search boxes."""
 
 import json
 import re
@@ -29,6 +29,8 @@ class Listing(NamedTuple):
     """How well each page's whole text fits the prompt, where the source can tell."""
     sitemaps: tuple[str, ...] = ()
     """Further sitemaps."""
+    unread: int = 0
+    """How many sitemaps it leaves unread: those that it names beyond these, or its own end."""
 
 
 def read_sphinx(text: str, url: str, start: Page, question: Question, scope: Scope) -> Listing:
@@ -54,11 +56,11 @@ def read_sphinx(text: str, url: str, start: Page, question: Question, scope: Sco
 
 
 def read_mkdocs(text: str, url: str, start: Page, question: Question, scope: Scope) -> Listing:
-    """Read `search/search_index.json`, which has the text of each section."""
-    mentions, texts = [], []
-    for entry in _of(list, _parsed(text), "docs")[:MAX_MENTIONS]:
+    """Read `search/search_index.json`, or Zensical's `search.json`: the text of each section."""
+    mentions, texts, index = [], [], _parsed(text)
+    root = url.removesuffix("search/search_index.json")
+    for entry in (_of(list, index, "docs") or _of(list, index, "items"))[:MAX_MENTIONS]:
         checkpoint()
-        root = url.removesuffix("search/search_index.json")
         if page := scope.page(_of(str, entry, "location"), root):
             mentions.append(Mention(page, _TAG.sub(" ", _of(str, entry, "title")[:200])))
             texts.append(fold(_TAG.sub(" ", _of(str, entry, "text")[:100_000])))

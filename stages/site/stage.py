@@ -90,7 +90,14 @@ def _notes(walk: Walk, pool: PassagePool, prompt: str, matched: bool) -> Iterato
         yield Message(
             Topic.READ_ON,
             f"It knew of {walk.unread:,} more. If the answer is not here, "
-            "start from a page nearer to the subject, or ask in the site's own terms.",
+            "call again with other terms that the site may use, or start from a page nearer to "
+            "the subject.",
+        )
+    if walk.unread_sitemaps:
+        yield Message(
+            Topic.INCOMPLETE,
+            f"Sitemaps not read, or not to the end: {walk.unread_sitemaps:,}. "
+            "They may list other pages.",
         )
     incomplete = sum(bool(page.document.notes) for page in list(walk.pages.values())[1:])
     for count, what in (

@@ -36,7 +36,8 @@ AT_ONCE = 4
 _WIDTH = 3
 _ROUND_SHARE = 0.6  # Of the time left, so that a page that hangs does not end the walk.
 _TRIES_A_REQUEST = 8  # A page that a rule refuses costs no request.
-_LISTED_SITEMAPS = 3
+_LISTED_SITEMAPS, _NAMED_SITEMAPS = 3, 200
+_FOR_PAGES = 0.25  # The share of the requests that further sitemaps leave.
 
 
 class End(Enum):
@@ -61,9 +62,19 @@ class Walk:
         # What the cache saves is not spent, so that a repeat takes the same way, and asks for less.
         self._left = requests - max(start.requests, 2)
         self._tries = requests * _TRIES_A_REQUEST
+        self._for_pages = round(requests * _FOR_PAGES)
         self._sources: list[Source] = []
+        self._known_sources: set[str] = set()
+        self._lost_sitemaps = 0
+        self._has_index = False
         self._has_listing = False
         self._timed_out_rounds = 0
+
+    @property
+    def unread_sitemaps(self) -> int:
+        """How many of the site's sitemaps were not read to the end, if it has no search index."""
+        waiting = sum(one.is_named_sitemap for one in self._sources)
+        return 0 if self._has_index else self._lost_sitemaps + waiting
 
     def run(self, sitemaps: Program[tuple[str, ...]]) -> Program[None]:
         """Walk until there is a reason to end. `sitemaps` gives those that robots.txt names."""
@@ -82,11 +93,21 @@ class Walk:
         self._question = Question(self._start.request.prompt)
         self._scope = Scope(page.url, self._question)
         self._frontier = Frontier(self._question, self._scope)
-        self._sources = possible_sources(page, self._scope, sitemaps)
+        linked = (link.url for link in page.document.resources if link.text == "sitemap")
+        named = list(dict.fromkeys((*sitemaps, *linked)))[:_NAMED_SITEMAPS]
+        on_host = [url for url in named if self._scope.resolve(url, str(page.url))]
+        self._lost_sitemaps = len(named) - len(on_host)
+        for source in possible_sources(page, self._scope, on_host):
+            self._add_source(source)
         self._frontier.close(str(page.url))
         self._frontier.add_prose(page.document.markdown)
         self._frontier.add(page_mentions(page, self._scope))
         self.unread = self._frontier.unread
+
+    def _add_source(self, source: Source) -> None:
+        if source.url not in self._known_sources:
+            self._known_sources.add(source.url)
+            self._sources.append(source)
 
     def _round(self) -> Program[End | None]:
         if self._left <= 0 or self._tries <= 0:
@@ -129,11 +150,14 @@ class Walk:
     def _next_sources(self, room: int) -> list[Source]:
         """Up to `room` lists of pages, of the first priority that is worth a request."""
         frontier = self._frontier
+        spare = self._left - self._for_pages
+        is_named = any(one.priority == Priority.FURTHER for one in self._sources)
         worth = {
             Priority.SEARCH_INDEX: True,
             Priority.LISTED: True,
             Priority.LIKELY: not frontier.has_index,
             Priority.USUAL: not (self._has_listing or frontier.has_contents),
+            Priority.FURTHER: is_named and spare > 0 and not frontier.has_lead,
             Priority.REMOTE: not frontier.unread,
         }
         # A list is of use only if a request is left for a page that it names.
@@ -155,6 +179,8 @@ class Walk:
         if isinstance(counted.outcome, Failure):
             problem: Problem = counted.outcome.failure()
             self._left -= counted.requests
+            is_there = one.is_named_sitemap or problem.code == Code.TOO_LARGE
+            self._lost_sitemaps += one.read is read_sitemap and is_there
             if (
                 one.priority == Priority.LINKED
                 and topic_of(problem.message) != Topic.REQUESTS_SPENT
@@ -187,9 +213,12 @@ class Walk:
                 )
                 frontier.add_scores(listing.scores)
                 frontier.add(listing.mentions)
-                if one.priority != Priority.LISTED:
-                    listed = listing.sitemaps[:_LISTED_SITEMAPS]
-                    self._sources += [Source(url, Priority.LISTED, read_sitemap) for url in listed]
+                self._has_index = frontier.has_index
+                self._lost_sitemaps += listing.unread
+                for at, url in enumerate(listing.sitemaps):
+                    is_first = at < _LISTED_SITEMAPS and one.priority != Priority.LISTED
+                    priority = Priority.LISTED if is_first else Priority.FURTHER
+                    self._add_source(Source(url, priority, read_sitemap, is_named_sitemap=True))
             self._has_listing |= one.priority != Priority.LINKED and frontier.unread > known
         self.unread = frontier.unread
 

@@ -53,6 +53,13 @@ def test_a_synonym_and_another_form_of_a_word_lead_there():
     assert fake.requested[-1] == f"{START}care.html"
 
 
+@pytest.mark.parametrize("count", [40, 400])
+def test_the_terms_at_the_end_of_a_long_prompt_count(count):
+    fake = manual()
+    walk(fake, " ".join(f"word{number}" for number in range(count)) + " descale", site_requests=3)
+    assert fake.requested[-1] == f"{START}care.html"
+
+
 def test_a_script_without_spaces_is_matched():
     fake = manual().page(START, links(("p1.html", "食谱"), ("care.html", "清除水垢")))
     fake.page(f"{START}care.html", "<p>每六周清除一次水垢。")
