@@ -4,8 +4,12 @@ To a user a `Message` is a `str`. Code asks for its `kind` and its `parts`, and 
 wording, so a sentence can be reworded without a change of behaviour.
 """
 
+from collections.abc import Iterable
 from enum import StrEnum, auto
+from itertools import groupby
 from typing import NamedTuple, Self
+
+_SHOWN_RANGES = 20
 
 
 class Topic(StrEnum):
@@ -15,6 +19,7 @@ class Topic(StrEnum):
     # Of the page
     MAIN_CONTENT = auto()  # Parts were left out on purpose, as clutter or by a selector.
     INCOMPLETE = auto()  # Content is missing, or may be: damage, a limit, or a part not read.
+    PICTURE = auto()  # Content can be seen but not read: a picture, a scan, or a nameless font.
     EMPTY = auto()
     BOT_WALL = auto()
     NEEDS_BROWSER = auto()
@@ -37,6 +42,7 @@ class Role(StrEnum):
     ARGUMENT = auto()  # An argument of the call, which the command spells as an option.
     URL = auto()  # A URL that the reader is invited to fetch.
     QUOTE = auto()  # A server's own words.
+    PAGES = auto()  # The pages of a document that the message is about.
 
 
 class Part(NamedTuple):
@@ -81,6 +87,22 @@ def argument(name: str, value: str | int | None = None) -> Part:
 def offered_url(url: str, shown: str | None = None) -> Part:
     """A URL to fetch next. `shown` stands in the text where the whole is too long."""
     return Part(shown or url, Role.URL, value=url)
+
+
+def page_numbers(numbers: Iterable[int]) -> Part:
+    """Ascending page numbers as ranges, `2, 5-9`. The text has the first, and the value all."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0])]
+    ranges = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs]
+    more = sum(map(len, runs[_SHOWN_RANGES:]))
+    text = ", ".join(ranges[:_SHOWN_RANGES]) + (f" and {more:,} more" if more else "")
+    return Part(text, Role.PAGES, value=",".join(ranges))
+
+
+def pages_of(text: str) -> list[int]:
+    """The numbers of the pages that a message is about."""
+    values = (part.value for part in parts_of(text) if part.role == Role.PAGES)
+    ranges = (one.split("-") for value in values for one in value.split(",") if one)
+    return [number for ends in ranges for number in range(int(ends[0]), int(ends[-1]) + 1)]
 
 
 def topic_of(text: str) -> Topic:
