@@ -1,9 +1,10 @@
 """What loading one URL gives, a page or a redirect, and a page's document as JSON."""
 
 from collections.abc import Callable, Mapping
+from hashlib import sha256
 from typing import Any
 
-from attrs import asdict, field, fields, fields_dict, frozen
+from attrs import asdict, astuple, evolve, field, fields, fields_dict, frozen
 
 from webstages.policies import Code, Problem, Url
 from webstages.policies.message import (
@@ -36,6 +37,16 @@ class Link:
 
 
 @frozen
+class Post:
+    """Where one post of a thread lies in the Markdown, and who wrote it when, as the page says."""
+
+    start: int
+    end: int
+    author: str = ""
+    date: str = ""
+
+
+@frozen
 class Document:
     """A whole page as Markdown. `notes` are the library's own words on what is left out."""
 
@@ -59,6 +70,30 @@ class Document:
     is_plain_text: bool = False
     """Whether `markdown` is really other text, such as code or JSON, in which `#` is no heading."""
     is_rendered: bool = False
+    left_out: str = field(default="", repr=False)
+    """What a visitor sees and main-content extraction dropped, as Markdown."""
+    posts: tuple[Post, ...] = field(default=(), repr=False)
+    """In order, and none inside another."""
+    checksum: str = field(default="", repr=False)
+    """That of the Markdown to which `left_out` and `posts` belong."""
+
+    @property
+    def is_as_converted(self) -> bool:
+        """Whether `left_out` and `posts` may be used.
+
+        Not once a stage has changed the Markdown: it may be a filter, which they have not passed.
+        """
+        return not self.checksum or self.checksum == _checksum(self.markdown)
+
+
+def with_extras(document: Document, left_out: str, posts: tuple[Post, ...]) -> Document:
+    """The document with these two, which belong to its Markdown as it stands."""
+    checksum = _checksum(document.markdown) if left_out or posts else ""
+    return evolve(document, left_out=left_out, posts=posts, checksum=checksum)
+
+
+def _checksum(markdown: str) -> str:
+    return sha256(markdown.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def anchors_within(markdown: str, anchors: Mapping[str, int]) -> dict[str, int]:
@@ -98,6 +133,8 @@ def document_to_json(document: Document) -> dict[str, Any]:
     than its declaration; one of a new type needs a row in `_CODECS`.
     """
     stored, blank = {}, Document("")
+    if not document.is_as_converted:
+        document = evolve(document, left_out="", posts=())
     for one in fields(Document):
         value = getattr(document, one.name)
         if one.name in _ALWAYS_STORED or value != getattr(blank, one.name):
@@ -150,6 +187,11 @@ def _links(stored: object) -> tuple[Link, ...]:
     return tuple(Link(url, text) for url, text in map(_texts, _typed(stored, list | tuple)))
 
 
+def _posts(stored: object) -> tuple[Post, ...]:
+    rows = _typed(stored, list | tuple)
+    return tuple(Post(_typed(a, int), _typed(b, int), *_texts(byline)) for a, b, *byline in rows)
+
+
 def _metadata(stored: object) -> Metadata:
     facts = _typed(stored, dict)
     return Metadata(*(_typed(facts.get(name), str | None) for name in fields_dict(Metadata)))
@@ -164,6 +206,7 @@ _ALWAYS_STORED = ("markdown", "title", "notes", "anchors")
 _CODECS: dict[object, tuple[Callable[[Any], object], Callable[[object], object]]] = {
     tuple[str, ...]: (list, _texts),
     tuple[Link, ...]: (lambda links: [(link.url, link.text) for link in links], _links),
+    tuple[Post, ...]: (lambda posts: list(map(astuple, posts)), _posts),
     Mapping[str, int]: (dict, _offsets),
     Metadata: (lambda facts: asdict(facts, filter=lambda _, fact: fact is not None), _metadata),
 }

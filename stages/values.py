@@ -61,6 +61,12 @@ class Passage:
     heading: str
     offset: int
     text: str
+    headings: tuple[str, ...] = ()
+    """The path of headings down to it."""
+    score: float | None = None
+    """Its share of the best passage's score, or None where nothing was ranked."""
+    is_left_out: bool = False
+    """Whether it is not of the main content. Its offset then counts on from the content's end."""
 
 
 @frozen
@@ -106,6 +112,7 @@ class Selection:
     notes: tuple[str, ...] = ()
     passages: tuple[Passage, ...] = ()
     matches: int | None = None
+    table_header: str = ""
 
 
 @frozen
@@ -126,6 +133,8 @@ class Answer:
     matches: int | None = None
     age: float | None = field(default=0.0, eq=False)
     """Seconds since the download, or None if the page came from a cache that cannot tell."""
+    table_header: str = field(default="", repr=False)
+    """The header of the table in the middle of which `text` starts."""
 
 
 def mode_named(name: str) -> Mode | str:
