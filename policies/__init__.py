@@ -3,6 +3,7 @@
 from webstages.policies.address import Target, check_addresses, is_public_address
 from webstages.policies.cache import Entry, evictions
 from webstages.policies.domains import DomainFilter, domain_filter
+from webstages.policies.grounding import not_in_source
 from webstages.policies.hosts import is_docs_host, parse_host
 from webstages.policies.limits import check_prompt, check_query, check_size, clamp
 from webstages.policies.problem import Code, Outcome, Problem, Steps
@@ -35,6 +36,7 @@ __all__ = [
     "is_public_address",
     "next_hop",
     "normalize_url",
+    "not_in_source",
     "parse_host",
     "parse_url",
     "printable",
