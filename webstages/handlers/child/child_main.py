@@ -125,6 +125,8 @@ def _open_lazily(name: str, parent_folder: str) -> None:
     package = sys.modules[name] = type(sys)(name)
 
     def load(attribute: str) -> object:
+        if sys.meta_path[-1].find_spec(f"{name}.{attribute}", package.__path__):
+            raise AttributeError(attribute)  # A module, which `from ... import` then loads alone.
         del vars(package)["__getattr__"]
         loader.exec_module(package)
         return getattr(package, attribute)
