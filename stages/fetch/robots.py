@@ -53,6 +53,10 @@ _LINE = re.compile(
     r"|(?P<disallow>diss?all?ow|diasllow|disallaw)|crawl-delay|[\w-]++(?=\s*+:))"
     r"(?:\s*+:|\s|$)"
 )
+_BROWSER_PARTS = re.compile(
+    r"\([^()]*+\)|(?<!\S)(?:Mozilla|AppleWebKit|Gecko|Version|Chrome|Firefox|Mobile|Safari|Edg)"
+    r"(?:/\S*+|(?!\S))"
+)
 _SITEMAP = "Sitemap: "
 _MAX_SITEMAPS = 100
 
@@ -166,10 +170,10 @@ def own_rules(text: str, user_agent: str) -> str:
     """
     rules: dict[str, None] = {}
     sitemaps: dict[str, None] = {}
-    best, fit, lists_agents = 1, 0, False
+    best, fit, lists_agents, product = 1, 0, False, _product(user_agent)
     for name, value in _directives(text):
         if name == "agent":
-            fit, lists_agents = max(_fit(value, user_agent), fit if lists_agents else 0), True
+            fit, lists_agents = max(_fit(value, product), fit if lists_agents else 0), True
             if fit > best:
                 best, rules = fit, {}
         elif name == "sitemap" and value and len(sitemaps) < _MAX_SITEMAPS:
@@ -195,12 +199,18 @@ def _directives(text: str) -> Iterator[tuple[str, str]]:
             yield found.lastgroup or "", found.string[found.end() :].strip()
 
 
-def _fit(name: str, user_agent: str) -> int:
+def _product(user_agent: str) -> str:
+    """The reader's own name, and not that of a browser which it says it is like."""
+    named = re.split(r"(?i)compatible;", user_agent)[1:] or [_BROWSER_PARTS.sub(" ", user_agent)]
+    return _words(named[0].partition("/")[0]) or _words(user_agent.partition("/")[0])
+
+
+def _fit(name: str, product: str) -> int:
     """0 for another reader's name, 1 for `*`, and more the longer the name that fits."""
     if name.split()[:1] == ["*"]:
         return 1
     token = _words(name.partition("/")[0])
-    return 1 + len(token) if token and f" {token} " in f" {_words(user_agent)} " else 0
+    return 1 + len(token) if token and f"{product} ".startswith(f"{token} ") else 0
 
 
 def _words(text: str) -> str:

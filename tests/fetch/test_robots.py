@@ -48,6 +48,21 @@ def test_a_group_is_chosen_by_the_whole_product_token(name, is_ours):
     assert allows(rules, "/a", "Mozilla/5.0 (compatible; webstages/1.0)") == is_ours
 
 
+@pytest.mark.parametrize(
+    "agent",
+    [
+        "Mozilla/5.0 (compatible; MyBot/1.0; +https://example.com/bot)",
+        "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; MyBot) Chrome/1 Safari/5",
+        "Mozilla/5.0 (X11; Linux) AppleWebKit/537.36 Chrome/120.0 Mobile Safari/537.36 MyBot/1.0",
+        "mybot 1.0 (+https://example.com/bot) Mozilla/5.0",
+    ],
+)
+def test_no_other_word_of_the_user_agent_names_the_reader(agent):
+    others = "".join(f"User-agent: {name}\n" for name in ("Mozilla", "bot", "example", "Chrome"))
+    assert not allows(f"User-agent: MyBot\nDisallow: /\n\n{others}Allow: /", "/a", agent)
+    assert allows(f"{others}Disallow: /", "/a", agent)
+
+
 def test_many_agents_and_many_rules_are_parsed_once_as_one_group(fake_web, monkeypatch):
     agents = "".join(f"User-agent: bot{n}\n" for n in range(2000))
     rules = "".join(f"Disallow: /{n}/\n" for n in range(2000))
