@@ -192,7 +192,7 @@ def _fetch_schema(
         "max_chars": _property(
             "integer",
             f"The most characters to return, from {LEAST_MAX_CHARS} to {MAX_MARKDOWN_CHARS}. "
-            f"By default passages and links get {settings.excerpt_chars}, "
+            f"With 0, the default, passages and links get {settings.excerpt_chars}, "
             f"and a page or section {settings.page_chars}.",
         ),
         "whole_page": _property("boolean", "True to keep menus, comments and other clutter."),
@@ -217,12 +217,14 @@ def _search_description(settings: Settings, has_own_search: bool, modes: Collect
 
 def _search_schema() -> dict[str, Any]:
     hosts = {"items": {"type": "string"}}
-    like = "Host names like example.com; each covers its subdomains."
+    like = "Host names like example.com; each covers its subdomains. Empty for no filter."
     properties = {
         "query": _property("string", f"{MIN_QUERY_CHARS} to {MAX_QUERY_CHARS} characters."),
         "allowed_domains": _property("array", f"Only results from these. {like}") | hosts,
         "blocked_domains": _property("array", f"No results from these. {like}") | hosts,
-        "recency": _property("string", "Only results from the last such span. Omit it for any age.")
+        "recency": _property(
+            "string", 'Only results from the last such span. The default is "any".'
+        )
         | {"enum": list(RECENCIES)},
     }
     return _schema(properties, ["query"])
@@ -246,7 +248,8 @@ def check_arguments(arguments: object, schema: Mapping[str, Any]) -> Outcome[dic
     """Check a model's arguments against the schema, which frameworks often don't, and convert them.
 
     What has only one meaning is accepted: null or blank text for an optional argument, or a number,
-    a boolean or a list that was sent as text.
+    a boolean or a list that was sent as text. Strict schemas make a model send every argument, so
+    0 stands for a number that is not set.
     """
     properties = schema["properties"]
     arguments = _from_json(arguments)
@@ -263,6 +266,8 @@ def check_arguments(arguments: object, schema: Mapping[str, Any]) -> Outcome[dic
             checked[name] = _as_kind(value, kind)
             if checked[name] is None:
                 return _invalid(f"The argument {name} must be {_EXPECTED[kind]}.")
+            if kind == "integer" and not checked[name]:
+                del checked[name]
     if missing := [name for name in schema["required"] if name not in checked]:
         return _invalid(f"Call again with the required {' and '.join(missing)}.")
     return Success(checked)

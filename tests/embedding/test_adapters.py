@@ -231,3 +231,13 @@ def test_a_missing_package_names_its_extra(module, package, extra, monkeypatch):
     monkeypatch.delitem(sys.modules, f"webstages.{module}", raising=False)
     with pytest.raises(ImportError, match=rf"webstages\[{extra}\]"):
         importlib.import_module(f"webstages.{module}")
+
+
+def test_smolagents_gets_no_more_than_a_code_agent_prints_unless_it_asks(fake_web):
+    adapter = pytest.importorskip("webstages.adapters.smolagents")
+    url = "https://example.com/"
+    fetch, _ = adapter.tools(fake_web.page(url, "<p>Some words to read." * 4000).web())
+    text = fetch(url=url, prompt="words", mode="page", fresh=True)
+    assert (len(text) < 50_000, "offset=" in text, fake_web.requested) == (True, True, [url])
+    assert len(fetch(url=url, prompt="words", mode="page", max_chars=70_000)) > 50_000
+    assert len(fetch(url=url, prompt="words")) < 10_000

@@ -1,4 +1,5 @@
 import asyncio
+import re
 from inspect import signature
 
 import pytest
@@ -197,3 +198,24 @@ def test_a_page_that_refuses_readers_is_given_a_better_form(fake_web):
     fetch = fake_web.page(url, status=403).web().tools()[0]
     assert "https://registry.npmjs.org/left-pad/latest" in fetch.call({**FETCH, "url": url}).text
     assert "registry" not in fetch.call({**FETCH, "url": f"{url}-absent"}).text
+
+
+def test_under_strict_schemas_each_optional_argument_has_a_value_for_not_set(fake_web):
+    def unset(spec):
+        if "enum" in spec:
+            (value,) = {"auto", "any"}.intersection(spec["enum"])
+            assert f'"{value}"' in spec["description"]
+            return value
+        assert spec["type"] != "integer" or re.search(r"\b0\b", spec["description"])
+        return {"string": "", "integer": 0, "boolean": False, "array": []}[spec["type"]]
+
+    fake_web.page(URL, "<p>Some text. " * 9000).search_results([URL])
+    for at, required in enumerate([FETCH, {"query": "some text"}]):
+        runs = []
+        for is_strict in (False, True):
+            fake_web.effects.clear()
+            tool = fake_web.web(Settings(tavily_api_key="key")).tools()[at]
+            properties = tool.input_schema["properties"] if is_strict else {}
+            optional = {name: unset(properties[name]) for name in properties.keys() - required}
+            runs.append((tool.call(required | optional), list(fake_web.effects)))
+        assert (runs[0] == runs[1], runs[0][0].is_error) == (True, False)

@@ -11,6 +11,9 @@ with needs_extra("smolagents"):
 
 __all__ = ["tools"]
 
+_PRINTED_CHARS = 50_000  # A `CodeAgent` cuts the middle out of any more.
+_WITHIN_PRINTED_CHARS = 40_000  # It leaves room for the notes and the frame.
+
 
 class _Adapted(smolagents.Tool):  # type: ignore[misc]
     output_type = "string"
@@ -27,7 +30,14 @@ class _Adapted(smolagents.Tool):  # type: ignore[misc]
 
     def forward(self, *positional: Any, **named: Any) -> str:
         """A `CodeAgent` may pass arguments by position."""
-        return self._tool.call(dict(zip(self.inputs, positional, strict=False)) | named).text
+        arguments = dict(zip(self.inputs, positional, strict=False)) | named
+        text = self._tool.call(arguments).text
+        may_cut = "max_chars" in self.inputs and not arguments.get("max_chars")
+        if may_cut and len(text) > _PRINTED_CHARS:
+            # Only now, and from the cache: as a default, `max_chars` would lengthen excerpts.
+            again = arguments | {"max_chars": _WITHIN_PRINTED_CHARS, "fresh": False}
+            return self._tool.call(again).text
+        return text
 
 
 def tools(source: Source) -> "list[smolagents.Tool]":
