@@ -65,7 +65,8 @@ class SqliteStore:
             return None
         try:
             mode = _own_file(self._path)
-            with closing(sqlite3.connect(self._path, _WAIT_SECONDS, isolation_level=None)) as db:
+            db = sqlite3.connect(self._path, timeout=_WAIT_SECONDS, isolation_level=None)
+            with closing(db):
                 db.execute("PRAGMA synchronous = OFF")
                 tables = [name for (name,) in db.execute("SELECT name FROM sqlite_master")]
                 if mode & 0o077 and sys.platform != "win32":  # A journal gets the file's mode.
