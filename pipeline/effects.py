@@ -59,26 +59,39 @@ class Branching(Effect[Reply]):
 class Gather(Branching[list[Any]]):
     """Several effects or programs, `limit` at a time. The replies keep their order.
 
-    Together they get `time_share` of the time that the call has left.
+    Together they get `time_share` of the time that the call has left. With `own_timeout`, the
+    call's timeout starts afresh for them, and again for what follows them.
     """
 
     branches: tuple[Iterable[Effect[Any]], ...]
     limit: int
     time_share: float
+    own_timeout: bool
 
-    def __init__(self, *branches: Iterable[Any], limit: int = 8, time_share: float = 1.0) -> None:
+    def __init__(
+        self,
+        *branches: Iterable[Any],
+        limit: int = 8,
+        time_share: float = 1.0,
+        own_timeout: bool = False,
+    ) -> None:
         if limit < 1 or not 0 < time_share <= 1:
             raise ValueError("limit must be 1 or more, and time_share above 0 and at most 1.")
         if len(branches) == 1 and not _is_one_branch(branches[0]):
             branches = tuple(branches[0])
-        self.__attrs_init__(branches, limit, time_share)
+        self.__attrs_init__(branches, limit, time_share, own_timeout)
 
     @property
     def programs(self) -> list[Program[Any]]:
         return [_program(branch) for branch in self.branches]
 
     def wrapping(self, wrap: Callable[[Program[Any]], Program[Any]]) -> Self:
-        return type(self)(map(wrap, self.programs), limit=self.limit, time_share=self.time_share)
+        return type(self)(
+            map(wrap, self.programs),
+            limit=self.limit,
+            time_share=self.time_share,
+            own_timeout=self.own_timeout,
+        )
 
 
 def _is_one_branch(given: object) -> bool:

@@ -13,7 +13,8 @@ from tests.support.programs import run_python
 from webstages import Settings, convert
 from webstages.handlers import SystemClock
 from webstages.handlers.threads import THREADS_A_LANE
-from webstages.pipeline import checkpoint, stage
+from webstages.pipeline import Gather, checkpoint, stage
+from webstages.stages.effects import Send
 
 URL = "https://example.com/"
 
@@ -155,3 +156,24 @@ def work():
 threading.Thread(target=work).start()
 """
     assert run_python(code) == "late\nlate\n"
+
+
+@pytest.mark.parametrize(("own_timeout", "left"), [(False, [10, -10]), (True, [30, 30])])
+def test_a_gather_may_have_a_timeout_of_its_own(fake_web, own_timeout, left):
+    seen = []
+
+    def send(effect, deadline):
+        seen.append(deadline.remaining())
+        fake_web.clock.advance(20)
+        return fake_web.send(effect, deadline)
+
+    def twice_more(results):
+        yield from Gather(Send(URL), own_timeout=own_timeout)
+        yield from Send(URL)
+        return Success(results)
+
+    def edit(default):
+        return default.insert_after("clamp_snippets", stage("twice_more", twice_more))
+
+    fake_web.web(send=send, search_pipeline=edit).search("kettle").unwrap()
+    assert seen[1:] == left

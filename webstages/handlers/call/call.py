@@ -185,7 +185,7 @@ class Call:
         else:
             outcome = yield from self._branch(deadline)._ask_inline(ask(model, effect.request))
         # The model's time is its own, so what follows it, such as a fallback, starts afresh.
-        self._deadline = self._lifetime.within(settings.timeout)
+        self._restart_timeout()
         if self._tracer and (summary := outcome.value_or(None)):
             self._tracer.note(
                 input_tokens=summary.input_tokens, output_tokens=summary.output_tokens
@@ -223,6 +223,8 @@ class Call:
             return Failure(self._timeout("The page did not load"))
 
     def _gather(self, gather: Gather) -> Program[list[Any]]:
+        if gather.own_timeout:
+            self._restart_timeout()
         seconds = self._deadline.seconds
         if gather.time_share < 1:
             seconds = max(self._deadline.remaining(), 0) * gather.time_share
@@ -250,7 +252,12 @@ class Call:
             queue.clear()
             for lane in lanes:
                 lane.cancel()
+        if gather.own_timeout:
+            self._restart_timeout()
         return replies
+
+    def _restart_timeout(self) -> None:
+        self._deadline = self._lifetime.within(self._given.settings.timeout)
 
     def _start(self, program: Program[T], deadline: Deadline | None = None) -> Future[T]:
         branch = self._branch(deadline or self._deadline)
