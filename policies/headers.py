@@ -1,13 +1,19 @@
-"""Request headers that a stage adds: each stays one header, and none moves the request."""
+"""Request headers that a stage adds, and a reply's `Link` header.
+
+An added header stays one header, and none moves the request.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from webstages.policies.secret import Secret
 
 Headers = Mapping[str, str | Secret]
 _TRANSPORTS_OWN = ("host", "content-length", "transfer-encoding", "connection", "upgrade")
 _CREDENTIALS = ("authorization", "cookie")
+_MAX_LINKS = 200
+_LINK = re.compile(r"""<([^<>]*+)>((?:[^"<,]++|"(?:[^"\\]|\\.)*+"?+)*+)""")
+_PARAMETER = re.compile(r""";\s*+([\w*-]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)|([^;]*+))""")
 
 
 def checked_headers(headers: Mapping[str, str | Secret]) -> Mapping[str, str | Secret]:
@@ -32,3 +38,15 @@ def merged_headers(base: Headers, added: Headers) -> dict[str, str | Secret]:
 
 def is_credential(name: str, value: str | Secret) -> bool:
     return isinstance(value, Secret) or name.lower() in _CREDENTIALS
+
+
+def header_links(header: str) -> Iterator[tuple[str, str, str]]:
+    """The target, relation and media type of each link that a `Link` header gives its page.
+
+    By RFC 8288 a parameter's first value counts, and an `anchor` makes it another page's link.
+    """
+    for target, rest in _LINK.findall(header)[:_MAX_LINKS]:
+        pairs = reversed(_PARAMETER.findall(rest.lower()))
+        said = {name: quoted or bare for name, quoted, bare in pairs}
+        if not said.get("anchor"):
+            yield from ((target, rel, said.get("type", "")) for rel in said.get("rel", "").split())

@@ -21,8 +21,10 @@ from webstages.policies import (
     parse_url,
 )
 from webstages.policies.address import Network, Unresolved, literal_address
-from webstages.policies.redirect import quoted_location
-from webstages.policies.url import browser_href
+from webstages.policies.headers import header_links
+from webstages.policies.message import Message, Topic
+from webstages.policies.redirect import quoted_location, site
+from webstages.policies.url import browser_href, normalize_url
 from webstages.stages import options
 from webstages.stages.convert.body import Body, body_of
 from webstages.stages.convert.default import default_formats
@@ -34,12 +36,13 @@ from webstages.stages.fetch.redirects import redirects
 from webstages.stages.fetch.site_text import scrubbed_reply
 from webstages.stages.fetch.status import check_status
 from webstages.stages.options import IN_CACHE_KEY
-from webstages.stages.page import Document, Page, Redirect
+from webstages.stages.page import Document, Link, Page, Redirect
 from webstages.stages.values import FetchRequest, Loaded
 from webstages.version import VERSION
 
 ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8"
 _STUB_CHARS = 200
+_HAS_NEXT = Message(Topic.EXTENT, "This is one part of several: the server names a next page.")
 
 
 def _sorted_networks(networks: Sequence[Network]) -> str:
@@ -142,8 +145,23 @@ def _page_or_redirect(response: Response, document: Document) -> Outcome[Page]:
     url, is_private = response.url.without_fragment(), response.reply.is_private
     location = _refresh_header(response, document) or document.refresh
     if location is None:
-        return Success(Page(url, document, is_private=is_private))
+        return Success(Page(url, _with_header_links(response, document), is_private=is_private))
     return Failure(Redirect(source=url, location=location, is_private=is_private))
+
+
+def _with_header_links(response: Response, document: Document) -> Document:
+    """The document with the next page, the Markdown form and the llms.txt that `Link` names."""
+    own, named = response.url.without_fragment(), dict[str, Url]()
+    for target, relation, media_type in header_links(response.reply.headers.get("link", "")):
+        role = "markdown" if relation == "alternate" and "markdown" in media_type else relation
+        if role in ("next", "markdown", "describedby") and role not in named:
+            url = normalize_url(browser_href(quoted_location(target), str(own)) or "").value_or(own)
+            named |= {role: url} if url.without_fragment() != own else {}
+    if (following := named.pop("next", None)) and not document.next_url:
+        next_url = str(following) if site(following) == site(own) else None
+        document = evolve(document, next_url=next_url, notes=(*document.notes, _HAS_NEXT))
+    resources = (Link(str(url), role) for role, url in named.items())
+    return evolve(document, resources=(*document.resources, *resources))
 
 
 def _refresh_header(response: Response, document: Document) -> str | None:

@@ -2,7 +2,7 @@ import pytest
 
 from webstages import Code, Problem
 from webstages.policies import Secret, Target, Url
-from webstages.policies.headers import is_credential, merged_headers
+from webstages.policies.headers import header_links, is_credential, merged_headers
 
 
 def target(headers):
@@ -39,3 +39,22 @@ def test_a_problem_may_have_a_code_of_its_own():
     for code in ("two\nlines", "é"):
         with pytest.raises(ValueError, match="A code is one word"):
             Problem(code, "a")
+
+
+@pytest.mark.parametrize(
+    ("header", "links"),
+    [
+        ('</a>; rel="next", </b>;rel=last', [("/a", "next", ""), ("/b", "last", "")]),
+        (
+            '</a?ids=1,2;3> ; REL = "Next  last"',
+            [("/a?ids=1,2;3", r, "") for r in ("next", "last")],
+        ),
+        (r'</a>; title="x\", </b>; rel=next"; rel=prev', [("/a", "prev", "")]),
+        ("</a>; rel=prev; rel=next", [("/a", "prev", "")]),
+        ('</a>; type="text/markdown"; rel=alternate', [("/a", "alternate", "text/markdown")]),
+        ('</a>; rel=next; anchor="/other"', []),
+        ("</a>, rel=next, <", []),
+    ],
+)
+def test_a_link_header_is_read_by_its_grammar(header, links):
+    assert list(header_links(header)) == links
