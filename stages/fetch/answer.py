@@ -100,6 +100,7 @@ def _answer(selection: Selection) -> Answer:
         next_url=page.document.next_url,
         passages=selection.passages,
         matches=selection.matches,
+        table_header=selection.table_header,
         age=page.age,
     )
 

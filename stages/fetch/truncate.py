@@ -15,6 +15,7 @@ from webstages.policies import Code, Outcome, Problem, Steps, is_docs_host
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED, fits_verbatim
 from webstages.policies.message import Message, Topic, argument
 from webstages.stages.fetch.better_forms import better_forms
+from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.excerpts import read_excerpts, select_excerpts
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.modes import PAGE_MODES, ModeInfo, mode_stage
@@ -172,9 +173,7 @@ def for_model(loaded: Loaded, budget: int) -> Selection:
         note = f"The model read all {len(markdown):,} characters of the page."
         return Selection(loaded, Kind.SUMMARY, markdown, notes=(Message(Topic.EXTENT, note),))
     section, notes = named_part(loaded)
-    found = select_excerpts(
-        markdown, prompt, budget, section, fill=True, is_plain=document.is_plain_text
-    )
+    found = select_excerpts(Citations("", document), prompt, budget, section, fill=True)
     what = "the parts most relevant to the prompt" if found.matched else "the start and outline"
     note = f"The model read {found.page_chars:,} of {len(markdown):,} characters: {what}."
     notes += (Message(Topic.EXTENT, note),)

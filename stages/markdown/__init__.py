@@ -3,5 +3,6 @@
 Formats write through `write` (escaping, inline markup, fences and tables) and `targets` (link
 targets). Whatever reads Markdown uses `scan` (blocks, fences and table cells), `headings`
 (sections and their slugs) and `inline` (links, code spans and masks). These give offsets into the
-text, which a parser does not, and take linear time. Tests hold them to markdown-it-py.
+text, which a parser does not, and take linear time. Tests hold them to markdown-it-py. `records`
+does the same for plain text.
 """

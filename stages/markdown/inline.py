@@ -38,10 +38,11 @@ _LINK = rf"""(?mx)(?=[`\\!\[h ])(?:
   | ^[ ]{{0,3}}\[(?P<label>[^\[\]\n^]{{1,200}}+)\]:[ \t]*+<?(?P<definition>[^\s<>]++)
   | (?<!src=")(?P<bare>https?://(?:[^\s<>()\[\]"`|]++|\([^\s()]{{0,200}}+\)){{1,20}}+)
 )"""
-_SIGN = rf"""(?mx)(?=[`\\!\[\]<|&*~_>])(?:
+_SIGN = rf"""(?mx)(?=[`\\!\[\]<|&*~_>^])(?:
     (?<!`)(?P<code>{_CODE_SPAN})
   | \\(?P<escaped>[!-/:-@\[-`{{-~\n])
   | !?\[(?={_TEXT}\]\() | {_AFTER_TEXT}
+  | \^\((?P<raised>[$€£¥₹]|[.,][0-9]{{2}})\)
   | (?P<gap><br[ ]?/?>)
   | (?P<border>^\|(?:[ :]{{0,3}}+-++[ :]{{0,3}}+\|)++$|\|)
   | </?(?:b|i|u|em|strong|code|kbd|mark)>
@@ -168,5 +169,5 @@ def _mask(sign: re.Match[str]) -> str:
         code = sign[0].strip("`")
         ticks = MASK * ((len(sign[0]) - len(code)) // 2)
         return ticks + code.replace("\\|", f"{MASK}|") + ticks
-    shown = sign["escaped"] or (unescape(sign[0]) if sign["entity"] else " ")
+    shown = sign["escaped"] or sign["raised"] or (unescape(sign[0]) if sign["entity"] else " ")
     return shown.rjust(len(sign[0]), MASK)

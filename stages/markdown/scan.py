@@ -51,7 +51,7 @@ _LINE_MARKER = re.compile(rf"[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
 _ITEM = re.compile(" *+- ")
 _TABLE_HEADER = re.compile(r".*+\n[ \t|:]*+-[-| \t:\r]*+(?=\n)")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
-_BREAKS = ("\n", ". ", "。", " ")
+_BREAKS = ("\n", ". ", "。", " ", "},", ",")
 
 
 class Span(NamedTuple):
@@ -67,7 +67,7 @@ class Block(NamedTuple):
     start: int
     end: int
     kind: str
-    """`code`, `heading`, `table` or `text`; or `rest`, in which none of these was looked for."""
+    """`code`, `heading`, `table` or `text`; `rest`, in which none was looked for; or `record`."""
     level: int = 0
     """A heading's level."""
 

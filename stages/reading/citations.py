@@ -1,11 +1,12 @@
-"""URLs that open a page at a given place, so that a passage can be cited."""
+"""URLs that open a page at a given place, and the source line that stands above a passage."""
 
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from urllib.parse import quote
 
 from webstages.policies import clamp
-from webstages.stages.markdown.headings import Section, sections_of, slugs
+from webstages.stages.markdown.headings import Section, heading_text, sections_of, slugs
 from webstages.stages.markdown.inline import MASK, masked
 from webstages.stages.markdown.scan import (
     Block,
@@ -19,44 +20,71 @@ from webstages.stages.markdown.scan import (
 from webstages.stages.page import Document, anchors_within
 from webstages.stages.reading.fragments import DIRECTIVE, NUMBERED
 from webstages.stages.reading.json_text import JsonText, json_text
+from webstages.stages.reading.passages import PassageSpan
 from webstages.stages.values import Passage
 
 _NAME_CHARS = 200
-_CONTEXT_CHARS = 300
+_PATH_CHARS, _PATH_HEADINGS = 100, 3
+_COUNTED_CHARS = 8192
+_LEFT_OUT = "left out of the main content"
 _NEAR_CHARS = 2000
 _QUOTED_WORDS, _QUOTED_CHARS = 8, 60
 
 
 class Citations:
-    """Gives any part of one page its heading and URL. It scans the page once, when first asked."""
+    """Gives any part of one page its URL and source line. It scans the page once, when first asked.
 
-    def __init__(self, url: str, document: Document) -> None:
+    With `left_out_at`, the document is a page's left-out text, whose offsets count on from there.
+    """
+
+    def __init__(self, url: str, document: Document, left_out_at: int | None = None) -> None:
         self._url = url
-        self._document = document
+        self.document = document
         self._text = document.markdown
-        self._counted = (0, 1)
+        self.left_out_at = left_out_at
 
-    def passage(self, span: Span, focus: Span | None = None) -> Passage:
-        """The text in `span`, with the heading and the URL of its start, or of `focus`."""
-        text, place = self._text[span.start : span.end].rstrip(), focus or span
-        return Passage(self.url(place), self.heading(place.start), span.start, text)
+    def passage(self, part: PassageSpan, focus: Span | None, score: float | None) -> Passage:
+        """The part's text, with its headings and the URL of its start, or of `focus`."""
+        marked = (Block(*span, "heading") for span in part.headings)
+        path = tuple(clamp(heading_text(self._text, one), _NAME_CHARS) for one in marked)
+        start, is_left_out = part.span.start + (self.left_out_at or 0), self.left_out_at is not None
+        url, text = self._url_of(part, focus), self._text[slice(*part.span)].rstrip()
+        return Passage(url, path[-1] if path else "", start, text, path, score, is_left_out)
 
-    def heading(self, offset: int) -> str:
-        """The last heading at or before `offset`."""
-        at = self._section_at(offset)
-        return clamp(self._sections[at].title, _NAME_CHARS) if at >= 0 else ""
+    def source_line(self, part: PassageSpan, focus: Span | None, is_whole: bool, most: int) -> str:
+        """`[#fragment offset 120] Heading > term`, within `most` characters if it can be.
 
-    def context(self, offset: int) -> list[Span]:
-        """The lines that text at `offset` needs: its heading, its term and its table's header."""
-        at, last = self._section_at(offset), self._block_at(offset)
-        starts = [self._sections[at].start] if at >= 0 else []
-        if last >= 0 and (block := self._blocks[last]).kind == "table":
-            starts.append(block.start)
-        elif last >= 0 and self._text.startswith(" ", block.start):
-            before = (b.start for b in self._blocks[max(last - 50, 0) : last][::-1])
-            starts += [start for start in before if not self._text.startswith(" ", start)][:1]
-        lines = (self._text[start : start + _CONTEXT_CHARS].partition("\n")[0] for start in starts)
-        return [Span(start, start + len(line)) for start, line in zip(starts, lines, strict=True)]
+        With `is_whole`, the page's URL stands before the fragment.
+        """
+        url, start = self._url_of(part, focus), part.span.start
+        link, offset = url if is_whole else url.removeprefix(self._url), f"offset {start}"
+        is_lines = self.document.is_plain_text and "#L" in link and (part.is_record or not focus)
+        is_exact = is_lines and (not start or self._text[start - 1] == "\n")
+        place = link if is_exact else f"{link} {offset}".lstrip()
+        place = offset if len(place) + 2 > most else place
+        place = place if self.left_out_at is None else _LEFT_OUT
+        headings = list(map(self._name, part.headings[-_PATH_HEADINGS:]))
+        if headings[1:] and headings[0] in self.document.title:
+            del headings[0]
+        names = [*filter(None, (*headings, *map(self._name, part.terms)))]
+        while len(line := f"[{place}] {' > '.join(names)}".rstrip()) > most and names:
+            del names[0]
+        return line
+
+    def _name(self, name: Span | str) -> str:
+        if isinstance(name, Span):
+            name = self._text[name.start : name.end]
+            if not self.document.is_plain_text:
+                name = masked(name.strip().rstrip("=-") if "\n" in name else name)[0]
+        return clamp(" ".join(name.replace(MASK, "").split()).removeprefix("- "), _PATH_CHARS)
+
+    def _url_of(self, part: PassageSpan, focus: Span | None) -> str:
+        if not self._url or self.left_out_at is not None:
+            return self._url
+        if part.pointer and not focus and "#" not in self._url:
+            return f"{self._url}#{_in_url(part.pointer)}"
+        is_lines = part.is_record and self.document.is_plain_text and not self._json
+        return self.url(part.span if is_lines or not focus else focus)
 
     def url(self, span: Span) -> str:
         """The page's URL, with the nearest fragment that leads to `span`."""
@@ -64,18 +92,17 @@ class Citations:
         return f"{self._url}#{fragment}" if fragment else self._url
 
     def _fragment(self, span: Span) -> str:
-        if self._document.is_plain_text:
+        if self.document.is_plain_text:
             pointer = self._json.around(span, _NAME_CHARS).pointer if self._json else ""
             return _in_url(pointer) or self._lines(span)
         name = self._id(span.start) if self._anchors else self._slug(span.start)
         return _in_url(name) or (self._quote(span) if span.start else "")
 
     def _lines(self, span: Span) -> str:
-        """`L10-L20`. Counting goes on from the last call, as passages mostly come in order."""
-        offset, line = self._counted if self._counted[0] <= span.start else (0, 1)
-        first = line + self._text.count("\n", offset, span.start)
+        """`L10-L20`."""
+        step, rest = divmod(span.start, _COUNTED_CHARS)
+        first = self._line_numbers[step] + self._text.count("\n", span.start - rest, span.start)
         last = first + self._text[span.start : span.end].rstrip().count("\n")
-        self._counted = (span.start, first)
         return f"L{first}" if last == first else f"L{first}-L{last}"
 
     def _slug(self, offset: int) -> str:
@@ -119,7 +146,10 @@ class Citations:
 
     def _quote(self, span: Span) -> str:
         """A text directive for the first words. Browsers need them to be in one line or cell."""
-        source = self._text[span.start : span.start + _NEAR_CHARS]
+        start, earliest = span.start, max(span.start - _QUOTED_CHARS, 0)
+        while start > earliest and self._text[start - 1 : start + 1].isalnum():
+            start -= 1  # A directive matches whole words.
+        source = self._text[start : start + _NEAR_CHARS]
         lines = [line for line in source.split("\n") if not is_fence(line)]
         if source.lstrip().startswith("|"):
             lines = [part for row in lines for cell in cells(row) for part in cell.split("<br>")]
@@ -138,8 +168,14 @@ class Citations:
         return bisect_right(self._blocks, offset, key=lambda block: block.start) - 1
 
     @cached_property
+    def _line_numbers(self) -> list[int]:
+        starts = range(0, len(self._text), _COUNTED_CHARS)
+        counts = (self._text.count("\n", at, at + _COUNTED_CHARS) for at in starts)
+        return list(accumulate(counts, initial=1))
+
+    @cached_property
     def _blocks(self) -> list[Block]:
-        return [] if self._document.is_plain_text else list(blocks(self._text))
+        return [] if self.document.is_plain_text else list(blocks(self._text))
 
     @cached_property
     def _sections(self) -> list[Section]:
@@ -156,7 +192,7 @@ class Citations:
     @cached_property
     def _anchors(self) -> dict[int, list[str]]:
         names: dict[int, list[str]] = {}
-        for name, start in anchors_within(self._text, self._document.anchors).items():
+        for name, start in anchors_within(self._text, self.document.anchors).items():
             if 0 < len(name) <= _NAME_CHARS:
                 names.setdefault(start, []).append(name)
         return names

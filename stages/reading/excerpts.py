@@ -1,35 +1,34 @@
 """The mode `excerpts`: the passages that best answer a prompt, verbatim and in page order."""
 
-from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from webstages.pipeline import checkpoint
-from webstages.policies.limits import MAX_PROMPT_CHARS
-from webstages.policies.message import Message, Topic
-from webstages.stages.markdown.scan import Span
+from webstages.policies.limits import MAX_MARKDOWN_CHARS, MAX_PROMPT_CHARS
+from webstages.policies.message import Message, Topic, argument
+from webstages.stages.markdown.scan import Span, last_break
+from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.fragments import named_part
+from webstages.stages.reading.left_out import absence_notes, left_out_of
 from webstages.stages.reading.outline import outline
 from webstages.stages.reading.page import READ_ON, page_end
-from webstages.stages.reading.passages import (
-    GAP,
-    GAP_CHARS,
-    PassageSpan,
-    cost,
-    passages,
-    quoted,
-    slices,
-)
+from webstages.stages.reading.passages import PASSAGE_CHARS, PassageSpan, passages
+from webstages.stages.reading.quotation import Quotation, Quote
 from webstages.stages.reading.ranking import fold, rank
-from webstages.stages.values import Kind, Loaded, Selection
-from webstages.stages.words.absent import absent_note
+from webstages.stages.values import Kind, Loaded, Passage, Selection
+from webstages.stages.words.absent import absent_words
+from webstages.stages.words.lists import SITE_FILLER
 
-_OUTLINE_TITLE = "[Outline of the whole page]\n"
-_OUTLINE_SHARE = 0.4
+_USUAL_BUDGET = 8000  # A caller whose `max_chars` is more than this wants weak matches too.
+_WEAK, _WEAK_RECORD = 0.3, 0.3  # Shares of the best score, under which a match is weak.
+_BRIEF_PASSAGE_CHARS = 450
+_LEFT_OUT_PASSAGES = 2
 _SAME_BLOCK, _SAME_SECTION = 0.3, 0.05
 _HEADING_BYTES = 400
+_OUTLINE_TITLE = "[Outline of the whole page]\n"
+_OUTLINE_SHARE = 0.4
+_CUT, _END = "\n\n[Cut at offset {}]\n\n", "[offset {}] The end\n"
 _ANY_LENGTH = 10**9
 
 
@@ -40,116 +39,148 @@ class Excerpts(NamedTuple):
     page_chars: int
     """How much of `text` is the page's own."""
     matched: bool
-    spans: tuple[Span, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    has_more: bool = False
+    """Whether any matching passage is not in it."""
 
 
 def excerpt(markdown: str, prompt: str, budget: int = 8000) -> str:
     """At most `budget` characters of the page. With no match: its start and its outline."""
-    return select_excerpts(markdown, prompt, budget).text
+    return select_excerpts(Citations("", Document(markdown)), prompt, budget).text
 
 
 def read_excerpts(loaded: Loaded, budget: int) -> Selection:
     """Select the best passages. Notes say how much that is, and which words the page lacks."""
     document, prompt = loaded.page.document, loaded.request.prompt
-    markdown, is_plain = document.markdown, document.is_plain_text
-    absent = absent_note(prompt, document.title, markdown)
-    if len(markdown) <= budget:
-        every = passages(markdown, _ANY_LENGTH, is_plain=is_plain)
-        text, spans, notes = markdown, tuple(passage.span for passage in every), absent
-    else:
-        section, notes = named_part(loaded)
-        text, shown, matched, spans = select_excerpts(
-            markdown, prompt, budget, section, is_plain=is_plain
+    page, size = Citations(str(loaded.page.url), document), loaded.size
+    lacking = absent_words(prompt, document.title, document.markdown)
+    extra = _left_out_quotes(loaded, lacking, budget)
+    if size <= budget:
+        every = passages(document, _ANY_LENGTH)
+        text, cited = document.markdown, tuple(page.passage(one, None, None) for one in every)
+        quotation = Quotation(budget - size - 2)
+        for quote in extra:
+            quotation.add(quote)
+        if (added := quotation.findings()).text:
+            text, cited = f"{text}\n\n{added.text}", cited + added.passages
+        return Selection(
+            loaded, Kind.EXCERPTS, text, None, absence_notes(loaded, lacking, cited), cited
         )
-        what = "the matches for its other words" if absent else "the best matches"
-        what = what if matched else "the start and outline, as nothing matched"
-        extent = f"Shown: {shown:,} of {len(markdown):,} characters, {what}. "
-        notes += (*absent, Message(Topic.EXTENT, extent, READ_ON))
-    cited = tuple(map(Citations(str(loaded.page.url), document).passage, spans))
-    return Selection(loaded, Kind.EXCERPTS, text, notes=notes, passages=cited)
+    section, notes = named_part(loaded)
+    stops = (loaded.request.max_chars or 0) <= _USUAL_BUDGET
+    found = select_excerpts(page, prompt, budget, section, stops=stops, extra=extra)
+    what = "the matches for its other words" if lacking and not extra else "the best matches"
+    if not found.matched:
+        rest = "outline" if _OUTLINE_TITLE in found.text else "end"
+        what = f"the start and {rest}, as nothing matched"
+    extent = Message(Topic.EXTENT, f"Shown: {found.page_chars:,} of {size:,} characters, {what}. ")
+    if found.has_more and (stops or budget < MAX_MARKDOWN_CHARS):
+        more = argument("max_chars", min(2 * max(budget, _USUAL_BUDGET), MAX_MARKDOWN_CHARS))
+        extent = Message(Topic.EXTENT, extent, "For more, add likely terms or ", more, ". ")
+    notes += (*absence_notes(loaded, lacking, found.passages), extent + READ_ON)
+    return Selection(loaded, Kind.EXCERPTS, found.text, notes=notes, passages=found.passages)
+
+
+def _left_out_quotes(loaded: Loaded, lacking: list[str], budget: int) -> list[Quote]:
+    """The best passages of the left-out text that have words which the content lacks."""
+    page = left_out_of(loaded) if lacking else None
+    if page is None:
+        return []
+    text, found = page.document.markdown, passages(page.document, budget, _BRIEF_PASSAGE_CHARS)
+    scores, quotes = _scores(text, " ".join(lacking), found) or [], []
+    for at in sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:_LEFT_OUT_PASSAGES]:
+        own = text[slice(*found[at].span)]
+        if len(absent_words(" ".join(lacking), own)) < len(lacking):
+            quotes.append(Quote(page, found[at]))
+    return quotes
 
 
 def select_excerpts(
-    markdown: str,
+    page: Citations,
     prompt: str,
     budget: int,
     first: Span | None = None,
     *,
     fill: bool = False,
-    is_plain: bool = False,
+    stops: bool = False,
+    extra: list[Quote] | None = None,
 ) -> Excerpts:
     """The best passages that fit the budget, quoted in page order.
 
-    Those in `first` are taken before all others. With `fill`, spare room goes to unmatched ones.
+    Those in `first` are taken before all others, and `extra` after the best one. With `fill`, spare
+    room goes to unmatched passages. With `stops`, it goes to no weak ones.
     """
-    budget = max(budget, 0)
-    if len(markdown) <= budget:
-        return Excerpts(markdown, len(markdown), True)
-    found = passages(markdown, budget, is_plain=is_plain)
-    scores = _scores(markdown, prompt[:MAX_PROMPT_CHARS], found)
-    if scores is None and first is None:
-        return _overview(markdown, budget, is_plain)
+    document, budget = page.document, max(budget, 0)
+    if len(document.markdown) <= budget:
+        return Excerpts(document.markdown, len(document.markdown), True)
+    found = passages(document, budget, _BRIEF_PASSAGE_CHARS if stops else PASSAGE_CHARS)
+    scores = _scores(document.markdown, prompt[:MAX_PROMPT_CHARS], found)
+    fill = fill and bool(scores or first)
+    shares = [score / best for score in scores] if scores and (best := max(scores)) else None
     keys = [
-        (first is not None and first.start < passage.span.end and passage.span.start < first.end, s)
-        for passage, s in zip(found, scores or [0.0] * len(found), strict=True)
+        (first is not None and first.start < one.span.end and one.span.start < first.end, share)
+        for one, share in zip(found, shares or [0.0] * len(found), strict=True)
     ]
     order = sorted(range(len(found)), key=keys.__getitem__, reverse=True)
-    chosen, with_context = _choose((found[i] for i in order if fill or any(keys[i])), budget)
-    if not chosen:
-        return _overview(markdown, budget, is_plain)
-    joined = slices(markdown, with_context)
-    shown = sum(end - start for start, end in joined)
-    return Excerpts(quoted(markdown, joined), shown, True, tuple(sorted(chosen)))
+    quotation, has_more = Quotation(budget), False
+    for at in order:
+        (is_first, share), one = keys[at], found[at]
+        is_weak = not share or (stops and share < (_WEAK_RECORD if one.is_record else _WEAK))
+        is_wanted = is_first or fill or not is_weak
+        if not (is_wanted and quotation.add(Quote(page, one, share if shares else None))):
+            has_more = has_more or share > 0
+        while extra:
+            quotation.add(extra[0])
+            extra = extra[1:]
+    quoted = quotation.findings()
+    if not quoted.text:
+        return _overview(document, budget)
+    shown = sum(len(passage.text) for passage in quoted.passages if not passage.is_left_out)
+    return Excerpts(quoted.text, shown, True, quoted.passages, has_more)
 
 
 def _scores(markdown: str, prompt: str, found: list[PassageSpan]) -> list[float] | None:
-    folded = cache(lambda span: fold(markdown[span.start : span.end])[:_HEADING_BYTES])
+    @cache
+    def folded(name: Span | str) -> bytes:
+        return fold(name if isinstance(name, str) else markdown[slice(*name)])[:_HEADING_BYTES]
+
+    if all(one.is_record for one in found[len(found) // 10 :]):
+        # In data, "of" is rare enough to find "City of Freeport". "IN" may be a state, though.
+        words = prompt.split()
+        said = (w for w in words if w.strip("?,.").lower() not in SITE_FILLER or w[1:].isupper())
+        prompt = " ".join(said) or prompt
     joined = cache(lambda path: b"".join(map(folded, path)))
     # The outermost headings name the whole page, and tell one passage from another least.
-    paths = [joined(passage.path[-3:]) for passage in found]
-    own = rank(prompt, [fold(markdown[slice(*passage.span)]) for passage in found], paths)
+    paths = [joined((*one.path[-3:], *one.frame[: one.is_record], one.pointer)) for one in found]
+    own = rank(prompt, [fold(markdown[slice(*one.span)]) for one in found], paths)
     if own is None:
         return None
     # The sentence that answers often stands beside the one that names the subject.
     scores = list(own)
     for at, (one, following) in enumerate(pairwise(found)):
-        if one.path == following.path:
+        if not one.is_record and one.path == following.path:
             pull = _SAME_BLOCK if one.span.end == following.span.start else _SAME_SECTION
             scores[at] += pull * own[at + 1]
             scores[at + 1] += pull * own[at]
     return scores
 
 
-def _choose(ranked: Iterable[PassageSpan], budget: int) -> tuple[list[Span], set[Span]]:
-    """The passages that fit, and the same with their headings and frames."""
-    chosen: list[Span] = []
-    shown: set[Span] = set()
-    room = budget - GAP_CHARS
-    for passage in ranked:
-        checkpoint()
-        if room <= GAP_CHARS:
-            break
-        needed = [*passage.path, *passage.frame, passage.span]
-        while not chosen and len(needed) > 1 and cost(needed) > room:
-            del needed[0]  # The best passage matters more than its outer headings.
-        price = cost(span for span in needed if span not in shown)
-        if price <= room:
-            chosen.append(passage.span)
-            shown.update(needed)
-            room -= price
-    return chosen, shown
-
-
-def _overview(markdown: str, budget: int, is_plain: bool) -> Excerpts:
-    """The page's start and its outline, for a prompt that matches nothing."""
-    room = budget - GAP_CHARS
+def _overview(document: Document, budget: int) -> Excerpts:
+    """The page's start and its outline. One that has none, such as a log, shows its end."""
+    text, is_plain = document.markdown, document.is_plain_text
+    room = budget - len(_CUT.format(len(text)))
     if room <= 0:
-        return Excerpts(markdown[:budget], budget, False)
-    outline_room = int(room * _OUTLINE_SHARE) - len(_OUTLINE_TITLE)
-    headings, _ = outline(markdown, outline_room, is_plain=is_plain)
-    tail = _OUTLINE_TITLE + headings if headings else ""
+        return Excerpts(text[:budget], budget, False)
+    share = int(room * _OUTLINE_SHARE) - len(_OUTLINE_TITLE)
+    headings, _ = outline(text, share, is_plain=is_plain)
+    tail, ending = _OUTLINE_TITLE + headings if headings else "", ""
+    if not headings and share > 0:
+        start = text.find("\n", len(text) - share, len(text) - share // 2) + 1 or len(text) - share
+        ending = text[start:].rstrip()
+        tail = _END.format(start) + ending
     room -= len(tail)
-    end = page_end(markdown, 0, room, is_plain=is_plain)
+    end = page_end(text, 0, room, is_plain=is_plain)
     if end < room // 2:  # One long block would otherwise leave most of the budget unused.
-        end = page_end(markdown, end, room - end, is_plain=is_plain)
-    return Excerpts((markdown[:end].rstrip() + GAP.format(end) + tail).rstrip(), end, False)
+        end = last_break(text, 0, room)
+    shown = (text[:end].rstrip() + _CUT.format(end) + tail).strip("\n")
+    return Excerpts(shown, end + len(ending), False)

@@ -1,17 +1,20 @@
 """The mode `find`: each place where the prompt stands literally, with the text around it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from webstages.policies.message import Message, Topic, argument
 from webstages.stages.markdown.scan import Span, last_break
-from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
+from webstages.stages.reading.left_out import left_out_of, not_searched
 from webstages.stages.reading.literal import Searchable
 from webstages.stages.reading.page import READ_ON
-from webstages.stages.reading.passages import GAP_CHARS, cost, quoted, slices
-from webstages.stages.values import Kind, Loaded, Passage, Selection
+from webstages.stages.reading.passages import PassageSpan, passages
+from webstages.stages.reading.quotation import Quotation, Quote
+from webstages.stages.values import Kind, Loaded, Selection
 
+_MAX_PLACES = 1000
 _MOST_CONTEXT, _LEAST_CONTEXT = 500, 60
 _TERM_CHARS = 200
 _WRAPPED = re.compile(r"""(?s)(?:["'“„«]|\*\*)(.+?)(?:["'”“»]|\*\*)""")
@@ -31,58 +34,82 @@ _NO_MATCH = Message(
 
 
 def read_matches(loaded: Loaded, budget: int) -> Selection:
-    """Select the matches from the offset on, as many as fit, and count those of the whole page."""
-    document, start = loaded.page.document, loaded.request.offset
-    shown_text = Searchable(document.markdown, is_plain=document.is_plain_text)
-    doubt = () if shown_text.is_exact else (_TOO_MUCH_MARKUP,)
-    readings = _readings(shown_text, document, loaded.request.prompt.strip())
-    page, phrase, total = next((reading for reading in readings if reading[2]), (None, "", 0))
-    if page is None:
-        return Selection(loaded, Kind.EXCERPTS, "", notes=(_NO_MATCH, *doubt), matches=0)
-    markdown, citations = document.markdown, Citations(str(loaded.page.url), document)
-    wanted = page.count(phrase, start)
+    """Select the matches from the offset on, as many as fit, and count those of the whole page.
+
+    The left-out text comes after the content, and its offsets count on from the content's end.
+    """
+    document, offset = loaded.page.document, loaded.request.offset
+    pages = [Citations(str(loaded.page.url), document), *filter(None, [left_out_of(loaded)])]
+    shown = [Searchable(p.document.markdown, is_plain=p.document.is_plain_text) for p in pages]
+    doubts = not_searched(document) + (_TOO_MUCH_MARKUP,) * (not all(t.is_exact for t in shown))
+    for texts, phrase in _readings(shown, pages, loaded.request.prompt.strip()):
+        if any(counts := [text.count(phrase) for text in texts]):
+            break
+    else:
+        return Selection(loaded, Kind.EXCERPTS, "", notes=(_NO_MATCH, *doubts), matches=0)
+    starts = [min(max(offset - (p.left_out_at or 0), 0), len(p.document.markdown)) for p in pages]
+    wanted = sum(text.count(phrase, start) for text, start in zip(texts, starts, strict=True))
     reach = min(_MOST_CONTEXT, max(_LEAST_CONTEXT, budget // max(wanted, 1) // 4))
-    shown: set[Span] = set()
-    cited: list[Passage] = []
-    room, done, count = budget - GAP_CHARS, 0, 0
-    while match := page.find(phrase, start):
-        if match.end > done:
-            span = _around(markdown, match, reach, done)
-            needed = [*(set(citations.context(match.start)) - shown), span]
-            if cost(needed) > room and not cited:
-                span = _within(markdown, match, room - GAP_CHARS)
-                needed = [span]
-            if cost(needed) > room:
-                break
-            shown.update(needed)
-            room, done = room - cost(needed), span.end
-            cited.append(citations.passage(span, match))
-        start, count = max(match.end, start + 1), count + 1
-    note = Message(Topic.EXTENT, f"{total:,} {'match' if total == 1 else 'matches'} in the page.")
+    quotation, total, count, next_offset = Quotation(budget), sum(counts), 0, None
+    places = (
+        place
+        for page, text, start in zip(pages, texts, starts, strict=True)
+        for place in _places(page, text, phrase, start, reach, budget)
+    )
+    for number, (quote, match, holds) in enumerate(places):
+        if number == _MAX_PLACES or not quotation.add(quote):
+            next_offset = match.start + (quote.page.left_out_at or 0)
+            break
+        count += holds
+    apart = f", {counts[1]:,} of them left out of its main content" if any(counts[1:]) else ""
+    note = Message(Topic.EXTENT, f"{total:,} match{'es' * (total > 1)} in the page{apart}.")
     if count < total:
         note += f" Shown: {count:,}."
-    if match:
-        again = (argument("mode", "find"), " and ", argument("offset", match.start), ".")
+    if next_offset is not None:
+        again = (argument("mode", "find"), " and ", argument("offset", next_offset), ".")
         note = Message(Topic.READ_ON, note, " For the next, call again with ", *again)
-    text = quoted(markdown, slices(markdown, shown))
-    return Selection(
-        loaded, Kind.EXCERPTS, text, None, (note, *doubt, READ_ON), tuple(cited), total
-    )
+    found, notes = quotation.findings(), (note, *doubts, *[READ_ON] * bool(counts[0]))
+    return Selection(loaded, Kind.EXCERPTS, found.text, None, notes, found.passages, total)
 
 
 def _readings(
-    page: Searchable, document: Document, prompt: str
-) -> Iterator[tuple[Searchable, str, int]]:
-    """Ways to take the prompt, the strictest first, each with its number of matches."""
-    yield page, prompt, page.count(prompt)
+    shown: list[Searchable], pages: list[Citations], prompt: str
+) -> Iterator[tuple[list[Searchable], str]]:
+    """Ways to take the prompt, the strictest first."""
+    yield shown, prompt
     # Quotation marks or markup that the caller put around the words.
     wrapped = _WRAPPED.fullmatch(prompt)
     bare = (wrapped[1] if wrapped else prompt).replace("`", "")
     if bare != prompt:
-        yield page, bare, page.count(bare)
-    if not document.is_plain_text and not _SOURCE_SIGNS.isdisjoint(bare):
-        source = Searchable(document.markdown, is_plain=True)  # It has link targets, too.
-        yield source, bare, source.count(bare)
+        yield shown, bare
+    if not pages[0].document.is_plain_text and not _SOURCE_SIGNS.isdisjoint(bare):
+        # The source has link targets, too.
+        yield [Searchable(page.document.markdown, is_plain=True) for page in pages], bare
+
+
+def _places(
+    page: Citations, text: Searchable, phrase: str, start: int, reach: int, budget: int
+) -> Iterator[tuple[Quote, Span, int]]:
+    """Each match that is not shown yet: its record or the words around it, and how many it has."""
+    markdown, done = page.document.markdown, 0
+    parts = passages(page.document, budget) if text.count(phrase, start) else []
+    while match := text.find(phrase, start):
+        at = bisect_right(parts, match.start, key=lambda part: part.span.end)
+        part = parts[at] if at < len(parts) else PassageSpan(Span(len(markdown), len(markdown)))
+        if match.start < part.span.start:  # In a heading or a table's header.
+            above = tuple(span for span in part.headings if span.start <= match.start)
+            part = PassageSpan(_around(markdown, match, reach, done), above)
+        elif part.is_record and match.end <= part.span.end:
+            part = part._replace(span=Span(max(part.span.start, done), part.span.end))
+        else:
+            earliest = max(done, part.span.start) if part.frame else done
+            span = _around(markdown, match, reach, min(earliest, match.start))
+            if part.frame:
+                span = Span(span.start, max(min(span.end, part.span.end), match.end))
+            part = part._replace(span=span)
+        (holds, past), done = text.pass_over(phrase, start, part.span.end), part.span.end
+        yield Quote(page, part, focus=match), match, max(holds, 1)
+        start = max(past, match.end, start + 1)
 
 
 def _around(markdown: str, match: Span, reach: int, earliest: int) -> Span:
@@ -108,8 +135,3 @@ def _is_term(markdown: str, start: int, end: int) -> bool:
     if markdown.startswith("#", start):
         return not markdown.startswith("#", end + 2)
     return markdown.startswith("- ", start) and markdown.startswith(" ", end + 2)
-
-
-def _within(markdown: str, match: Span, size: int) -> Span:
-    start = max(match.start - max(size - (match.end - match.start), 0) // 2, 0)
-    return Span(start, min(start + max(size, 1), len(markdown)))

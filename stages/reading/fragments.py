@@ -169,7 +169,8 @@ def _quoted(page: Searchable, terms: list[str]) -> Span | None:
 
 
 def _joined(page: Searchable, start: int, before: str, words: str, after: str) -> Span | None:
-    """The first place where the three stand in a row, with spaces or not, as in a browser."""
+    """The first place where the three stand in a row as whole words, as in a browser."""
     gaps = ((" ", " "), (" ", ""), ("", " "), ("", ""))
     forms = dict.fromkeys(f"{before}{one}{words}{other}{after}".strip() for one, other in gaps)
-    return min(filter(None, (page.find(form, start) for form in forms)), default=None)
+    places = (page.find(form, start, whole_words=True) for form in forms)
+    return min(filter(None, places), default=None)

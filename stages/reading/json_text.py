@@ -12,18 +12,33 @@ from webstages.stages.markdown.scan import Span
 
 MAX_MEMBERS = 50_000
 _MAX_WORK = 25_000_000
-_WORK_A_CONTAINER = 10
+_WORK_A_STEP = 40
+_MAX_DEPTH = 1000
+_KEPT_DEPTH, _KEPT_CHARS = 16, 2000
 _SPACE = re.compile(r"[\s\ufeff]*+")
-# Values are decoded only to find their ends, so as little as possible is made of them.
-_DECODER = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len, strict=False)
+_DECODER = json.JSONDecoder(parse_int=len, parse_float=len, strict=False)
+_FLAT = r'[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"'
+# A bounded step, since other threads wait while a pattern runs.
+_TO_BRACKET = re.compile(rf"(?:{_FLAT}|[\[{{](?:{_FLAT}){{0,1000}}+[\]}}]){{0,200}}+")
+_JSON_LINES = re.compile(r"[\]}][ \r]*+\n\s*+[\[{]")
 
 
 class Member(NamedTuple):
-    """A value, and the JSON Pointer to it."""
+    """A value, and its key as a JSON Pointer spells it."""
 
-    pointer: str
+    key: str
     start: int
     end: int
+    parent: "Member | None" = None
+
+    @property
+    def pointer(self) -> str:
+        """Built when asked for, since a copy of a long key in each member would fill memory."""
+        keys, member = [], self
+        while member.parent:
+            keys.append(member.key)
+            member = member.parent
+        return "/".join([member.key, *keys[::-1]])
 
 
 class JsonText:
@@ -33,6 +48,7 @@ class JsonText:
         self._text = text
         self.root = Member("", self._skip_space(0), len(text))
         self._members: dict[int, list[Member]] = {}
+        self._ends: dict[int, int] = {}
         self._work = 0
 
     def find(self, pointer: str) -> Member | None:
@@ -43,24 +59,19 @@ class JsonText:
                 entries = () if start is None else self._entries(start)
                 start = next((at for key, at, end in entries if key == wanted and not end), None)
             return None if start is None else Member(pointer, start, self._end(start))
-        except (ValueError, RecursionError):
+        except ValueError:
             return None
 
     def members(self, parent: Member) -> list[Member]:
-        """The first `MAX_MEMBERS` values in an object or array.
-
-        Each level costs a pass over the text, so the deep levels of a long text give none.
-        """
+        """The first `MAX_MEMBERS` values in an object or array, or none after too much work."""
         if parent.start not in self._members and self._work < _MAX_WORK:
-            containers = sum(self._text.count(sign, parent.start, parent.end) for sign in "[{")
-            self._work += parent.end - parent.start + _WORK_A_CONTAINER * containers
             ended = (entry for entry in self._entries(parent.start) if entry[2])
             try:
                 self._members[parent.start] = [
-                    Member(f"{parent.pointer}/{key}", start, end)
+                    Member(key, start, end, parent)
                     for key, start, end in islice(ended, MAX_MEMBERS)
                 ]
-            except (ValueError, RecursionError):
+            except ValueError:
                 self._members[parent.start] = []
         return self._members.get(parent.start, [])
 
@@ -85,6 +96,7 @@ class JsonText:
             return
         for index in count():
             checkpoint()
+            self._work += _WORK_A_STEP
             key = str(index)
             if closing == "}":
                 self._past('"', at)
@@ -100,7 +112,28 @@ class JsonText:
             at = self._past(",", at)
 
     def _end(self, start: int) -> int:
-        return _DECODER.raw_decode(self._text, start)[1]
+        """Where a value ends. Long ones inside it are remembered, so that no level reads twice."""
+        text, opened, at = self._text, [start], start + 1
+        if not text.startswith(("{", "["), start):
+            return _DECODER.raw_decode(text, start)[1]
+        if start in self._ends:
+            return self._ends[start]
+        while opened:
+            checkpoint()
+            self._work += _WORK_A_STEP
+            step = _TO_BRACKET.match(text, at)
+            before, at = at, step.end() if step else at
+            if text.startswith(("}", "]"), at):
+                inner, at = opened.pop(), at + 1
+                if at - inner > _KEPT_CHARS and len(opened) < _KEPT_DEPTH:
+                    self._ends[inner] = at
+            elif text.startswith(("{", "["), at) and len(opened) < _MAX_DEPTH:
+                opened.append(at)
+                at += 1
+            elif at == before:
+                raise ValueError("This is not JSON.")
+        self._work += at - start
+        return at
 
     def _past(self, sign: str, at: int) -> int:
         if not self._text.startswith(sign, at):
@@ -113,6 +146,7 @@ class JsonText:
 
 
 def json_text(text: str) -> JsonText | None:
-    """The text as JSON, or None unless it starts as an object or an array does."""
+    """The text as JSON, or None unless it starts as an object or an array does, and is only one."""
     found = JsonText(text)
-    return found if text.startswith(("{", "["), found.root.start) else None
+    is_one = text.startswith(("{", "["), found.root.start) and not _JSON_LINES.search(text)
+    return found if is_one else None

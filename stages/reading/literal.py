@@ -1,4 +1,4 @@
-"""Where a phrase stands in a page, whatever its letter case, spacing or markup.
+"""Where a phrase stands in a page, whatever its letter case, accents, spacing or markup.
 
 The page and the phrase are normalized alike, and `str.find` does the search. The page is
 normalized piece by piece, so that a place in it can be traced back within one short piece.
@@ -12,18 +12,20 @@ from itertools import accumulate, pairwise
 from webstages.pipeline import checkpoint
 from webstages.stages.markdown.inline import MASK, masked
 from webstages.stages.markdown.scan import Span
-from webstages.stages.words.fold import UNSPACED, composed
+from webstages.stages.words.fold import UNSPACED, without_accents
 
 _PIECE_CHARS = 400
-_INSIDE_WORD = re.compile(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]")
+_MAX_TRIES = 10_000
+_INSIDE_WORD = re.compile(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]|(?<=[!-~])[!-~]{2}|(?<=\w\s)[0-9]")
+_TWO_LETTERS = re.compile(rf"[^\W_{UNSPACED}]{{2}}")
 _TYPESET = re.compile(r"[\xad\u200b-\u200f\u2060\ufeff\u2010-\u2013\u2018\u2019\u201c\u201d\u2212]")
 _TYPED = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
     **dict.fromkeys("\u2018\u2019", "'"),
     **dict.fromkeys("\u201c\u201d", '"'),
 }
-_TIGHT = rf"()\[\]{{}}=;\u3000-\u303f\uff00-\uff20{UNSPACED}"
-# A space beside a bracket or a comma means nothing, unless it parts two numbers.
+_TIGHT = rf"()\[\]{{}}=;$€£¥₹%\u3000-\u303f\uff00-\uff20{UNSPACED}"
+# A space beside a bracket, a currency sign or a comma means nothing, unless it parts two numbers.
 _NEEDLESS_SPACE = re.compile(
     rf" (?:(?=[,:{_TIGHT}])|(?<=[{_TIGHT}] )|(?<=[,:] )(?:(?![0-9])|(?<![0-9][,:] )))"
 )
@@ -45,13 +47,25 @@ class Searchable:
         needle = _normalized(phrase).strip()
         return self._normalized.count(needle, self._to_normalized(start)) if needle else 0
 
-    def find(self, phrase: str, start: int = 0) -> Span | None:
+    def pass_over(self, phrase: str, start: int, end: int) -> tuple[int, int]:
+        """How often the phrase stands between two offsets, and the offset after the last."""
+        needle, (low, high) = _normalized(phrase).strip(), map(self._to_normalized, (start, end))
+        *before, rest = self._normalized[low:high].split(needle)
+        return len(before), self._after(high - len(rest)) if before else start
+
+    def find(self, phrase: str, start: int = 0, *, whole_words: bool = False) -> Span | None:
         """Its first place at or after `start`."""
-        needle = _normalized(phrase).strip()
-        at = self._normalized.find(needle, self._to_normalized(start)) if needle else -1
-        if at < 0:
-            return None
-        return Span(max(start, self._after(at + 1) - 1), self._after(at + len(needle)))
+        needle, text = _normalized(phrase).strip(), self._normalized
+        at = text.find(needle, self._to_normalized(start)) if needle else -1
+        for _ in range(_MAX_TRIES):
+            checkpoint()
+            if at < 0:
+                break
+            edges = filter(None, (at, at + len(needle))) if whole_words else ()
+            if not any(_TWO_LETTERS.match(text, edge - 1) for edge in edges):
+                return Span(max(start, self._after(at + 1) - 1), self._after(at + len(needle)))
+            at = text.find(needle, at + 1)
+        return None
 
     def _to_normalized(self, offset: int) -> int:
         piece = bisect_right(self._cuts, offset) - 1
@@ -70,7 +84,7 @@ class Searchable:
 
 
 def _cuts(text: str) -> Iterator[int]:
-    """Where the pieces start: inside words, as a space is normalized by what is around it."""
+    """Where the pieces start: away from any space that is normalized by what is around it."""
     at = 0
     while at < len(text):
         yield at
@@ -79,9 +93,9 @@ def _cuts(text: str) -> Iterator[int]:
 
 
 def _normalized(text: str) -> str:
-    """The text in lower case, with plain quotes and dashes, and no markup or needless spaces."""
+    """The text in lower case, with plain letters and signs, and no markup or needless spaces."""
     checkpoint()
     text = text.replace(MASK, "")
     if not text.isascii():
-        text = composed(_TYPESET.sub(lambda sign: _TYPED.get(sign[0], ""), text))
+        text = without_accents(_TYPESET.sub(lambda sign: _TYPED.get(sign[0], ""), text))
     return _NEEDLESS_SPACE.sub("", " ".join(f"x{text.casefold()}x".split())[1:-1])

@@ -81,8 +81,8 @@ def _of_keys(text: str, json: JsonText, top: Member, budget: int) -> tuple[str, 
             lines[parent.start] = lines[parent.start][:-1] + f", {_amount(text, parent, members)})"
             used += len(_amount(text, parent, members)) + 2
         for member in listed:
-            pointer, start, end = member
-            line = _line(one_line(pointer), start, end)
+            start, end = member.start, member.end
+            line = _line(one_line(member.pointer[: 2 * _TITLE_CHARS]), start, end)
             used += len(line) + 1
             # The room that is kept back takes the next parent's number of members.
             if is_cut := used + len(f", {MAX_MEMBERS:,}+ items") > room:

@@ -4,6 +4,7 @@ from webstages.policies.limits import TRUNCATED
 from webstages.policies.message import Message, Topic, argument
 from webstages.stages.markdown.scan import Span, blocks, last_break
 from webstages.stages.reading.fragments import named_part
+from webstages.stages.reading.passages import table_header_at
 from webstages.stages.values import Kind, Loaded, Selection
 
 READ_ON = Message(Topic.READ_ON, "Read on from an offset with ", argument("mode", "page"), ".")
@@ -24,9 +25,11 @@ def read_span(loaded: Loaded, span: Span, budget: int, notes: tuple[str, ...]) -
         end = page_end(markdown, start, budget, is_plain=document.is_plain_text)
     if start or end < len(markdown):
         notes += (Message(Topic.EXTENT, f"Shown: characters {start} to {end} of {len(markdown)}."),)
-    if end == span.end:
-        return Selection(loaded, Kind.PAGE, markdown[start:end], None, notes)
-    return Selection(loaded, Kind.PAGE, markdown[start:end] + TRUNCATED, end, notes)
+    text, rest = (
+        (markdown[start:end], None) if end == span.end else (markdown[start:end] + TRUNCATED, end)
+    )
+    header = table_header_at(document, start) if start else ""
+    return Selection(loaded, Kind.PAGE, text, rest, notes, table_header=header[:budget])
 
 
 def page_end(markdown: str, start: int, size: int, *, is_plain: bool = False) -> int:

@@ -1,145 +1,249 @@
-"""Split a page into passages, each with the lines that give it meaning, and quote them.
+"""Split a page into passages, each with what gives it meaning: its headings, terms and header.
 
-In a quotation, everything between two gap marks is one unbroken slice of the page, and a mark gives
-the offset of the slice after it.
+A record is one passage: a row, a JSON object, a log's entry, a post. Prose is split at about a
+paragraph. Nothing here is copied from the page, except a post's byline and a JSON Pointer.
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.stages.markdown.records import (
+    BULLET,
+    MAX_RECORDS,
+    RELEASE,
+    delimited,
+    plain_blocks,
+    rows,
+)
 from webstages.stages.markdown.scan import Block, Span, blocks, last_break, table_header
+from webstages.stages.page import Document, Post
+from webstages.stages.reading.json_text import JsonText, Member, json_text
 
-GAP = "\n\n[… offset {}]\n\n"
-GAP_CHARS = len(GAP.format(10**7))
-_PASSAGE_CHARS = 700
+PASSAGE_CHARS = 700
+_RECORD_PASSAGES = 3  # A post or a JSON object stays whole up to the size of this many passages.
 _TERM_CHARS = 300
-_MAX_TERMS = 4
-_MAX_PIECES = 60_000
+_OUTER_TERMS = 2  # A release and its author, say. Of the terms below those, the last is kept.
+_POINTER_CHARS = 200
+_LEAST_OBJECT_CHARS = 24
+# As depths, these are less than any indentation, so that what follows stands under them.
+_RELEASE_DEPTH, _TITLE_DEPTH = -20, -10
 _LEAD = re.compile(r"([ \t]*+)(: )?")
+_TITLE = re.compile(r"#{2,6}+ \w|\S.{0,100}+\n([-=~^*+])\1{2,}+\r?$", re.MULTILINE)
+_AFTER_VALUE = re.compile(r"[\s\ufeff]*+[\[{,]?\s*+")
+_NAME_KEYS = ("name", "title", "full_name", "label", "id", "key", "number")
 
 
 class PassageSpan(NamedTuple):
     """A stretch of the page that is ranked and quoted as one."""
 
     span: Span
-    path: tuple[Span, ...]
-    """Its headings, and the terms or list items that it stands under."""
+    headings: tuple[Span, ...] = ()
+    terms: tuple[Span | str, ...] = ()
+    """What it stands under below those: a byline, a release, terms and list items."""
     frame: tuple[Span, ...] = ()
     """The table's header, or the two fences of a code block that had to be split."""
+    is_record: bool = False
+    pointer: str = ""
+
+    @property
+    def path(self) -> tuple[Span | str, ...]:
+        return self.headings + self.terms
+
+    def holds_context_of(self, later: "PassageSpan") -> bool:
+        """Whether a later passage stands under all that this one stands under."""
+        is_alike = (self.headings, self.frame) == (later.headings, later.frame)
+        return is_alike and later.terms[: len(self.terms)] == self.terms
 
 
-def passages(markdown: str, budget: int, *, is_plain: bool = False) -> list[PassageSpan]:
+def passages(document: Document, budget: int, size: int = PASSAGE_CHARS) -> list[PassageSpan]:
     """The passages in page order, each small enough to be quoted within `budget`."""
-    size = max(1, min(_PASSAGE_CHARS, budget // 3), len(markdown) // _MAX_PIECES)
+    text = document.markdown
+    size = max(1, min(size, budget // 3), len(text) // MAX_RECORDS)
+    whole = max(size, min(_RECORD_PASSAGES * size, budget // 2))
+    units: Iterable[tuple[Block, PassageSpan]]
+    if not document.is_plain_text:
+        units = _in_context(document, blocks(text))
+    elif (json := json_text(text)) and json.members(json.root):
+        units = ((Block(*one.span, "record"), one) for one in _values(text, json, size, whole))
+    elif table := delimited(text):
+        units = chain(
+            _in_context(document, plain_blocks(text[: table.header.end])),
+            (
+                (row, PassageSpan(Span(row.start, row.end), (), (), (table.header,), True))
+                for row in rows(text, table)
+            ),
+        )
+    else:
+        units = _in_context(document, plain_blocks(text))
     found: list[PassageSpan] = []
     can_grow = False
-    for block, path in _with_paths(markdown, is_plain):
-        span = Span(block.start, block.end)
-        if block.kind == "heading":
-            can_grow = False
-            continue
-        last = found[-1] if can_grow else None
-        if last and span.end - last.span.start <= size and _continues(last, path):
-            found[-1] = PassageSpan(Span(last.span.start, span.end), last.path)
-        elif span.end - span.start <= (_room(budget, path) if block.kind == "code" else size):
-            found.append(PassageSpan(span, path))
-            can_grow = True
+    for block, unit in units:
+        last, (start, end) = found[-1] if can_grow else None, unit.span
+        is_post = unit.terms and isinstance(unit.terms[0], str)
+        if (
+            last
+            and block.level == 0
+            and end - last.span.start <= (whole if is_post else size)
+            and last.holds_context_of(unit)
+            and (not document.is_plain_text or len(unit.terms) > len(last.terms))
+        ):
+            found[-1] = last._replace(span=Span(last.span.start, end))
+        elif end - start <= {"code": 0.9 * budget, "record": budget // 2}.get(block.kind, size):
+            found += _with_own_term(text, found.pop(), unit) if last else [unit]
+            can_grow = not unit.is_record
         else:
-            found += _split(markdown, block, path, size)
+            found += _split(document, block, unit, size)
             can_grow = False
     return found
 
 
-def _room(budget: int, path: tuple[Span, ...]) -> int:
-    return budget - sum(end - start + GAP_CHARS for start, end in path) - 2 * GAP_CHARS
+def _with_own_term(text: str, last: PassageSpan, unit: PassageSpan) -> list[PassageSpan]:
+    """Two neighbours, of which the first does not end in the term that the second explains."""
+    term = unit.terms[-1] if unit.terms else ""
+    if isinstance(term, str) or term.end != last.span.end or term.start < last.span.start:
+        return [last, unit]
+    before = Span(
+        last.span.start, last.span.start + len(text[last.span.start : term.start].rstrip())
+    )
+    joined = unit._replace(span=Span(term.start, unit.span.end), terms=unit.terms[:-1])
+    return [last._replace(span=before), joined] if before.end > before.start else [joined]
 
 
-def _continues(passage: PassageSpan, path: tuple[Span, ...]) -> bool:
-    """Whether a block with this path stands under all the headings and terms of the passage."""
-    return path[: len(passage.path)] == passage.path
-
-
-def _with_paths(markdown: str, is_plain: bool) -> Iterator[tuple[Block, tuple[Span, ...]]]:
-    """Each block, with the headings, terms and list items that it stands under."""
+def _in_context(document: Document, found: Iterable[Block]) -> Iterator[tuple[Block, PassageSpan]]:
+    """Each block but the headings, with what it stands under. One that opens a part has a level."""
+    text, posts = document.markdown, document.posts if document.is_as_converted else ()
     levels: list[int] = []
-    heading_path: tuple[Span, ...] = ()
+    headings: tuple[Span, ...] = ()
     terms: list[tuple[int, Span]] = []
-    for block in blocks(markdown, is_plain=is_plain):
-        if block.kind == "heading":
+    last_post = None
+    for block in found:
+        post = _post_at(posts, block.start)
+        opens, last_post = post is not last_post, post
+        if opens:
+            terms.clear()
+        # A heading in a post, which is often its author's name, says nothing of the next post.
+        if block.kind == "heading" and not post:
             while levels and levels[-1] >= block.level:
                 levels.pop()
-            heading_path = (*heading_path[: len(levels)], _first_words(markdown, block))
+            headings = (*headings[: len(levels)], _first_words(text, block))
             levels.append(block.level)
             terms.clear()
-            yield block, heading_path
             continue
-        lead = _LEAD.match(markdown, block.start)
-        assert lead is not None
-        indent = len(lead[1].expandtabs(4)) + (lead[2] == ": ")
-        while terms and terms[-1][0] >= indent:
+        depth = _depth(text, block, document.is_plain_text)
+        while terms and terms[-1][0] >= depth:
             terms.pop()
-        yield block, heading_path + tuple([span for _, span in terms[-_MAX_TERMS:]])
-        if block.kind == "text":
-            terms.append((indent, _first_words(markdown, block)))
+        under: list[Span | str] = [
+            span for _, span in terms[:_OUTER_TERMS] + terms[_OUTER_TERMS:][-1:]
+        ]
+        under[:0] = [", ".join(filter(None, (post.author, post.date)))] if post else []
+        span, is_record = Span(block.start, block.end), block.kind == "record"
+        block = block._replace(level=int(opens or (depth < 0 and not post)))
+        yield block, PassageSpan(span, headings, tuple(under), (), is_record)
+        if block.kind not in ("code", "table"):
+            terms.append((depth, _first_words(text, block, document.is_plain_text)))
 
 
-def _first_words(markdown: str, block: Block) -> Span:
+def _post_at(posts: tuple[Post, ...], offset: int) -> Post | None:
+    at = bisect_right(posts, offset, key=lambda post: post.start) if posts else 0
+    return posts[at - 1] if at and offset < posts[at - 1].end else None
+
+
+def _depth(text: str, block: Block, is_plain: bool) -> int:
+    """A block stands under the nearest earlier ones of less depth."""
+    if block.kind == "heading":
+        return _TITLE_DEPTH + block.level
+    lead = _LEAD.match(text, block.start)
+    assert lead is not None
+    indent = len(lead[1].expandtabs(4)) + (lead[2] == ": ")
+    if not is_plain:
+        is_release = not indent and text.startswith("\n\n- ", block.end)
+        return -1 if is_release and RELEASE.fullmatch(text, block.start, block.end) else indent
+    if BULLET.match(text, block.start):
+        return 2 * indent + 1
+    if block.kind == "text" and indent < 2 and RELEASE.match(text, block.start):
+        return _RELEASE_DEPTH
+    return _TITLE_DEPTH if _TITLE.match(text, block.start) else 2 * indent
+
+
+def _first_words(text: str, block: Block, is_one_line: bool = False) -> Span:
     limit = block.start + _TERM_CHARS
-    end = block.end if block.end <= limit else last_break(markdown, block.start, limit)
-    return Span(block.start, end)
+    end = block.end if block.end <= limit else last_break(text, block.start, limit)
+    line_end = text.find("\n", block.start, end) if is_one_line else -1
+    return Span(block.start, end if line_end < 0 else line_end)
 
 
-def _split(markdown: str, block: Block, path: tuple[Span, ...], size: int) -> Iterator[PassageSpan]:
-    start, end = block.start, block.end
-    frame: tuple[Span, ...] = ()
-    if block.kind == "table" and (header := table_header(markdown, block)):
-        frame, start = (header,), header.end + 1
-    elif block.kind == "code" and markdown.count("\n", start, end) > 1:
-        start, end = markdown.index("\n", start) + 1, markdown.rindex("\n", start, end)
-        frame = (Span(block.start, start - 1), Span(end + 1, block.end))
+def _values(text: str, json: JsonText, size: int, whole: int) -> list[PassageSpan]:
+    """Each object that fits, and each run of the other members of a value that does not.
+
+    The parts of a long object stand under the member that names it.
+    """
+    found: list[PassageSpan] = []
+    least = max(_LEAST_OBJECT_CHARS, len(text) // MAX_RECORDS)
+    pending: list[tuple[Member, tuple[Span, ...]]] = [(json.root, ())]
+    while pending:
+        parent, names = pending.pop()
+        is_object, length = text[parent.start] == "{", parent.end - parent.start
+        members = [] if is_object and length <= whole else json.members(parent)
+        pointer, names = parent.pointer, _name(members) or names
+        runs: list[Span] = []
+        done, can_grow = parent.start, False
+        for member in members:
+            checkpoint()
+            gap = _AFTER_VALUE.match(text, done)
+            start, done, length = gap.end() if gap else done, member.end, member.end - member.start
+            is_apart = length > {"{": least, "[": size}.get(text[member.start], length)
+            if is_apart and len(pointer) + len(member.key) < _POINTER_CHARS:
+                pending.append((member, names))
+                can_grow = False
+            else:
+                is_joined = can_grow and done - runs[-1].start <= (whole if is_object else size)
+                runs.append(Span(runs.pop().start if is_joined else start, done))
+                can_grow = True
+        if text[done : parent.end].strip(", \t\r\n]}"):  # All of it, or what `members` left.
+            runs.append(Span(done, parent.end))
+        found += (PassageSpan(run, (), names, (), True, pointer) for run in runs)
+    return sorted(found, key=lambda one: one.span)
+
+
+def _name(members: list[Member]) -> tuple[Span, ...]:
+    short = {m.key.lower(): m for m in members[:_TERM_CHARS] if m.end - m.start < _TERM_CHARS}
+    return tuple(Span(short[key].start, short[key].end) for key in _NAME_KEYS if key in short)[:1]
+
+
+def _split(document: Document, block: Block, unit: PassageSpan, size: int) -> Iterator[PassageSpan]:
+    text, start, end = document.markdown, block.start, block.end
+    if block.kind == "table" and (header := table_header(text, block)):
+        unit, start = unit._replace(frame=(header,), is_record=True), header.end + 1
+    elif block.kind == "code" and text.count("\n", start, end) > 1:
+        start, end = text.index("\n", start) + 1, text.rindex("\n", start, end)
+        unit = unit._replace(frame=(Span(block.start, start - 1), Span(end + 1, block.end)))
+    # Rows and lines of code stay whole, up to a few times the usual size.
+    least = {"table": len(text) // MAX_RECORDS, "code": size // 2}.get(block.kind)
     while start < end:
         checkpoint()
-        cut = end if end - start <= size else _cut(markdown, start, end, size, block.kind)
-        yield PassageSpan(Span(start, cut), path, frame)
+        most = min(start + _RECORD_PASSAGES * size, end)
+        cut = 0 if least is None else text.find("\n", start + least, most) + 1
+        if not cut or (block.kind == "code" and end - start <= size):
+            fits = end - start <= size or (least is not None and most == end)
+            cut = end if fits else last_break(text, start, start + size)
+        yield unit._replace(span=Span(start, cut))
+        # A first line that has others indented under it is their term.
+        if start == block.start and document.is_plain_text and not unit.pointer:
+            line = _first_words(text, block, True)
+            if text.startswith(("\n ", "\n\t"), line.end) and not text[start].isspace():
+                unit = unit._replace(terms=(*unit.terms, line))
         start = cut
 
 
-def _cut(markdown: str, start: int, end: int, size: int, kind: str) -> int:
-    """Where a piece ends. Rows and lines of code stay whole, up to three times the usual size."""
-    if kind in ("code", "table"):
-        whole_lines = markdown.rfind("\n", start, start + size)
-        if whole_lines < 0:
-            whole_lines = markdown.find("\n", start, min(end + 1, start + 3 * size))
-        if whole_lines >= 0:
-            return min(whole_lines + 1, end)
-    return last_break(markdown, start, start + size)
-
-
-def cost(spans: Iterable[Span]) -> int:
-    """The most characters that quoting the spans takes, without the closing gap mark."""
-    return sum([end - start + GAP_CHARS for start, end in spans])
-
-
-def slices(markdown: str, spans: Iterable[Span]) -> list[Span]:
-    """The spans in page order, joined where only white space stands between two."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        last = joined[-1] if joined else None
-        if last and start - last.end < GAP_CHARS and not markdown[last.end : start].strip():
-            joined[-1] = Span(last.start, max(end, last.end))
-        else:
-            joined.append(Span(start, end))
-    return joined
-
-
-def quoted(markdown: str, joined: list[Span]) -> str:
-    """The slices, with a mark at each gap."""
-    parts = [
-        (GAP.format(start) if start else "") + markdown[start:end].rstrip("\n")
-        for start, end in joined
-    ]
-    if joined and markdown[joined[-1].end :].strip():
-        parts.append(GAP.format(joined[-1].end))
-    return "".join(parts).strip("\n")
+def table_header_at(document: Document, offset: int) -> str:
+    """The header of the table or CSV text that a row at `offset` belongs to, or else nothing."""
+    text, header = document.markdown, None
+    if document.is_plain_text:
+        header = (table := delimited(text)) and table.header
+    elif block := next((block for block in blocks(text) if block.end > offset), None):
+        header = table_header(text, block) if block.kind == "table" else None
+    return text[header.start : header.end] if header and header.start < offset else ""

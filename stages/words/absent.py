@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from webstages.pipeline import checkpoint
 from webstages.policies import clamp
-from webstages.policies.message import Message, Topic
 from webstages.stages.words.fold import (
     UNSPACED,
     bigrams,
@@ -31,13 +30,10 @@ _IS_NAME = re.compile(r"^-|[_.0-9]|[a-z][A-Z]")
 _NAMES_ONLY = bytes(code if chr(code).isalnum() or chr(code) in "-_" else 32 for code in range(256))
 
 
-def absent_note(prompt: str, *texts: str) -> tuple[str, ...]:
-    """One note that names the absent words, or none. It holds only the caller's own words."""
-    words = absent_words(prompt, *texts)
+def listed(words: list[str]) -> str:
+    """The first few words in quotation marks, for a note."""
     named = ", ".join(f'"{clamp(word, _WORD_CHARS)}"' for word in words[:_MAX_NAMED])
-    more = f" and {len(words) - _MAX_NAMED} more" if len(words) > _MAX_NAMED else ""
-    note = f"These words of the prompt occur nowhere on the page: {named}{more}."
-    return (Message(Topic.NO_MATCH, note),) if words else ()
+    return f"{named} and {len(words) - _MAX_NAMED} more" if len(words) > _MAX_NAMED else named
 
 
 def absent_words(prompt: str, *texts: str) -> list[str]:

@@ -158,9 +158,9 @@ def blocks(text):
     assert section is None or 0 <= section.start < section.end <= len(markdown)
     found = excerpt(markdown, prompt[1:], size)
     assert len(found) <= size
-    if "[…" not in markdown:
-        parts = re.split(r"\[… offset \d+\]", found.partition("[Outline of the whole page]")[0])
-        assert all(part.strip() in markdown for part in parts)
+    lines = found.partition("[Outline of the whole page]")[0].split("\n")
+    own = (line for line in lines if not re.match(r"\[(?:Cut at )?offset \d+\]", line))
+    assert all(line.strip() in markdown for line in own)
 
 
 # Where each target starts from. An input that breaks one belongs here too: the suite runs them all.

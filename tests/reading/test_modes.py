@@ -127,6 +127,10 @@ def test_a_prompt_may_name_an_entry_of_a_reference(prompt, mode):
         ("one cat\ntwo cat\nthree cats\nend", ":~:text=cat,-three", "two cat"),
         ("one cat\ntwo cat\nthree cats\nend", ":~:text=no&text=two,three", "two cat\nthree cats"),
         ("one cat", ":~:text=", None),
+        ("an orange\nranges\nthe range\nend", ":~:text=range", "the range"),
+        ("an orange", ":~:text=range", None),
+        ("an orange", ":~:text=o-,range", "an orange"),
+        ("一\n東京の図書館は", ":~:text=図書", "東京の図書館は"),
     ],
 )
 def test_fragments_of_plain_text(text, fragment, named):
@@ -183,7 +187,10 @@ def test_the_outline_of_json_has_pointers_that_lead_to_their_values():
         ("> one\n> two", "one two", 1),
         ("| a<br>b |\n| --- |\n| c |", "a b c", 1),
         ("Stra\xdfe\xa0It\u2019s", "STRASSE it's", 1),
-        (unicodedata.normalize("NFD", "Café, cafe"), "café", 1),
+        (unicodedata.normalize("NFD", "Café, cafe"), "café", 2),
+        ("Łódź and São Paulo", "sao paulo", 1),
+        ("$35.00, $ 35.00, ^($)35^(.00) or ＄３５.００", "$35.00", 4),
+        ("Up 5\xa0%, to 35 €", "5%, to 35€", 1),
         ("図書\n館", "図書館", 1),
         ("The rapist", "therapist", 0),
         ("ab " * 3000, "b a", 2999),
@@ -307,7 +314,7 @@ def test_better_forms_that_a_page_names(page, fragment, better):
 def test_a_text_of_very_many_lines_keeps_its_headings_and_its_end():
     page = "a\n\n" * 50_000 + "```\n# no\n```\n\n## Late\n\nThe needle."
     assert read(page, MD, "a", "outline").text.startswith("## Late (offset")
-    assert "## Late\n\nThe needle." in read(page, MD, "needle", "excerpts").text
+    assert "] Late\nThe needle." in read(page, MD, "needle", "excerpts").text
     page = "# a\n" * 90_000 + "The needle."
     assert "too many headings" in " ".join(read(page, MD, "a", "outline").notes)
 

@@ -37,11 +37,9 @@ FILLER = "".join(
 
 
 def slices(text):
-    """(offset, text) for each stretch between gap marks."""
-    parts = re.split(r"(?:^|\n\n)\[… offset (\d+)\](?:\n\n|$)", text)
-    return [
-        (int(at), part) for at, part in zip(["0", *parts[1::2]], parts[::2], strict=True) if part
-    ]
+    """(offset, text) for each passage under a source line."""
+    parts = re.split(r"(?:^|\n\n)\[offset (\d+)\].*\n", text)
+    return [(int(at), part) for at, part in zip(parts[1::2], parts[2::2], strict=True)]
 
 
 @given(MARKDOWN, st.integers(1, 200))
@@ -74,8 +72,10 @@ def test_a_heading_stays_with_its_text():
 def test_the_budget_holds_and_every_passage_is_in_the_page_at_its_offset(markdown, prompt, budget):
     text = excerpt(markdown, prompt, budget)
     assert len(text) <= max(budget, 0)
-    found = slices(text.partition("[Outline of the whole page]")[0])
-    assert all(markdown[at:].strip().startswith(part.strip()) for at, part in found)
+    found = slices(text)
+    for at, part in found:  # A table's header or a fence may stand around it.
+        assert markdown[at:].strip().partition("\n")[0].strip()[:3] in part or len(part) < 3
+        assert all(line.strip() in markdown for line in part.split("\n"))
     assert [at for at, _ in found] == sorted({at for at, _ in found})
 
 
@@ -85,7 +85,7 @@ def test_the_budget_holds_and_every_passage_is_in_the_page_at_its_offset(markdow
         (
             "# API\n\n## Files\n\nCall `fs.watchFile` to poll.",
             "fs.watchFile",
-            ["# API", "## Files", "to poll"],
+            ["] API > Files\n", "to poll"],
         ),
         ("Die Häuser der Hafenstädte brannten.", "Wo brannte ein Haus?", ["Hafenstädte"]),
         ("Корабли стояли в гавани.", "Где стоял корабль?", ["гавани"]),
@@ -93,7 +93,7 @@ def test_the_budget_holds_and_every_passage_is_in_the_page_at_its_offset(markdow
         (
             "- --follow\n\n" + "  Padding words here.\n\n" * 90 + "  Tracks renames.",
             "renames",
-            ["- --follow"],
+            ["] Here > --follow\n"],
         ),
         ("term\n\n: " + "Padding words here. " * 90 + "Tracks renames.", "renames", ["term"]),
         (
@@ -109,7 +109,7 @@ def test_the_budget_holds_and_every_passage_is_in_the_page_at_its_offset(markdow
         (
             "```py\n" + "step()\n" * 900 + "launch()\n" + "step()\n" * 900 + "```",
             "launch",
-            ["```py\n", "launch()\n", "\n```\n"],
+            ["```py\n", "launch()\n", "step()\n```"],
         ),
         (
             "Intro\r\n=====\r\n\r\n" + "word " * 900 + "needle " + "word " * 900,

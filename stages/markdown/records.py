@@ -1,0 +1,108 @@
+"""Find the records of a plain text: the rows of a CSV file, a log's entries, a changelog's items.
+
+A text's label is no guide, since servers send all of these as `text/plain`. So its shape decides.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from webstages.pipeline import checkpoint
+from webstages.stages.markdown.scan import Block, Span, blocks
+
+MAX_RECORDS = 60_000
+"""A text with more than about this many is given in groups of neighbouring records."""
+_SAMPLE_CHARS, _SAMPLE_LINES, _LEAD_LINES = 200_000, 20, 12
+_NAME_CHARS = 300
+_QUOTED = r'"(?:[^"]++|"")*+"'
+_MEASURE = re.compile(r'"?-?(?:[0-9]++[.,][0-9]++|[0-9]{5,}+)"?')
+_BULLET = r"[ \t]*+(?:[-*+•o]|\*\)|[0-9]{1,3}+[.)])[ \t]"
+_RELEASE = (
+    r"[ #=*\[]{0,8}+(?:[^\W\d][\w+-]{0,30}+ ){0,2}?"
+    r"(?:[(\[]?v?[0-9]{1,4}+(?:\.[0-9]{1,4}+){1,3}+(?!\.\s)|(?i:version|release) [a-z]{0,9}+[0-9]"
+    r"|Unreleased).{0,100}+(?<![.,])(?<![.,]\r)$"
+)
+BULLET = re.compile(_BULLET)
+RELEASE = re.compile(_RELEASE, re.MULTILINE)
+"""A short line that names a version, under which a changelog lists its changes."""
+_ITEM = rf".++(?:\n(?!{_BULLET}|#{{1,6}}+ |{_RELEASE}).++)*+"
+_LINE = rf".++(?:\n(?!{_BULLET})[ \t].*+){{0,100}}+"
+_STAMP = re.compile(r"\W?[0-9]{2}|[A-Z][a-z]{2} {1,2}[0-9]")
+_ENTRY = rf".++(?:\n(?!{_STAMP.pattern}|{_BULLET}).++){{0,100}}+"
+_HAS_DATA = re.compile(r"[0-9]|^[{\[]")
+
+
+class Delimited(NamedTuple):
+    """A text's header row, and the sign between its fields."""
+
+    header: Span
+    delimiter: str
+
+
+def delimited(text: str) -> Delimited | None:
+    """The header of a CSV or TSV text: the first row of names with as many fields as those below.
+
+    Comments and a few lines of preface may stand above it.
+    """
+    lines = re.finditer(r"(?m)^[^#\r\n].*+", text[:_SAMPLE_CHARS])
+    for line in islice(lines, _LEAD_LINES):
+        for sign in sorted("\t;,", key=line[0].count, reverse=True):
+            if sign in line[0] and (header := _header(text, line.start(), sign)):
+                return Delimited(header, sign)
+    return None
+
+
+def _header(text: str, start: int, sign: str) -> Span | None:
+    sample = list(islice(_rows(sign).finditer(text, start, _SAMPLE_CHARS), _SAMPLE_LINES))
+    fields = re.compile(rf"(?:^|{sign})({_field(sign)})")
+    names, *below = ([one.strip() for one in fields.findall(row[0])] for row in sample)
+    are_names = not re.match(r'["\ufeff]*+[0-9{\[]', names[0]) and sum(map(bool, names)) > 1
+    if not are_names or any(len(name) > _NAME_CHARS or _MEASURE.fullmatch(name) for name in names):
+        return None
+    # Some programs leave out a row's last fields where they are empty.
+    alike = sum(len(row) == len(names) or 2 < len(row) == len(names) - 1 for row in below)
+    is_table = bool(below) and len(below[0]) > 1 and alike >= 0.85 * len(below)
+    return Span(start, start + len(sample[0][0].rstrip("\r"))) if is_table else None
+
+
+def _field(sign: str) -> str:
+    return rf"\ufeff? ?{_QUOTED}(?=[{sign}\r\n]|\Z)|[^{sign}\n]*+"
+
+
+def _rows(sign: str, most: int = 1) -> re.Pattern[str]:
+    row = rf"(?=[^\r\n])(?:{_field(sign)})(?:{sign}(?:{_field(sign)}))*+\r?"
+    return re.compile(rf"{row}(?:\n[\r\n]*+{row}){{0,{most - 1}}}+")
+
+
+def rows(text: str, table: Delimited) -> Iterator[Block]:
+    """The rows under the header. A line end in a quoted field ends no row."""
+    for row in _rows(table.delimiter, _group(text)).finditer(text, table.header.end):
+        checkpoint()
+        yield Block(*row.span(), "record")
+
+
+def plain_blocks(text: str) -> Iterator[Block]:
+    """A text's paragraphs and bulleted items or, in a long run of lines of data, each `record`.
+
+    A record takes the lines that continue it, such as a stack trace.
+    """
+    most = _group(text) - 1
+    for start, end, _, _ in blocks(text, is_plain=True):
+        lines = text[start : min(end, start + _SAMPLE_CHARS)].split("\n", 5 * _SAMPLE_LINES)[:-1]
+        outer = [line for line in lines if line[:1].strip()]
+        unit, kind = _ITEM, "text"
+        if len(lines) >= _SAMPLE_LINES and outer:
+            if _STAMP.match(outer[0]) and 3 * sum(map(bool, map(_STAMP.match, outer))) > len(outer):
+                unit, kind = _ENTRY, "record"
+            elif sum(map(bool, map(_HAS_DATA.search, outer))) > 0.7 * len(outer):
+                unit, kind = _LINE, "record"
+        units = re.compile(rf"(?m){unit}(?:\n++{unit}){{0,{most}}}+")
+        for one in units.finditer(text, start, end):
+            checkpoint()
+            if not one[0].isspace():
+                yield Block(*one.span(), kind)
+
+
+def _group(text: str) -> int:
+    return text.count("\n") // (2 * MAX_RECORDS) + 1
