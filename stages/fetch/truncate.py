@@ -18,7 +18,7 @@ from webstages.stages.fetch.better_forms import better_forms
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.excerpts import read_excerpts, select_excerpts
 from webstages.stages.reading.fragments import named_part
-from webstages.stages.reading.modes import PAGE_MODES, ModeInfo, mode_stage
+from webstages.stages.reading.modes import PAGE_MODES, ModeInfo, Read, mode_stage
 from webstages.stages.reading.options import ReadOptions
 from webstages.stages.reading.page import page_end
 from webstages.stages.values import (
@@ -62,7 +62,7 @@ _NOT_ASKED = Message(Topic.NO_SUMMARY, "There is no text to read, so the model w
 
 def truncate_stage(settings: ReadOptions) -> Wrapper:
     """Build `truncate` with the built-in modes."""
-    reads = {**PAGE_MODES, _SITE: partial(_by_default, settings)}
+    reads: dict[ModeInfo, Read] = {**PAGE_MODES, _SITE: partial(_by_default, settings)}
     modes = Choice(*map(mode_stage, reads, reads.values()), otherwise=_not_offered)
     return wrapper("truncate", partial(truncate, settings), modes, heavy=_is_long_work)
 
