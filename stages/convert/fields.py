@@ -18,6 +18,10 @@ _LANGUAGE = re.compile(
     r"([a-z]{2,3})(?:[-_](latn|cyrl|arab|han[st]|deva|grek|hebr|jpan|kore|guru|mong))?"
     r"(?:[-_]([a-z]{2}|[0-9]{3}))?(?:[-_.@]|\Z)"
 )
+_PLACEHOLDERS = frozenset(
+    "anonymous,unknown,untitled,unspecified,none,user,admin,administrator,owner,author,openpyxl,"
+    "python-docx,apache poi,microsoft office user,powerpoint presentation,word document".split(",")
+)
 _NO_LANGUAGE = ("und", "zxx", "mul", "mis", "all", "any")
 
 
@@ -37,6 +41,11 @@ def checked_metadata(
         language=language_tag(language),
         description=short_line(description, MAX_DESCRIPTION_CHARS) or None,
     )
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether a title or an author is what a program fills in when it is given none."""
+    return text.strip("() ").lower() in _PLACEHOLDERS
 
 
 def short_line(text: str | None, limit: int = MAX_TITLE_CHARS) -> str:

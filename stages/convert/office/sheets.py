@@ -14,7 +14,6 @@ from webstages.stages.convert.office.marks import (
     LOWERED,
     RAISED,
     STRUCK,
-    in_unicode,
     marked,
 )
 from webstages.stages.convert.office.package import (
@@ -24,6 +23,7 @@ from webstages.stages.convert.office.package import (
     is_on,
     namespace,
 )
+from webstages.stages.convert.symbol_fonts import in_unicode
 
 MAX_CELLS = 300_000
 _SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}

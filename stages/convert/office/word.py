@@ -3,8 +3,9 @@
 from xml.etree.ElementTree import Element
 
 from webstages.stages.convert.office.charts import mend_charts
-from webstages.stages.convert.office.marks import LOWERED, RAISED, in_unicode, marked
+from webstages.stages.convert.office.marks import LOWERED, RAISED, marked
 from webstages.stages.convert.office.package import Package, is_on, namespace, prune
+from webstages.stages.convert.symbol_fonts import in_unicode
 
 Look = dict[str, str]
 """A run's properties, each by its name without the namespace."""

@@ -14,7 +14,7 @@ import anydoc
 from webstages.policies.budget import MAX_OUTPUT_CHARS
 from webstages.policies.message import Message, Topic
 from webstages.policies.text import printable
-from webstages.stages.convert.fields import checked_metadata, short_line
+from webstages.stages.convert.fields import checked_metadata, is_placeholder, short_line
 from webstages.stages.convert.office.book import book_manifest, prepare_book
 from webstages.stages.convert.office.marks import marks_as_markdown
 from webstages.stages.convert.office.package import Package, Refusal
@@ -42,8 +42,6 @@ _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|bmp|tiff?|webp|[ew]mf)\Z")
 _EMPTY_ROWS = re.compile(r"(?m)^(\|(?:  \|)++\n)\1++")
 _EMPTY_HEADER = re.compile(r"(?m)^\|(?: ++\|)++\n(\|(?: --- \|)++\n)(\|.*+\n)")
 _ANCHOR = re.compile(r'(?<!\\)<a id="([^"<>]{1,200}+)"></a>')
-_TEMPLATE_TITLES = ("PowerPoint Presentation", "Word Document", "Untitled", "Unknown")
-_TEMPLATE_AUTHORS = ("openpyxl", "python-docx", "Apache POI", "Unknown", "Microsoft Office User")
 
 
 def read_office(
@@ -126,7 +124,7 @@ def _about(package: Package, name: str) -> tuple[str, Metadata]:
     fields: dict[str, list[str]] = {}
     for item in root.iter():
         field = item.get("property", "").removeprefix("dcterms:") or item.tag.rpartition("}")[2]
-        if (text := (item.text or "").strip()) not in ("", *_TEMPLATE_TITLES, *_TEMPLATE_AUTHORS):
+        if (text := (item.text or "").strip()) and not is_placeholder(text):
             fields.setdefault(field, []).append(text)
     first = {field: texts[0] for field, texts in fields.items()}
     is_generated = first.get("description", "").startswith("generated ")

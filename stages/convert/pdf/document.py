@@ -13,6 +13,7 @@ from webstages.pipeline import Compute, Stage
 from webstages.policies import Code, Outcome, Problem, Steps
 from webstages.policies.budget import MAX_OUTPUT_CHARS
 from webstages.policies.limits import MB
+from webstages.policies.message import Message, Topic, page_numbers
 from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.options import ConvertOptions
@@ -20,17 +21,13 @@ from webstages.stages.effects import InChild
 from webstages.stages.page import Document
 
 _READER = "webstages.stages.convert.pdf.worker:read_pdf"
-MAX_CPU_SECONDS = 6
-LAYOUT_SECONDS = 1.8  # The rest is for plain text, so that layout never costs a file its end.
+MAX_LAYOUT_WORK = 7_000_000  # About 2,000 pages of a manual, or 1,000 of tables: see `worker`.
+MAX_CPU_SECONDS = 30  # Twice what that much layout takes. It only guards, and changes no text.
 MAX_MEMORY_BYTES = 900 * MB
 _UNREADABLE = {
     "encrypted": "The PDF is encrypted and needs a password. Look for an HTML version.",
     "damaged": "The PDF is damaged, or is not a PDF. Look for an HTML version.",
     "cut": "The PDF is damaged: it is cut off before its end. Look for another copy.",
-    "scanned": (
-        "The PDF holds no text: it is probably scanned, and no OCR is done. "
-        "Look for an HTML version."
-    ),
 }
 
 
@@ -40,7 +37,7 @@ def pdf_format(options: ConvertOptions) -> Stage:
     def read_pdf(body: Body) -> Steps[Document]:
         if _is_cut(body.data):
             return _unreadable("cut")
-        limits = {"max_chars": MAX_OUTPUT_CHARS, "layout_seconds": LAYOUT_SECONDS}
+        limits = {"max_chars": MAX_OUTPUT_CHARS, "work": MAX_LAYOUT_WORK}
         reply = yield from InChild(_READER, body.data, limits, MAX_CPU_SECONDS, MAX_MEMORY_BYTES)
         write = partial(_document, url=body.url, link_urls=options.link_urls)
         document: Outcome[Document] = yield from Compute(partial(reply.bind, write))
@@ -69,8 +66,13 @@ def _document(report: dict[str, Any], url: str, link_urls: bool) -> Outcome[Docu
             "characters. Look for a smaller one."
         )
         return Failure(Problem(Code.TOO_LARGE, message))
-    if not any(report.get("pages", ())):
-        return _unreadable(report.get("error", "scanned"))
+    if "error" in report:
+        return _unreadable(report["error"])
+    if not any(report["pages"]):
+        pages = page_numbers(range(1, len(report["pages"]) + 1))
+        cause = "): it is probably scanned, and no OCR is done. Look for an HTML version."
+        message = Message(Topic.PICTURE, "The PDF holds no text (pages: ", pages, cause)
+        return Failure(Problem(Code.UNREADABLE_CONTENT, message))
     return Success(document_of(report, url, link_urls))
 
 

@@ -14,6 +14,8 @@ from webstages.stages.convert.pdf.values import (
     LINK_TEXT,
     LOWERED,
     RAISED,
+    STRUCK,
+    STRUCK_END,
 )
 from webstages.stages.markdown.write import escape, link, script
 from webstages.stages.page import Link
@@ -44,7 +46,7 @@ class Inline:
     def markdown(self, text: str) -> str:
         if text.isalnum() and text.isascii():
             return text
-        text = escape(self._hyphens.mended(_spelled_out(text)))
+        text = _struck(escape(self._mended(text)))
         if END in text:
             text = _SCRIPT.sub(_script, text)
         if LINK in text:
@@ -53,7 +55,7 @@ class Inline:
 
     def verbatim(self, text: str) -> str:
         """The text with nothing escaped: for code, and for pages without structure."""
-        text = _SCRIPT.sub(_script, self._hyphens.mended(_spelled_out(text)))
+        text = _SCRIPT.sub(_script, _struck(self._mended(text)))
         return printable(text.replace(LINE_END_HYPHEN, "-"))
 
     def words(self, text: str) -> str:
@@ -66,6 +68,10 @@ class Inline:
         web = [target for target in found if target.startswith(("http://", "https://"))]
         return tuple(Link(target, self._words.get(target, "")) for target in web)
 
+    def _mended(self, text: str) -> str:
+        text = text.replace(STRUCK_END + STRUCK, "")
+        return self._hyphens.mended(_spelled_out(text))
+
     def _link(self, found: re.Match[str]) -> str:
         target, whole = self._targets[int(found[1]) - 1], found[2]
         text = whole.rstrip(".,;:")
@@ -76,6 +82,14 @@ class Inline:
         if self._link_urls:
             return link(target if is_address else text, target) + whole[len(text) :]
         return whole
+
+
+def _struck(text: str) -> str:
+    """Neighbouring words that are struck become one stretch."""
+    if STRUCK not in text:
+        return text
+    text = text.replace(f"{STRUCK_END} {STRUCK}", " ")
+    return text.replace(STRUCK, "~~").replace(STRUCK_END, "~~")
 
 
 def _script(found: re.Match[str]) -> str:

@@ -1,9 +1,21 @@
-"""What the layout steps pass on. Lengths are in points, and `y` grows down the page."""
+"""What the layout steps pass on. Lengths are in points, and `y` grows down the page.
+
+The numbers that steer layout stand at the top of the module that uses them. A length there is in
+ems, that is in multiples of the size of the type, unless its name ends in `_PT`.
+"""
+
+from operator import attrgetter
+
+CELL_GAP = 0.8  # A wider gap in a line is no space: it may part two cells or columns.
+SAME_BASELINE, SAME_ROW = 0.1, 0.35  # How far baselines differ within a word, and a table's line.
+LETTER_WIDTH, LETTER_MIDDLE = 0.5, 0.3  # A usual letter's width, and its middle above the baseline.
+BY_HEIGHT, BY_LEFT, BY_ORDER = attrgetter("y"), attrgetter("left"), attrgetter("order")
 
 # Marks inside a text. A page's own control characters are replaced before these are added.
 RAISED, LOWERED, END = "\x01", "\x02", "\x03"
 LINK, LINK_TEXT, LINK_END = "\x04", "\x05", "\x06"  # Around the link's number, and its words.
 LINE_END_HYPHEN = "\x07"
+STRUCK, STRUCK_END = "\x0e", "\x0f"
 UNKNOWN = "\ufffd"  # A character that its font does not name.
 TICKED, UNTICKED = "[x]", "[ ]"
 
@@ -55,7 +67,7 @@ class Line:
         style = first.style
         gaps: list[int] = []
         is_uniform = True
-        wide = 0.8 * style.size
+        wide = CELL_GAP * style.size
         for index, word in enumerate(words):
             if word.left - before.right > wide:
                 gaps.append(index)

@@ -1,6 +1,6 @@
 """What the child process does with a PDF: it lays out each page, and then the document."""
 
-from collections.abc import Callable
+from collections import Counter
 from itertools import pairwise
 
 from webstages.stages.convert.pdf.source.file import PdfFile, PdfPage, Unreadable
@@ -13,31 +13,31 @@ from webstages.stages.convert.pdf.text.running import edge_lines, find_running
 from webstages.stages.convert.pdf.values import Line, Paragraph, Part, Style, Table, UprightPage
 
 _MAX_PAGE_CHARACTERS = 40_000  # A page with more is read as plain text.
-_FINISHING_SHARE = 0.3  # What the document's steps cost, against those of its pages.
+_PAGE_WORK, _OBJECT_WORK = 300, 2  # What a page and a drawn object cost, where a character costs 1.
 
 
-def read_pdf(
-    data: bytes, cpu_left: Callable[[], float], max_chars: int, layout_seconds: float
-) -> dict[str, object]:
-    """The report on a PDF: its pages' parts, labels, links and metadata, or an `error`.
+def read_pdf(data: bytes, _seconds_left: object, max_chars: int, work: int) -> dict[str, object]:
+    """The report on a PDF: its pages' parts, flaws, labels, links and metadata, or an `error`.
 
-    Layout gets `layout_seconds` on top of what plain text costs. After that, pages are plain.
+    Pages are laid out until `work` is spent, and are plain text after that. Work is counted and
+    not timed, so that the same bytes give the same text on any machine.
     """
+    pages: list[LaidOut] = []
+    plain: dict[int, str] = {}
+    flaws: list[tuple[str, int]] = []
     try:
         file = PdfFile(data)
-        pages: list[LaidOut] = []
-        plain: dict[int, str] = {}
         for index in range(file.page_count):
             page = PdfPage(file, index)
-            if (max_chars := max_chars - page.characters) < 0:
+            if (max_chars := max_chars - len(page.text)) < 0:
                 return {"error": "long"}
-            if layout_seconds > 0 and page.characters <= _MAX_PAGE_CHARACTERS:
-                before = cpu_left()
+            if work > 0 and len(page.text) <= _MAX_PAGE_CHARACTERS:
                 pages.append(lay_out(page.uprights()))
-                layout_seconds -= (before - cpu_left()) * (1 + _FINISHING_SHARE)
+                work -= _PAGE_WORK + len(page.text) + _OBJECT_WORK * page.drawings.count
             else:
                 pages.append(LaidOut())
                 plain[index] = page.plain_text()
+            flaws.append(page.flaw())
             page.close()
     except Unreadable as error:
         return {"error": error.args[0]}
@@ -45,8 +45,14 @@ def read_pdf(
     for index, text in plain.items():
         part: Part = ("plain", 0, text)
         blocks[index] = [part] if text else []
-    labels = [file.label(index) or printed.get(index, "") for index in range(len(pages))]
-    return {"about": file.about(), "pages": blocks, "labels": labels, "links": list(file.targets)}
+    uses = Counter([picture for _, picture in flaws if picture])  # A background is used again.
+    return {
+        "about": file.about(),
+        "pages": blocks,
+        "flaws": [flaw if uses[picture] < 2 else "" for flaw, picture in flaws],
+        "labels": [file.label(index) or printed.get(index, "") for index in range(len(pages))],
+        "links": list(file.targets),
+    }
 
 
 class LaidOut:

@@ -1,16 +1,15 @@
 """The child's report as a `Document`: its Markdown, page anchors, metadata and notes."""
 
 import re
-from itertools import pairwise
 from typing import Any
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
-from webstages.policies.message import Message, Topic
+from webstages.policies.message import Message, Topic, page_numbers
 from webstages.policies.text import one_line
-from webstages.stages.convert.fields import checked_metadata, short_line
+from webstages.stages.convert.fields import checked_metadata, is_placeholder, short_line
 from webstages.stages.convert.pdf.inline import Inline
-from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, UNKNOWN, Part
+from webstages.stages.convert.pdf.values import UNKNOWN, Part
 from webstages.stages.markdown.targets import Links
 from webstages.stages.markdown.write import (
     escape_heading_or_fence,
@@ -24,13 +23,30 @@ from webstages.stages.page import Document, Metadata
 _MAX_LINKS = 10_000
 _MAX_LABEL_CHARS = 16
 _MAX_DEPTH = 8
+_TITLE_CHARS = 20_000  # A title of one word is looked for in so much of the text.
 _DATE = re.compile(r"(?:D:)?([0-9]{4})([0-9]{2})([0-9]{2})")
 _FIRST_YEAR = "1993"  # There was no PDF before, so an earlier date is a clock that was never set.
-_NO_NAMES = frozenset(
-    "anonymous (anonymous) unknown untitled unspecified (unspecified) user admin administrator "
-    "owner author none".split()
+# For each flaw: what stands on the page, and the words before and after the pages in the note.
+_FLAWS = {
+    "picture": (
+        "(a picture, not read)",
+        "PDF pages that are mostly a picture or a scan, which is not read: ",
+        ".",
+    ),
+    "scanned": (
+        "(a scanner's reading of a picture: words and figures may be wrong)",
+        "PDF pages whose text is a scanner's reading of a picture (OCR): ",
+        ". Their words and figures may be wrong.",
+    ),
+    "garbled": (
+        "(unreadable text: a font does not say which letters it draws)",
+        "PDF pages with unreadable text, as a font does not say which letters it draws: ",
+        ". Do not rely on their words or figures.",
+    ),
+}
+_FILE_NAME = re.compile(
+    r"(?i)^Microsoft \w++ - |\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|txt|html?|pdf|tex|dvi|indd|qxd)\Z"
 )
-_FILE_ENDINGS = (".doc", ".docx", ".dvi", ".indd", ".qxd", ".pdf", ".tex", ".html", ".rtf", ".odt")
 
 
 def document_of(report: dict[str, Any], url: str, link_urls: bool) -> Document:
@@ -42,66 +58,59 @@ def document_of(report: dict[str, Any], url: str, link_urls: bool) -> Document:
     ]
     prose = " ".join([text for page in pages for _, _, text in page if isinstance(text, str)])
     inline = Inline(prose, targets, link_urls)
-    markdown, anchors = write_pages(pages, report["labels"], inline)
+    markdown, anchors = write_pages(pages, report["labels"], report["flaws"], inline)
     heading = next((text for kind, level, text in pages[0] if (kind, level) == ("heading", 1)), "")
     return Document(
         markdown,
-        pdf_title(report["about"], inline.words(heading)),
-        _notes(pages, markdown),
+        pdf_title(report["about"], inline.words(heading), markdown),
+        _notes(pages, report["flaws"], markdown),
         anchors,
         metadata=pdf_metadata(report["about"]),
         links=inline.links(),
     )
 
 
-def _notes(pages: list[Any], markdown: str) -> tuple[str, ...]:
-    notes = []
-    if blank := pages.count([]):
-        notes.append(f"PDF pages without text, perhaps scanned: {blank} of {len(pages)}.")
+def _notes(pages: list[Any], flaws: list[str], markdown: str) -> tuple[str, ...]:
+    notes = [
+        Message(Topic.PICTURE, before, page_numbers(numbers), after)
+        for kind, (_, before, after) in _FLAWS.items()
+        if (numbers := [number for number, flaw in enumerate(flaws, 1) if flaw == kind])
+    ]
     if plain := [number for number, page in enumerate(pages, 1) if page and page[0][0] == "plain"]:
-        notes.append(
-            f"PDF pages given as plain text, as their layout would cost too much: {len(plain):,} "
-            f"of {len(pages):,}, the first being page {plain[0]:,}. There, tables lose their "
-            "columns, and an exponent or a footnote mark may be joined to its number."
+        before = "PDF pages given as plain text, as they are past the limit on layout: "
+        after = (
+            ". There, tables keep their rows but lose their columns, ticks and strike-throughs are "
+            "not shown, and an exponent or a footnote mark may be joined to its number."
         )
+        notes.append(Message(Topic.INCOMPLETE, before, page_numbers(plain), after))
     if unknown := markdown.count(UNKNOWN):
-        notes.append(
+        text = (
             f"Characters that the PDF's fonts do not name, shown as {UNKNOWN}: {unknown:,}. "
             "One beside a number may be a sign."
         )
-    return tuple(Message(Topic.INCOMPLETE, note) for note in notes)
+        notes.append(Message(Topic.INCOMPLETE, text))
+    return tuple(notes)
 
 
 def write_pages(
-    pages: list[list[Part]], labels: list[str], inline: Inline
+    pages: list[list[Part]], labels: list[str], flaws: list[str], inline: Inline
 ) -> tuple[str, dict[str, int]]:
     """The Markdown, and where each page starts.
 
     Pages are headings only where there are no others, since sections run over pages.
     """
     has_headings = any(part[0] == "heading" for page in pages for part in page)
-    for before, page in pairwise(pages):
-        _mend_last_word(before, page)
     texts, anchors, offset, budget = [], {}, 0, Budget()
-    for number, (page, label) in enumerate(zip(pages, labels, strict=True), 1):
+    for number, (page, label, flaw) in enumerate(zip(pages, labels, flaws, strict=True), 1):
         label = "".join(c for c in one_line(label[:_MAX_LABEL_CHARS]) if c.isalnum() or c in " -.")
         name = f"Page {number}" + (f" (printed {label})" if label not in ("", str(number)) else "")
         is_plain = bool(page) and page[0][0] == "plain"
         mark = f"[{name}]" if has_headings and not is_plain else f"## {name}"
-        texts.append(f"{mark}\n\n{_page(page, inline, budget) or '(no text)'}")
+        content = [_FLAWS[flaw][0] if flaw else "", _page(page, inline, budget)]
+        texts.append("\n\n".join([mark, *(list(filter(None, content)) or ["(no text)"])]))
         anchors[f"page={number}"] = offset
         offset += len(texts[-1]) + 2
     return "\n\n".join(texts), anchors
-
-
-def _mend_last_word(before: list[Part], page: list[Part]) -> None:
-    """Move the end of a word that is split between two pages to the first."""
-    if before and page and isinstance(end := before[-1][2], str) and page[0][0] == "text":
-        word, _, rest = str(page[0][2]).partition(" ")
-        is_split = end[-1:] in ("-", LINE_END_HYPHEN) and end[-2:-1].isalpha()
-        if is_split and word.islower() and word.isprintable() and rest:
-            before[-1] = (*before[-1][:2], end[:-1] + LINE_END_HYPHEN + word)
-            page[0] = ("text", 0, rest)
 
 
 def _page(page: list[Part], inline: Inline, budget: Budget) -> str:
@@ -142,11 +151,15 @@ def _block(kind: str, level: int, content: str | list[list[str]], inline: Inline
     )
 
 
-def pdf_title(about: dict[str, str], first_heading: str) -> str:
-    """The stated title, unless it is a file's name and the first page shows a better one."""
+def pdf_title(about: dict[str, str], first_heading: str, markdown: str) -> str:
+    """The stated title, or the first heading if that is a file's name or a stray word."""
     stated = _stated(about, "Title")
-    is_file = stated.lower().endswith(_FILE_ENDINGS) or stated.startswith("Microsoft Word - ")
-    return short_line((first_heading or stated) if is_file or not stated else stated)
+    is_stray = len(stated) < 2 or (
+        " " not in stated and stated.lower() not in markdown[:_TITLE_CHARS].lower()
+    )
+    return short_line(
+        (first_heading or stated) if is_stray or _FILE_NAME.search(stated) else stated
+    )
 
 
 def pdf_metadata(about: dict[str, str]) -> Metadata:
@@ -161,7 +174,7 @@ def pdf_metadata(about: dict[str, str]) -> Metadata:
 
 def _stated(about: dict[str, str], name: str) -> str:
     text = short_line(about.get(name), 1000)
-    return "" if text.lower() in _NO_NAMES else text
+    return "" if is_placeholder(text) else text
 
 
 def _date(text: str) -> str | None:

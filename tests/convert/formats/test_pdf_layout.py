@@ -44,7 +44,13 @@ def markdown(*pages, rules=(), bookmarks=None):
     uprights[0].rules = list(rules)
     blocks, printed = finish([lay_out([upright]) for upright in uprights], bookmarks or {})
     labels = [printed.get(index, "") for index in range(len(pages))]
-    report = {"about": {}, "pages": blocks, "labels": labels, "links": []}
+    report = {
+        "about": {},
+        "pages": blocks,
+        "labels": labels,
+        "flaws": [""] * len(pages),
+        "links": [],
+    }
     return document_of(report, "https://example.com/a.pdf", True).markdown
 
 

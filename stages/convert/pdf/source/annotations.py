@@ -1,22 +1,25 @@
 """A page's links and form values, and the words that each belongs to."""
 
 from bisect import bisect_left
-from ctypes import byref, c_float, c_int
-from operator import attrgetter
+from ctypes import byref, c_float, c_int, c_size_t
 
+from webstages.stages.convert.pdf import values
 from webstages.stages.convert.pdf.source.characters import cleaned
 from webstages.stages.convert.pdf.source.library import Handle, pdfium, read_string
-from webstages.stages.convert.pdf.values import TICKED, UNTICKED, Box, Style, Word
+from webstages.stages.convert.pdf.values import BY_HEIGHT, BY_LEFT, BY_ORDER, Box, Style, Word
 
 _MAX_A_PAGE = 1000
 _URI_ACTION = 3
-_FREE_TEXT, _WIDGET = 3, 20
+_FREE_TEXT, _STRIKE_OUT, _WIDGET = 3, 12, 20
 _CHECK_BOX, _RADIO_BUTTON, _COMBO_BOX, _LIST_BOX, _TEXT_FIELD = 2, 3, 4, 5, 6
 _HIDDEN = 2 | 32
 _PASSWORD = 1 << 13
 _ENTRY_STYLE = Style("", 10)
 _MAX_NEAR = 400
-_HEIGHT, _LEFT, _ORDER = attrgetter("y"), attrgetter("left"), attrgetter("order")
+_BELOW_PT, _LINK_BELOW_PT = 3, 5  # How far under a field's box, or a link's, a baseline may be.
+_LINE_PT = 12  # The first line of a tall field.
+_LABEL_PT, _INDENT_PT = 20, 10  # How far a label may be over a field or after a tick; and before.
+_FAR_LEFT_PT, _FAR_ABOVE_PT = 100, 200  # Words that are further from a field are not its label.
 
 
 class Annotations:
@@ -45,9 +48,9 @@ class Annotations:
         return found
 
     def entries(self, page: Handle) -> list[tuple[Box, str]]:
-        """The values of form fields, and text that was typed on the page."""
+        """Form fields' values, text typed on the page, and `STRUCK` for each striking line."""
         found: list[tuple[Box, str]] = []
-        box = (c_float * 4)()
+        box = (c_float * 8)()
         for index in range(min(pdfium.FPDFPage_GetAnnotCount(page), _MAX_A_PAGE)):
             note = pdfium.FPDFPage_GetAnnot(page, index)
             kind = pdfium.FPDFAnnot_GetSubtype(note)
@@ -56,6 +59,11 @@ class Annotations:
                 if value := " ".join(cleaned(value).split()):
                     pdfium.FPDFAnnot_GetRect(note, box)
                     found.append(((box[0], box[1], box[2], box[3]), value))
+            for line in range(_MAX_A_PAGE if kind == _STRIKE_OUT else 0):
+                if not pdfium.FPDFAnnot_GetAttachmentPoints(note, c_size_t(line), box):
+                    break
+                y = sum(box[1::2]) / 4
+                found.append(((min(box[::2]), y, max(box[::2]), y), values.STRUCK))
             pdfium.FPDFPage_CloseAnnot(note)
         return found
 
@@ -67,7 +75,7 @@ class Annotations:
             if kind == _TEXT_FIELD:
                 return _string(widget, b"V")
         if kind in (_CHECK_BOX, _RADIO_BUTTON):
-            return UNTICKED if _string(widget, b"AS") in ("", "Off") else TICKED
+            return values.UNTICKED if _string(widget, b"AS") in ("", "Off") else values.TICKED
         if kind in (_COMBO_BOX, _LIST_BOX):
             count = min(pdfium.FPDFAnnot_GetOptionCount(form, widget), _MAX_A_PAGE)
             chosen = [n for n in range(count) if pdfium.FPDFAnnot_IsOptionSelected(form, widget, n)]
@@ -85,12 +93,12 @@ def _string(note: Handle, key: bytes) -> str:
 
 def mark_links(words: list[Word], links: list[tuple[Box, int]]) -> None:
     """Give each word the number of the link that covers it."""
-    by_height = sorted(words, key=_HEIGHT) if links else []
+    by_height = sorted(words, key=BY_HEIGHT) if links else []
     for (left, top, right, bottom), number in links:
-        for word in _between(by_height, top, bottom + 5):
+        for word in _between(by_height, top, bottom + _LINK_BELOW_PT):
             shared = min(right, word.right) - max(left, word.left)
-            is_on_one_line = top <= word.y - 0.3 * word.style.size <= bottom
-            if is_on_one_line and shared > 0.5 * min(word.right - word.left, right - left):
+            is_on_one_line = top <= word.y - values.LETTER_MIDDLE * word.style.size <= bottom
+            if is_on_one_line and 2 * shared > min(word.right - word.left, right - left):
                 word.link = number
 
 
@@ -98,27 +106,33 @@ def with_entries(words: list[Word], entries: list[tuple[Box, str]]) -> list[Word
     """The words with the form values among them: a value after its label, a tick before its own."""
     if not entries:
         return words
-    by_height = sorted(words, key=_HEIGHT)
+    by_height = sorted(words, key=BY_HEIGHT)
     added = []
     for (left, top, right, bottom), value in sorted(entries, key=lambda entry: entry[0][:2]):
-        beside = _between(by_height, top, min(bottom + 3, top + 24))
-        before = max((w for w in beside if w.left < left), key=_LEFT, default=None)
-        after = min((w for w in beside if w.left >= left), key=_LEFT, default=None)
-        is_tick = value in (TICKED, UNTICKED)
-        above = [w for w in _between(by_height, top - 20, top) if left - 10 < w.right < right]
-        if after and (after.left - right < 20 if is_tick else not before and not above):
+        beside = _between(by_height, top, min(bottom + _BELOW_PT, top + 2 * _LINE_PT))
+        before = max((w for w in beside if w.left < left), key=BY_LEFT, default=None)
+        after = min((w for w in beside if w.left >= left), key=BY_LEFT, default=None)
+        is_tick = value in (values.TICKED, values.UNTICKED)
+        above = _between(by_height, top - _LABEL_PT, top)
+        above = [word for word in above if left - _INDENT_PT < word.right < right]
+        is_far = before and left - before.right > _FAR_LEFT_PT and before.text[-1] != ":"
+        if after and (after.left - right < _LABEL_PT if is_tick else not before and not above):
             label, shift, y = after, -0.5, after.y
-        elif before and not (above and left - before.right > 100 and before.text[-1] != ":"):
+        elif before and (is_tick or not (above and is_far)):
             label, shift, y = before, 0.5, before.y
-        elif earlier := above or _between(by_height, top - 200, top)[-1:] or words[-1:]:
-            label, shift, y = max(earlier, key=_ORDER), 0.5, min(bottom - 3, top + 12)
+        elif earlier := above or _between(by_height, top - _FAR_ABOVE_PT, top)[-1:] or words[-1:]:
+            label, shift, y = (
+                max(earlier, key=BY_ORDER),
+                0.5,
+                min(bottom - _BELOW_PT, top + _LINE_PT),
+            )
         else:
             label, shift, y = Word("", 0, 0, 0, _ENTRY_STYLE, top), 0, bottom
-        right = min(right, left + 0.5 * label.style.size * len(value))
+        right = min(right, left + values.LETTER_WIDTH * label.style.size * len(value))
         added.append(Word(value, left, right, y, label.style, label.order + shift))
-    return sorted(words + added, key=_ORDER)
+    return sorted(words + added, key=BY_ORDER)
 
 
 def _between(by_height: list[Word], top: float, bottom: float) -> list[Word]:
-    start = bisect_left(by_height, top, key=_HEIGHT)
-    return by_height[start : min(bisect_left(by_height, bottom, key=_HEIGHT), start + _MAX_NEAR)]
+    start = bisect_left(by_height, top, key=BY_HEIGHT)
+    return by_height[start : min(bisect_left(by_height, bottom, key=BY_HEIGHT), start + _MAX_NEAR)]

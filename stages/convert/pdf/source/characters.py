@@ -10,6 +10,7 @@ from itertools import repeat
 
 from webstages.stages.convert.pdf.source.library import Handle, buffer_for, pdfium
 from webstages.stages.convert.pdf.values import UNKNOWN
+from webstages.stages.convert.symbol_fonts import in_unicode
 
 PDFIUM_HYPHEN = "\ufffe"  # How it gives a hyphen at a line's end.
 _BATCH = 256
@@ -24,16 +25,6 @@ _SPACES = "\r\n\t\xa0\u2002\u2003\u2004\u2005\u2007\u2008\u3000"
 # A glyph that its font does not name comes as a control character. It may be a minus sign, so it
 # must leave a trace.
 _CONTROLS = [chr(code) for code in (*range(32), *range(127, 160)) if chr(code) not in _SPACES]
-# The Symbol font often gives its own codes, moved up among the private characters.
-_SYMBOL = {
-    0xF000 + code: sign
-    for first, signs in (
-        (0x21, "!∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_"),
-        (0x61, "αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"),
-        (0xA2, "′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…"),
-    )
-    for code, sign in enumerate(signs, first)
-}
 # The maths fonts of a typesetting system that many journals use name their signs as letters.
 _MISNAMED_FONTS = ("AdvP4C4E", "AdvMacMthSy", "AdvMathSy", "TeX_CM_Maths_Symbols")
 _MISNAMED = str.maketrans("¼þðÞ½", "=+()[")
@@ -42,13 +33,13 @@ _MAX_ACCENTS_A_PAGE = 500
 PLACEHOLDER = "\u200b"  # It holds an index, and is dropped when the text is written.
 
 
-def page_text(text_page: Handle, is_indexed: bool = False) -> str:
-    """The page's text. If `is_indexed`, each character is at the index that PDFium has for it."""
+def page_text(text_page: Handle) -> str:
+    """The page's text, with each character at the index that PDFium has for it."""
     count = max(pdfium.FPDFText_CountChars(text_page), 0)
     buffer = buffer_for(4 * count + 4)
     written = pdfium.FPDFText_GetText(text_page, 0, count, buffer) if count else 0
     text = utf_16_le_decode(memoryview(buffer)[: 2 * max(written - 1, 0)], "surrogatepass", True)[0]
-    if not is_indexed or len(text) == written - 1 == count:
+    if len(text) == written - 1 == count:
         return text
     codes = map(pdfium.FPDFText_GetUnicode, repeat(text_page), range(count))
     return "".join(
@@ -97,14 +88,17 @@ def cleaned(text: str) -> str:
 
 def has_misnamed_signs(font: str) -> bool:
     """Whether the font is known to call its signs something else."""
-    return font.startswith((*_MISNAMED_FONTS, "Symbol"))
+    return font.startswith((*_MISNAMED_FONTS, "Symbol", "Wingdings"))
 
 
 def with_true_signs(text: str, font: str) -> str:
     """The signs that the font really draws."""
     if font.startswith(_MISNAMED_FONTS):
         return text.translate(_MISNAMED)
-    return text.translate(_SYMBOL) if font.startswith("Symbol") else text
+    if font.startswith("Symbol"):  # It often gives its own codes, among the private characters.
+        return "".join([in_unicode(sign, "symbol") if sign > "\uf000" else sign for sign in text])
+    number = "".join(filter(str.isdecimal, font))
+    return in_unicode(text, f"wingdings {number}".strip())
 
 
 def accented(letter: str, accent: str) -> str | None:

@@ -1,5 +1,7 @@
 """Text runs in any direction. Each direction is turned upright and read on its own."""
 
+from operator import itemgetter
+
 from webstages.stages.convert.pdf.text.lines import lines_of
 from webstages.stages.convert.pdf.values import Box, UprightPage, Word
 
@@ -19,8 +21,11 @@ def direction_of(x: float, y: float) -> Direction:
     return round(x / length, 2), round(y / length, 2)
 
 
-def turned(box: Box, turn: Direction) -> Box:
+def turned(box: Box, turn: Direction, is_mirrored: bool = False) -> Box:
     """From the PDF's own space, where `y` grows upwards, to upright. The same turn leads back."""
+    if is_mirrored:
+        left, top, right, bottom = turned(box, turn)
+        return -right, top, -left, bottom
     x0, y0, x1, y1 = box
     if turn is UPRIGHT and x0 <= x1:
         return (x0, -y1, x1, -y0) if y0 <= y1 else (x0, -y0, x1, -y1)
@@ -35,9 +40,15 @@ def turned(box: Box, turn: Direction) -> Box:
     )
 
 
-def upright_pages(words: dict[Direction, list[Word]], page: Box) -> dict[Direction, UprightPage]:
+def main_direction(words: dict[Direction, list[Word]]) -> Direction:
+    """The direction of most of the words, of those that run along an edge of the page."""
+    return max(words, key=lambda turn: (turn in _RIGHT_ANGLES, len(words[turn])), default=UPRIGHT)
+
+
+def upright_pages(
+    words: dict[Direction, list[Word]], page: Box, main: Direction, is_mirrored: bool
+) -> dict[Direction, UprightPage]:
     """A page for each direction that has many words. A few, such as a stamp, become asides."""
-    main = max(words, key=lambda turn: (turn in _RIGHT_ANGLES, len(words[turn])), default=UPRIGHT)
     uprights = {main: UprightPage(words.get(main, []), turned(page, main))}
     for turn, others in words.items():
         if turn != main and turn in _RIGHT_ANGLES and len(others) > _FEW_WORDS:
@@ -45,9 +56,11 @@ def upright_pages(words: dict[Direction, list[Word]], page: Box) -> dict[Directi
         elif turn != main:
             for part in (part for line in lines_of(others) for part in line.parts()):
                 first = part[0]
-                box = (first.left, first.y - 0.7 * first.style.size, part[-1].right, first.y)
-                left, top, right, bottom = turned(turned(box, turn), main)
+                ends = [(x, first.y - 0.3 * first.style.size) for x in (first.left, part[-1].right)]
+                x, y, _, _ = max(
+                    [turned(turned(2 * end, turn), main, is_mirrored) for end in ends],
+                    key=itemgetter(1),
+                )
                 text = " ".join([word.text for word in part])
-                y = (top + bottom) / 2
-                uprights[main].asides.append(Word(text, left, right, y, first.style, first.order))
+                uprights[main].asides.append(Word(text, x - 1, x + 1, y, first.style, first.order))
     return uprights

@@ -4,34 +4,56 @@ A figure may be a whole page of another document, clipped to one picture. What l
 the clip is not seen, so it is left out.
 """
 
+from collections.abc import Callable
 from ctypes import byref, c_float, c_int
-from itertools import repeat
+from itertools import pairwise, repeat
 
 from webstages.stages.convert.pdf.source.library import Handle, pdfium
 from webstages.stages.convert.pdf.values import Box
 
-_TEXT, _PATH, _FORM = 1, 2, 5
-_LINE_TO = 0
+_TEXT, _PATH, _IMAGE, _FORM = 1, 2, 3, 5
+_LINE_TO, _CURVE_TO = 0, 1
 _MAX_CALLS = 20_000  # A page with more is a map or a chart.
 _MAX_DEPTH = 6
-_THIN = 3.2
-_DOT = 7
+_MAX_PATHS, _MAX_CORNERS = 8, 12  # Of a clip. One with more corners is taken to hide nothing.
+_THIN_PT = 3.2  # A rule is no thicker, and no shorter.
+_LEAST_DOT_PT, _DOT_PT = 1.5, 7  # The sizes between which a shape may be a bullet.
+_LEAST_MARK_PT, _MARK_PT = 4, 24  # And those between which it may be a check box or a tick.
+_DOT_ROUNDNESS = 0.7  # The least share that a bullet's short side has of its long one.
+_SLACK = 0.16  # The share of a shape's size by which a point may miss its edge.
+_WHITE = 250
+_RECTANGLE_SEGMENTS = 7  # A filled path with no more is a background, and has no rules in it.
 _Matrix = tuple[float, ...]
 EVERYWHERE: Box = (-1e9, -1e9, 1e9, 1e9)
-_MAX_PATHS = 8
-_MAX_CORNERS = 12
+
+
+class Shape:
+    """A path, which is a square's outline until `Drawings.measured` says otherwise.
+
+    A frame, square or round, has all its points at its edge. `has_sides` says that it is square.
+    """
+
+    fill: tuple[int, ...] | None = None
+    is_frame = has_sides = is_stroked = True
+    is_slanted = False
+
+    def __init__(self, box: Box, path: Handle | None = None, outer: tuple[_Matrix, ...] = ()):
+        self.box, self.path, self.outer = box, path, outer
 
 
 class Drawings:
-    """What one page draws.
-
-    `rules` are horizontal or vertical lines, `dots` may be bullets, and `unseen` is clipped text.
-    """
+    """What one page draws."""
 
     def __init__(self, page: Handle) -> None:
-        self.rules: list[Box] = []
-        self.dots: list[Box] = []
-        self.unseen: set[int | None] = set()
+        self.rules: list[Box] = []  # Horizontal or vertical lines.
+        self.sides: list[Box] = []  # Those of an outline, which never strike words.
+        self.short_rules: list[Box] = []  # Rules that may be one side of a check box.
+        self.dots: list[Box] = []  # These may be bullets.
+        self.small: list[Shape] = []  # These may be check boxes or ticks.
+        self.areas: list[Shape] = []  # The larger shapes.
+        self.pictures: list[tuple[Box, Handle, int]] = []  # With the number of texts under each.
+        self.texts = 0
+        self.unseen: set[int | None] = set()  # Text that is clipped away.
         self._clips = Clips()
         self._left = _MAX_CALLS
         self._buffer = (c_float * 6)()
@@ -40,10 +62,12 @@ class Drawings:
         self._places = [byref(self._buffer, 4 * index) for index in range(4)]
         count = min(pdfium.FPDFPage_CountObjects(page), 5 * _MAX_CALLS)
         self._add(list(map(pdfium.FPDFPage_GetObject, repeat(page), range(count))), (), EVERYWHERE)
+        self.count = self.texts + _MAX_CALLS - self._left  # The objects and segments looked at.
 
     def _add(self, shapes: list[Handle], outer: tuple[_Matrix, ...], window: Box) -> None:
         """Sort shapes by kind. `outer` and `window` are their forms' matrices and clip."""
         for shape, kind in zip(shapes, map(pdfium.FPDFPageObj_GetType, shapes), strict=True):
+            self.texts += kind == _TEXT
             if (kind == _TEXT and not outer) or self._left <= 0:
                 continue
             self._left -= 1
@@ -62,23 +86,33 @@ class Drawings:
                 self.unseen.add(shape.value)
             elif kind == _PATH:
                 self._add_path(shape, box, outer)
+            elif kind == _IMAGE:
+                self.pictures.append((box, shape, self.texts))
 
     def _add_path(self, path: Handle, box: Box, outer: tuple[_Matrix, ...]) -> None:
         short, long = box[3] - box[1], box[2] - box[0]
         if short > long:
             short, long = long, short
-        if long < _DOT:
-            if short > max(1.5, 0.7 * long):
+        if long > _MARK_PT:
+            if short > _THIN_PT:
+                self.areas.append(Shape(box, path))
+        elif long > _LEAST_MARK_PT:
+            if short > _THIN_PT:
+                self.small.append(Shape(box, path, outer))
+            else:
+                self.short_rules.append(box)
+        if long < _DOT_PT:
+            if short > max(_LEAST_DOT_PT, _DOT_ROUNDNESS * long):
                 self.dots.append(box)
-            elif long > 3:
+            elif long > _THIN_PT:
                 self.rules.append(box)
-        elif short <= _THIN:
+        elif short <= _THIN_PT:
             self.rules.append(box)
         else:
             fill, stroke = c_int(), c_int()
             pdfium.FPDFPath_GetDrawMode(path, byref(fill), byref(stroke))
             count = pdfium.FPDFPath_CountSegments(path)
-            if (stroke.value or count > 7) and count <= self._left:
+            if (stroke.value or count > _RECTANGLE_SEGMENTS) and count <= self._left:
                 self._add_outline(path, count, bool(stroke.value), (self._matrix(path), *outer))
 
     def _add_outline(
@@ -94,22 +128,57 @@ class Drawings:
             if kind == _LINE_TO:
                 box = _moved([x, y, *self._numbers[:2]], matrices)
                 short, long = sorted((box[2] - box[0], box[3] - box[1]))
-                if short > _THIN:
+                if short > _THIN_PT:
                     return
-                if long > _THIN:
+                if long > _THIN_PT:
                     sides.append(box)
-            elif kind == 1:
+            elif kind == _CURVE_TO:
                 return
             x, y = self._numbers[:2]
-        if is_stroked or not self._is_white(path):
+        if is_stroked and len(sides) > 1 and all(side[3] - side[1] <= _THIN_PT for side in sides):
             self.rules += sides
+        elif is_stroked or min(self.fill_of(path) or (0,)) <= _WHITE:
+            self.sides += sides
 
-    def _is_white(self, path: Handle) -> bool:
-        parts = [c_int() for _ in range(4)]
+    def fill_of(self, path: Handle | None) -> tuple[int, ...] | None:
+        """The red, green and blue that a path is filled with, if it is filled."""
+        mode, *parts = [c_int() for _ in range(5)]
+        pdfium.FPDFPath_GetDrawMode(path, byref(mode), byref(c_int()))
         pdfium.FPDFPageObj_GetFillColor(path, *map(byref, parts))
-        return all(part.value > 250 for part in parts[:3])
+        return tuple([part.value for part in parts[:3]]) if mode.value and parts[3].value else None
 
-    def _matrix(self, shape: Handle) -> _Matrix:
+    def measured(self, shape: Shape, place: Callable[[Box], Box]) -> Shape:
+        """The shape, with its outline and paint, in the space that `place` leads to."""
+        points, kinds = self._points(shape.path, shape.outer)
+        (left, *_, right), (top, *_, bottom) = map(sorted, zip(*2 * points, strict=True))
+        shape.box, size = place((left, top, right, bottom)), max(right - left, bottom - top)
+        steps = [sorted((abs(a[0] - b[0]), abs(a[1] - b[1]))) for a, b in pairwise(points)]
+        lines = [step for step, kind in zip(steps, kinds[1:], strict=True) if kind == _LINE_TO]
+        sides = sum([short < _SLACK * size and 2 * long > size for short, long in lines])
+        shape.has_sides, shape.is_slanted = sides > 2, any(s > _SLACK * size for s, _ in lines)
+        depth = max([min(x - left, right - x, y - top, bottom - y) for x, y in points])
+        is_round = _CURVE_TO in kinds and not shape.is_slanted
+        shape.is_frame = (shape.has_sides or is_round) and depth < _SLACK * size
+        pdfium.FPDFPath_GetDrawMode(shape.path, byref(c_int()), byref(stroke := c_int()))
+        is_border = sides > 6  # It is filled between two squares.
+        shape.fill = None if is_border else self.fill_of(shape.path)
+        shape.is_stroked = is_border or stroke.value > 0
+        return shape
+
+    def _points(
+        self, path: Handle | None, outer: tuple[_Matrix, ...]
+    ) -> tuple[list[tuple[float, float]], list[int]]:
+        """A path's points on the page, and the kind of the step to each."""
+        count = max(min(pdfium.FPDFPath_CountSegments(path), self._left), 1)
+        self._left -= count
+        matrices, points, kinds = (self._matrix(path), *outer), [], []
+        for segment in map(pdfium.FPDFPath_GetPathSegment, repeat(path), range(count)):
+            pdfium.FPDFPathSegment_GetPoint(segment, self._places[0], self._places[1])
+            points.append(_moved(2 * [*self._numbers[:2]], matrices)[:2])
+            kinds.append(pdfium.FPDFPathSegment_GetType(segment))
+        return points, kinds
+
+    def _matrix(self, shape: Handle | None) -> _Matrix:
         pdfium.FPDFPageObj_GetMatrix(shape, self._buffer)
         return tuple(self._numbers)
 

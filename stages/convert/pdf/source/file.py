@@ -1,24 +1,28 @@
 """An open PDF: its pages as words or as plain text, its bookmarks, and its metadata."""
 
 from ctypes import c_float, c_size_t
+from functools import partial
 
-from webstages.stages.convert.pdf.source.annotations import Annotations, mark_links, with_entries
-from webstages.stages.convert.pdf.source.characters import (
-    PDFIUM_HYPHEN,
-    CharacterBoxes,
-    cleaned,
-    page_text,
-)
-from webstages.stages.convert.pdf.source.directions import turned, upright_pages
-from webstages.stages.convert.pdf.source.drawings import Drawings
+from webstages.stages.convert.pdf.source import annotations, bidi, characters, directions, marks
+from webstages.stages.convert.pdf.source.directions import UPRIGHT, turned
+from webstages.stages.convert.pdf.source.drawings import Drawings, overlap
 from webstages.stages.convert.pdf.source.fonts import Styles
 from webstages.stages.convert.pdf.source.library import Handle, pdfium, read_string
-from webstages.stages.convert.pdf.source.words import PageWords
-from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, UprightPage
+from webstages.stages.convert.pdf.source.words import PageWords, with_letters_in_place
+from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, STRUCK, UNKNOWN, Box, UprightPage
 
 _LOCKS = (4, 5)  # PDFium's errors for a password, and for a scheme that it does not know.
 _MAX_BOOKMARKS = 10_000
 _ABOUT = ("Title", "Author", "Subject", "CreationDate", "ModDate")
+_CELL_CHARS = 30  # In plain text, a shorter line may be a table's cell.
+_SAMPLE = 60  # How many of a page's characters are looked at for its flaws.
+_LEAST_UNMAPPED = 5  # A few characters with no name are bullets or signs.
+_PLAIN_SIGNS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789.,")
+_INVISIBLE = 3  # The render mode of the text that a scanner lays over its picture.
+_SOME, _NEARLY_ALL = 0.2, 0.85  # Shares of a page's area, or of its text.
+_PICTURE_PER_CHARACTER = 900  # In square points. With more, a page is mostly picture.
+_OUTLINES = 100  # So many small shapes are letters that were drawn as outlines, or a chart.
+_MARGIN = 0.1  # As a share of the page's height.
 
 
 class Unreadable(Exception):
@@ -35,11 +39,8 @@ class PdfFile:
         if not self.handle:
             raise Unreadable("encrypted" if pdfium.FPDF_GetLastError() in _LOCKS else "damaged")
         self.page_count: int = pdfium.FPDF_GetPageCount(self.handle)
-        self.annotations, self.styles, self.measure = (
-            Annotations(self.handle),
-            Styles(),
-            CharacterBoxes(),
-        )
+        self.annotations = annotations.Annotations(self.handle)
+        self.styles, self.measure = Styles(), characters.CharacterBoxes()
         self.targets: dict[str, int] = {}  # The number of each link's target.
 
     def about(self) -> dict[str, str]:
@@ -80,35 +81,113 @@ class PdfPage:
         self._text: Handle = pdfium.FPDFText_LoadPage(self._page)
         if not self._text:
             raise Unreadable("damaged")
-        self.characters: int = pdfium.FPDFText_CountChars(self._text)
+        self._lines = characters.page_text(self._text)
+        self.text, self.drawings = characters.cleaned(self._lines), Drawings(self._page)
+        pdfium.FPDF_GetPageBoundingBox(self._page, box := (c_float * 4)())
+        self._box = turned((box[0], box[1], box[2], box[3]), UPRIGHT)
 
     def close(self) -> None:
         pdfium.FPDFText_ClosePage(self._text)
         pdfium.FPDF_ClosePage(self._page)
 
     def plain_text(self) -> str:
-        """Its lines as they are drawn, and then what was filled in."""
-        text = cleaned(page_text(self._text).replace("\r\n", "\u2028")).replace("\u2028", "\n")
-        entries = [value for _, value in self._file.annotations.entries(self._page)]
-        return "\n".join([text.replace(PDFIUM_HYPHEN, LINE_END_HYPHEN), *entries]).strip()
+        """Its lines as they are drawn, and then what was filled in.
+
+        A table may be drawn cell by cell, or down its columns. So short lines that follow each
+        other join the line that is already on their baseline.
+        """
+        lines = self._lines.split("\r\n")
+        is_short = [False, *(len(line) < _CELL_CHARS for line in lines), False]
+        rows: list[list[tuple[float, str]]] = []
+        by_baseline: dict[int, tuple[list[tuple[float, str]], bool]] = {}
+        matrix, start = (c_float * 6)(), 0
+        for at, line in enumerate(lines):
+            is_cell = is_short[at + 1] and (is_short[at] or is_short[at + 2])
+            first = start + len(line) - len(line.lstrip())
+            pdfium.FPDFText_GetMatrix(self._text, first, matrix)
+            cos, sin = directions.direction_of(matrix[0], matrix[1])
+            x, y = matrix[4] * cos + matrix[5] * sin, round(matrix[4] * sin - matrix[5] * cos)
+            near = by_baseline.get(y) or by_baseline.get(y - 1) or by_baseline.get(y + 1)
+            if near is None or not (is_cell or near[1]):
+                near = by_baseline[y] = [], is_cell
+                rows.append(near[0])
+            near[0].append((x, line))
+            start += len(line) + 2
+        texts = [characters.cleaned(" ".join([line for _, line in sorted(row)])) for row in rows]
+        texts += [text for _, text in self._file.annotations.entries(self._page) if text != STRUCK]
+        return "\n".join(texts).replace(characters.PDFIUM_HYPHEN, LINE_END_HYPHEN).strip()
 
     def uprights(self) -> list[UprightPage]:
         """The page's content for each direction of reading, the main one first."""
-        file, box = self._file, (c_float * 4)()
-        pdfium.FPDF_GetPageBoundingBox(self._page, box)
-        drawings = Drawings(self._page)
-        reader = PageWords(self._text, file.styles, file.measure)
+        file, drawings = self._file, self.drawings
+        reader = PageWords(self._text, self.text, file.styles, file.measure)
         words = reader.read(drawings.unseen) or reader.read(set())
-        uprights = upright_pages(words, (box[0], box[1], box[2], box[3]))
+        main, leftward = directions.main_direction(words), bidi.count_right_to_left(self.text)
+        is_mirrored = leftward > 0 and 2 * leftward > sum(map(str.isalpha, self.text))
+        for turn, found in words.items():
+            letters = partial(reader.letters, turn)
+            if leftward:
+                words[turn] = bidi.in_logical_order(found, letters, is_mirrored and turn == main)
+            else:
+                words[turn] = with_letters_in_place(found, letters)
         links = [
             (area, file.targets.setdefault(target, len(file.targets) + 1))
             for area, target in file.annotations.links(self._page)
         ]
         entries = file.annotations.entries(self._page)
-        for turn, upright in uprights.items():
-            upright.rules = [turned(rule, turn) for rule in drawings.rules]
-            upright.dots = [turned(dot, turn) for dot in drawings.dots]
-            mark_links(upright.words, [(turned(area, turn), number) for area, number in links])
-            placed = [(turned(area, turn), value) for area, value in entries]
-            upright.words, entries = with_entries(upright.words, placed), []
+        lines = drawings.rules + [line for line, value in entries if value == STRUCK]
+        uprights = directions.upright_pages(words, turned(self._box, UPRIGHT), main, is_mirrored)
+        for turn, page in uprights.items():
+            place = partial(turned, turn=turn, is_mirrored=is_mirrored and turn == main)
+            page.rules = marks.strike_words(
+                page.words, [*map(place, lines)], partial(reader.letters, turn)
+            )
+            page.rules += map(place, drawings.sides)
+            page.dots = list(map(place, drawings.dots))
+            annotations.mark_links(page.words, [(place(area), number) for area, number in links])
+            if turn == main:
+                filled = [(place(area), value) for area, value in entries if value != STRUCK]
+                boxes = marks.check_boxes(page.words, drawings, place)
+                filled += [box for box in boxes if not any(overlap(box[0], f[0]) for f in filled)]
+                page.words = annotations.with_entries(page.words, filled)
         return list(uprights.values())
+
+    def flaw(self) -> tuple[str, int]:
+        """Why its text falls short of what it shows: `picture`, `scanned`, `garbled`, or nothing.
+
+        The number tells its picture from others, if that may be a background, and is else 0.
+        """
+        text, page, drawings, whole = self.text, self._text, self.drawings, _area(self._box)
+        sample = [at for at in range(0, len(text), len(text) // _SAMPLE + 1) if text[at] != " "]
+        has_error = partial(pdfium.FPDFText_HasUnicodeMapError, page)
+        unmapped = [text[at] for at in sample if text[at] == UNKNOWN or has_error(at) == 1]
+        # Old TeX fonts have no map either, but their codes are those of ASCII.
+        is_legible = 2 * sum(map(_PLAIN_SIGNS.__contains__, unmapped)) > len(unmapped)
+        if len(unmapped) > max(_LEAST_UNMAPPED, _SOME * len(sample)) and not is_legible:
+            return "garbled", 0
+        if len(drawings.small) > max(_OUTLINES, len(text)) or (drawings.pictures and not sample):
+            return "picture", 0
+        areas = [_area(overlap(turned(box, UPRIGHT), self._box)) for box, _, _ in drawings.pictures]
+        if (shown := min(sum(areas), whole)) <= _SOME * whole:
+            return "", 0
+        objects = map(Handle, map(partial(pdfium.FPDFText_GetTextObject, page), sample))
+        if [*map(pdfium.FPDFTextObj_GetTextRenderMode, objects)].count(_INVISIBLE) > _SOME * len(
+            sample
+        ):
+            return "scanned", 0
+        flaw = "picture" if len(text) * _PICTURE_PER_CHARACTER < shown else ""
+        top, height = self._box[1], self._box[3] - self._box[1]
+        if not any(
+            _MARGIN < (-y - top) / height < 1 - _MARGIN
+            for y in self._file.measure.sides(page, sample, 1)
+        ):
+            return flaw, 0  # All of its text is in the margins, as a stamp on a scan is.
+        _, image, covered = drawings.pictures[areas.index(max(areas))]
+        is_covered = max(areas) > _NEARLY_ALL * whole and covered > _NEARLY_ALL * drawings.texts
+        return "scanned" if is_covered else flaw, pdfium.FPDFImageObj_GetImageDataRaw(
+            image, None, 0
+        )
+
+
+def _area(box: Box | None) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1]) if box else 0

@@ -1,31 +1,35 @@
 """A page's words. Only a word's two ends are measured, unless it may hold more than one thing."""
 
+from collections.abc import Callable
 from ctypes import byref, c_float, c_void_p
-from itertools import accumulate, compress, repeat
-from operator import sub
+from itertools import accumulate, compress, pairwise, repeat
+from operator import itemgetter, sub
 
-from webstages.stages.convert.pdf.source.characters import (
-    PDFIUM_HYPHEN,
-    PLACEHOLDER,
-    CharacterBoxes,
-    cleaned,
-    has_misnamed_signs,
-    page_text,
-    with_accents,
-    with_true_signs,
-)
+from webstages.stages.convert.pdf.source import characters
+from webstages.stages.convert.pdf.source.characters import PDFIUM_HYPHEN, CharacterBoxes
 from webstages.stages.convert.pdf.source.directions import UPRIGHT, Direction, direction_of, turned
 from webstages.stages.convert.pdf.source.fonts import Styles
 from webstages.stages.convert.pdf.source.library import Handle, pdfium
-from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, Style, Word
+from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, SAME_BASELINE, Style, Word
+
+_WIDEST_LETTERS = 0.8  # A chunk whose letters average more may be spaced out into several cells.
+_WORD_BREAK = 0.5  # A gap that parts two words, however their letters are spaced.
+_SPACE = 0.15  # A gap between letters is a space if it is so much wider than their usual one.
+_TOUCH = 0.08  # Pieces with a smaller gap touch, and letters that are nearer lie on each other.
+_OVERLAP = 0.25  # An italic letter may reach so far into its neighbour.
+_LEAST_SIZE_PT, _LETTER_HEIGHTS = 2, 1.2  # A font that claims less is so many times as high as ink.
+_PROBES, _PROBE_LETTERS = 6, 9  # How many long words are measured, to see whether spaces are lost.
+LettersOf = Callable[[Word], list[tuple[float, float, str]]]
+"""Gives the left edge, the right edge and the text of each letter of a word."""
 
 
 class PageWords:
     """Reads one page's words."""
 
-    def __init__(self, text_page: Handle, styles: Styles, measure: CharacterBoxes) -> None:
-        self._page: Handle = c_void_p.from_param(text_page.value)  # type: ignore[assignment]
+    def __init__(self, page: Handle, text: str, styles: Styles, measure: CharacterBoxes) -> None:
+        self._page: Handle = c_void_p.from_param(page.value)  # type: ignore[assignment]
         self._styles, self._measure = styles, measure
+        self._text = characters.with_accents(text, self._page, measure)
         matrix = (c_float * 6)()
         self._matrix, self._numbers = byref(matrix), memoryview(matrix).cast("B").cast("f")
         self._known: dict[tuple[object, ...], tuple[Style, Direction]] = {}
@@ -34,9 +38,7 @@ class PageWords:
     def read(self, unseen: set[int | None]) -> dict[Direction, list[Word]]:
         """The words of each direction, upright and in drawing order, less the `unseen` ones."""
         page, upright = self._page, self._found[UPRIGHT]
-        text = cleaned(page_text(page, is_indexed=True))
-        text = with_accents(text, page, self._measure)
-        chunks, starts, ends = _chunks(text)
+        chunks, starts, ends = _chunks(self._text)
         objects = list(map(pdfium.FPDFText_GetTextObject, repeat(page), starts))
         lefts, rights = self._measure.sides(page, starts, 0), self._measure.sides(page, ends, 2)
         current: int | None = -1
@@ -48,19 +50,29 @@ class PageWords:
                     continue
                 current = first
                 style, turn, y = placement = self._placement(first, start)
-                # Wider letters than this may be spaced out into several columns.
-                widest = 0.8 * style.size if turn is UPRIGHT else 0
-            if 0.0 <= right - left < widest * (len(chunk) + 0.3) and (
+                widest = _WIDEST_LETTERS * style.size if turn is UPRIGHT else 0
+            if 0.0 <= right - left < widest * (len(chunk) + _OVERLAP) and (
                 first == following
                 or first == pdfium.FPDFText_GetTextObject(page, start + len(chunk) - 1)
             ):
                 upright.append(Word(chunk, left, right, y, style, start))
             else:
                 self._add_pieces(chunk, start, placement)
-        if any(has_misnamed_signs(style.font) for style, _ in self._known.values()):
-            for word in [word for word in upright if not word.text.isascii()]:
-                word.text = with_true_signs(word.text, word.style.font)
+        if odd := {
+            style for style, _ in self._known.values() if characters.has_misnamed_signs(style.font)
+        }:
+            for word in [word for word in upright if word.style in odd]:
+                word.text = characters.with_true_signs(word.text, word.style.font)
         return {turn: words for turn, words in self._found.items() if words}
+
+    def letters(self, turn: Direction, word: Word) -> list[tuple[float, float, str]]:
+        """A `LettersOf`, once it has a direction. A word that was rewritten is one letter."""
+        start, text = int(word.order), word.text.replace(LINE_END_HYPHEN, PDFIUM_HYPHEN)
+        if start != word.order or not self._text.startswith(text, start):
+            return [(word.left, word.right, word.text)]
+        numbers = self._measure.boxes(self._page, range(start, start + len(text)))
+        boxes = [turned(box, turn) for box in zip(*[iter(numbers)] * 4, strict=True)]
+        return [(box[0], box[2], sign) for box, sign in zip(boxes, word.text, strict=True)]
 
     def _placement(self, text_object: int | None, index: int) -> tuple[Style, Direction, float]:
         """The style, direction and baseline of the text object that holds a character."""
@@ -71,14 +83,12 @@ class PageWords:
         key = (font, nominal, a, b, c, d)
         if (known := self._known.get(key)) is None:
             size = abs(nominal * (a * d - b * c)) / ((a * a + b * b) ** 0.5 or 1)
-            if size < 2:  # A font of pictures has a scale of its own, so its letters must tell.
+            if size < _LEAST_SIZE_PT:  # A font of pictures has a scale of its own.
                 boxes = self._measure.boxes(self._page, range(index, index + 8))
-                size = max(size, *(round(1.2 * (boxes[n + 1] - boxes[n + 3])) for n in (0, 4, 8)))
-            known = (
-                self._styles.of(font, size),
-                direction_of(a * (nominal or 1), b * (nominal or 1)),
-            )
-            self._known[key] = known
+                ink = max(map(sub, boxes[1:12:4], boxes[3::4]))
+                size = max(size, round(_LETTER_HEIGHTS * ink))
+            turn = direction_of(a * (nominal or 1), b * (nominal or 1))
+            known = self._known[key] = self._styles.of(font, size), turn
         style, turn = known
         return style, turn, x * turn[1] - y * turn[0]
 
@@ -91,13 +101,13 @@ class PageWords:
         style, turn, y = placement
         is_on_one_line = tops.count(tops[0]) == bottoms.count(bottoms[0]) == len(chunk)
         is_plain = is_on_one_line and turn is UPRIGHT and lefts == sorted(lefts)
-        if is_plain and max(map(sub, lefts[1:], rights), default=0) < 0.5 * style.size:
+        if is_plain and max(map(sub, lefts[1:], rights), default=0) < _WORD_BREAK * style.size:
             self._found[turn].append(Word(chunk, lefts[0], rights[-1], y, style, start))
             return
         word: Word | None = None
         top, bottom = tops[0], bottoms[0]
         for at, letter in enumerate(chunk):
-            if letter == PLACEHOLDER:
+            if letter == characters.PLACEHOLDER:
                 continue
             left, right = lefts[at], rights[at]
             if tops[at] != top or bottoms[at] != bottom:
@@ -108,8 +118,8 @@ class PageWords:
                 word = word if turn == before else None
             if turn is not UPRIGHT:
                 left, _, right, _ = turned((left, top, right, bottom), turn)
-            if word and word.style is style and abs(word.y - y) < 0.1 * style.size:
-                reach = 0.5 * style.size
+            if word and word.style is style and abs(word.y - y) < SAME_BASELINE * style.size:
+                reach = _WORD_BREAK * style.size
                 if left < word.right + reach and right > word.left - reach:
                     word.text += letter
                     if right > word.right:
@@ -123,6 +133,68 @@ class PageWords:
             self._found.setdefault(turn, []).append(word)
 
 
+def with_letters_in_place(words: list[Word], letters_of: LettersOf) -> list[Word]:
+    """The words, made anew from their letters' places where PDFium's order or spaces may be wrong.
+
+    That is where pieces touch or interlock, where a number ends in a point that may belong inside
+    it, and all over a page whose longest words have gaps in them.
+    """
+    groups: dict[Word, list[Word]] = {}
+    for before, word in pairwise(sorted(words, key=lambda word: (word.y // 1, word.left))):
+        group = groups.get(before)
+        gap = word.left - (max([w.right for w in group[-9:]]) if group else before.right)
+        if gap < _TOUCH * word.style.size and _are_pieces(before, word, gap):
+            groups[word] = groups.setdefault(before, [before])
+            groups[word].append(word)
+    long = sorted([w for w in words if len(w.text) >= _PROBE_LETTERS], key=lambda w: -len(w.text))
+    has_lost_spaces = any(len(_remade([word], letters_of)) > 1 for word in long[:_PROBES])
+    for word in words:
+        if has_lost_spaces or (word.text[-1] in ".,-" and word.text[0].isdigit()):
+            groups.setdefault(word, [word])
+    made: dict[Word, list[Word]] = {}
+    for word, pieces in groups.items():
+        if word is pieces[0] and (new := _remade(pieces, letters_of)):
+            made |= {piece: [] for piece in pieces} | {max(pieces, key=lambda w: len(w.text)): new}
+    return [new for word in words for new in made.get(word, (word,))] if made else words
+
+
+def _are_pieces(before: Word, word: Word, gap: float) -> bool:
+    """Whether two words that touch are one. Neighbours in the drawing order may just be tight."""
+    size = word.style.size
+    is_next = 0 < word.order - before.order <= len(before.text) + 2
+    is_number = (before.text + word.text).strip("$€£%()-−").replace(".", "").isdecimal()
+    is_beside = abs(word.y - before.y) < SAME_BASELINE * size and before.style.size == size
+    is_within = gap < -_OVERLAP * size and (before.text + word.text).isascii()
+    return is_beside and word.left >= before.left and (not is_next or is_number or is_within)
+
+
+def _remade(pieces: list[Word], letters_of: LettersOf) -> list[Word]:
+    """The words that the letters spell, each once. None if different ones lie on each other."""
+    main = max(pieces, key=lambda piece: len(piece.text))
+    letters = [(a + b, a, b, text, piece) for piece in pieces for a, b, text in letters_of(piece)]
+    letters.sort(key=itemgetter(0))
+    size, gaps = main.style.size, sorted([b[1] - a[2] for a, b in pairwise(letters)]) or [0]
+    space = _SPACE * size + max(gaps[(len(gaps) - 1) // 2], 0)
+    words: list[Word] = []
+    for before, (_, left, right, text, piece) in pairwise([letters[0], *letters]):
+        if piece is not before[4] and text == before[3] and abs(left - before[1]) < _TOUCH * size:
+            continue
+        if (
+            piece is not before[4]
+            and before[2] - left > _OVERLAP * size
+            and (text + before[3]).isalnum()
+        ):
+            return []
+        # In the scripts past Armenian, a gap may be for looks.
+        if words and (left - words[-1].right < space or max(text, before[3]) > "\u0590"):
+            words[-1].text, words[-1].right = words[-1].text + text, max(right, words[-1].right)
+        else:
+            order = main.order + sum([len(word.text) for word in words])
+            words.append(Word(text, left, right, main.y, main.style, order))
+    words[0].is_glued = pieces[0].is_glued
+    return words
+
+
 def _chunks(text: str) -> tuple[list[str], list[int], list[int]]:
     """What lies between spaces and line ends, with the index of its first and last character."""
     chunks: list[str] = []
@@ -133,8 +205,4 @@ def _chunks(text: str) -> tuple[list[str], list[int], list[int]]:
         steps[-1] -= 1  # No space follows the hyphen.
     starts = list(compress(accumulate(steps), chunks))
     chunks = list(filter(None, chunks))
-    return (
-        chunks,
-        starts,
-        [start + len(chunk) - 1 for start, chunk in zip(starts, chunks, strict=True)],
-    )
+    return chunks, starts, [at + len(chunk) - 1 for at, chunk in zip(starts, chunks, strict=True)]

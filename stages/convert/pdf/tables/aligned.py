@@ -5,7 +5,6 @@ Most of the work is to tell the lines that start a row from those that carry on 
 
 from bisect import bisect_left
 from itertools import pairwise
-from operator import attrgetter
 
 from webstages.stages.convert.pdf.tables.columns import (
     Run,
@@ -13,6 +12,7 @@ from webstages.stages.convert.pdf.tables.columns import (
     baselines,
     gutters_of,
     runs_of,
+    span_groups,
     table_line,
     text_of,
 )
@@ -44,9 +44,16 @@ def aligned_table(words: list[Word], horizontal: list[Rule]) -> Table | None:
     if not gutters:
         return None
     lines = [table_line(row, gutters, horizontal if at < 6 else []) for at, row in enumerate(rows)]
-    head = head or _unruled_header_lines(lines)
-    if head and has_stacked_rows(lines[:head]):
-        head = 0
+    titled = head or _unruled_header_lines(lines)
+    if titled and has_stacked_rows(lines[:titled]):
+        head = titled = 0
+    elif titled and lines[titled - 1].y - lines[0].y < 1.4 * lines[titled].size * titled:
+        head = titled
+    for at in reversed(range(titled - (head > 0 and (0 in lines[0].cells or bool(parting))))):
+        end = max(titled, at + 2)
+        if not lines[at].has_groups:
+            span_groups(lines[at], lines[at + 1 : end], lines[end:])
+            head = max(head, end) if lines[at].has_groups else head
     grouped = [*(header_rows(lines[:head]) if head else ()), *_body_rows(lines[head:], parting)]
     texts = [row for group in grouped if any(row := row_texts(group, len(gutters) + 1))]
     return Table(texts, [(start + end) / 2 for start, end in gutters], words)
@@ -62,8 +69,7 @@ def _unruled_header_lines(lines: list[TableLine]) -> int:
     for at, line in enumerate(lines[:_MAX_HEADER_LINES]):
         numbers = sum([is_number(text_of(run)) for run in line.cells.values()])
         if at and 0 in line.cells and (len(line.cells) == 1 or numbers):
-            is_close = lines[at - 1].y - lines[0].y < 1.4 * line.size * at
-            return at if is_close and sum([0 in s.cells for s in lines[:at]]) < 2 else 0
+            return at if sum([0 in s.cells for s in lines[:at]]) < 2 else 0
     return 0
 
 
@@ -122,7 +128,10 @@ def unruled_rows(lines: list[TableLine]) -> list[list[TableLine]]:
             step < 0.75 * line.size
             or (step < 1.7 * line.size and is_by_cell and _goes_back(above, line))
             or (step < 0.87 * pitch and step < 1.4 * line.size)
-            or (step < 1.7 * line.size and _wraps(row, line, widths))
+            or (
+                step < 1.7 * line.size
+                and (_wraps(row, line, widths) or _describes(row, line, widths))
+            )
         ):
             row.append(line)
         else:
@@ -169,13 +178,25 @@ def _wraps(row: list[TableLine], line: TableLine, widths: dict[int, float]) -> b
     return signs > 0
 
 
+def _describes(row: list[TableLine], line: TableLine, widths: dict[int, float]) -> bool:
+    """Whether a line adds to an entry's description, with at most the amounts that it lacks."""
+    words = [column for column, run in line.cells.items() if not is_number(text_of(run))]
+    if len(words) != 1 or 0 in line.cells or words[0] not in row[-1].cells:
+        return False
+    has_amount = [max(other.cells) > words[0] for other in (row[0], row[-1])]
+    if len(line.cells) > 1:
+        return not any(has_amount) and min(line.cells) == words[0]
+    return words[0] < max(widths, default=0) and (has_amount[0] or not has_amount[1])
+
+
 def header_rows(lines: list[TableLine]) -> list[list[TableLine]]:
     """Group a header's lines: they are one row, but for titles that span columns."""
     rows = [lines[:1]]
     for line in lines[1:]:
         spans = [(first, last) for other in rows[-1] for first, last in other.spans.items()]
         if any(
-            last > first and sum([first <= column <= last for column in line.cells]) > 1
+            (last > first and sum([first <= column <= last for column in line.cells]) > 1)
+            or (line.has_groups and any(first < c < line.spans[c] <= last for c in line.cells))
             for first, last in spans
         ):
             rows.append([])
@@ -208,6 +229,4 @@ def row_texts(row: list[TableLine], count: int) -> list[str]:
 def cell_text(lines: list[Run]) -> str:
     if len(lines) == 1 and len(lines[0]) == 1 and not lines[0][0].link:
         return lines[0][0].text
-    if lines and "\u0590" <= lines[0][0].text[0] <= "\u08ff":  # It reads from the right.
-        lines = [sorted(line, key=attrgetter("order")) for line in lines]
     return joined(lines)

@@ -1,15 +1,15 @@
-"""A table's words by baseline and by column.
+"""A table's words by baseline and by column, and the columns that each title heads.
 
 A run is the words on one baseline that no wide gap parts. A gutter, the space between two
 columns, lies where few of the table's lines have a run.
 """
 
 from bisect import bisect_left
-from itertools import pairwise
+from itertools import islice, pairwise, product
 from operator import attrgetter
 
 from webstages.stages.convert.pdf.text.markers import is_bullet, is_number
-from webstages.stages.convert.pdf.values import Rule, Word
+from webstages.stages.convert.pdf.values import BY_LEFT, LINE_END_HYPHEN, Line, Rule, Table, Word
 
 Run = list[Word]
 _PREFIX_SIGNS = frozenset("$€£¥±<>≤≥=~")
@@ -18,6 +18,11 @@ _DOTS = ".…·_ "
 Gutter = tuple[float, float]
 """Where the space between two columns starts and ends."""
 _MAX_COLUMNS = 100
+_OFF_CENTRE = 1  # How far a group's title may be from the middle of its columns.
+_FLUSH_PT = 0.7  # Edges or middles that are nearer were set in line.
+_MAX_SPAN, _MAX_CHOICES = 24, 2000  # Columns under one title; ways to share them that are tried.
+_TITLE_REACH = 3.5  # How far from a table's first row the foot of a turned title may be,
+_SAME_FOOT = 1.5  # and from that foot an upright title.
 
 
 def baselines(words: list[Word]) -> list[list[Word]]:
@@ -90,12 +95,13 @@ def text_of(run: Run) -> str:
 class TableLine:
     """One baseline of a table. `cells` has its words by column, and `spans` their last columns."""
 
-    __slots__ = ("cells", "size", "spans", "y")
+    __slots__ = ("cells", "has_groups", "size", "spans", "y")
 
     def __init__(self, y: float, size: float) -> None:
         self.y, self.size = y, size
         self.cells: dict[int, Run] = {}
         self.spans: dict[int, int] = {}
+        self.has_groups = False  # Whether its titles are known to head several columns.
 
 
 def gutters_of(rows: list[list[Run]]) -> list[Gutter]:
@@ -172,6 +178,7 @@ def table_line(row: list[Run], gutters: list[Gutter], horizontal: list[Rule]) ->
                 if len(covered) == 1 and covered[0] is run and left > starts[0] - line.size:
                     wide = _columns(left + line.size, right - line.size, starts, ends)
                     first, last = min(first, max(wide[0], 1)), max(last, wide[1])
+                    line.has_groups = last > first or line.has_groups
             line.cells[first] = line.cells.get(first, []) + run
             line.spans[first] = last
     return line
@@ -200,3 +207,89 @@ def _parted(run: Run, gutters: list[Gutter]) -> list[Run]:
 
 def _are_figures(first: str, second: str) -> bool:
     return first[-1] in "0123456789)%" and second.lstrip("$(-−<")[:1].isdecimal()
+
+
+def span_groups(line: TableLine, lower: list[TableLine], body: list[TableLine]) -> None:
+    """Widen each group's title to its columns. `lower` are the header's lines under it.
+
+    Of the ways to do so without overlap, the one that widens most titles, and furthest, is taken.
+    """
+    extents: dict[int, tuple[float, float]] = {}
+    for other in (*lower, *body):
+        for column, run in other.cells.items():
+            if other.spans[column] == column:
+                left, right = extents.get(column, (run[0].left, run[-1].right))
+                extents[column] = min(left, run[0].left), max(right, run[-1].right)
+    titles = sorted(line.cells.keys() - {0})
+    own = [(title, line.spans[title]) for title in titles]
+    options = [[(a, b), *_spans(line, a, lower, extents)] for a, b in own]
+    choices = islice(product(*options), _MAX_CHOICES)
+    apart = [spans for spans in choices if all(a[1] < b[0] for a, b in pairwise(spans))]
+    best = max(
+        apart, key=lambda s: (sum(b > a for a, b in s), sum(b - a for a, b in s)), default=own
+    )
+    for title, (first, last) in zip(titles, best, strict=True):
+        del line.spans[title]
+        line.cells[first], line.spans[first] = line.cells.pop(title), last
+    line.has_groups = list(best) != own
+
+
+def _spans(
+    line: TableLine, title: int, lower: list[TableLine], extents: dict[int, tuple[float, float]]
+) -> list[tuple[int, int]]:
+    """The runs of columns that a title is centred on, or whose titles the next group repeats."""
+    run, end = line.cells[title], line.spans[title]
+    under = {column: cell for other in lower[::-1] for column, cell in other.cells.items()}
+    names = {column: text_of(cell) for column, cell in under.items()}
+    free = {c for o in lower for at in o.cells for c in range(at, o.spans[at] + 1)} & {*extents}
+    # A title that stands midway between two lines is as high as the header, and under no other.
+    middle = [
+        o
+        for o, last in pairwise(lower)
+        if abs(line.y + last.y - 2 * o.y) < 2 and {*o.cells}.isdisjoint(last.cells)
+    ]
+    free -= {c for o in middle for c in o.cells if o.spans[c] == c}
+    free -= {0, *line.cells.keys() - {title}}
+    is_wrapped = run[-1].text[-1] in ("-", LINE_END_HYPHEN)  # It starts one column's own title.
+    if end == title and title in under and under[title][0].style is run[0].style:
+        left, right = under[title][0].left - run[0].left, under[title][-1].right - run[-1].right
+        is_centred = abs(left + right) < 2 * _FLUSH_PT and not is_number(names[title])
+        is_wrapped = is_wrapped or is_centred or min(abs(left), abs(right)) < _FLUSH_PT
+    spans = []
+    for first, last in product(range(end - _MAX_SPAN, title + 1), range(end, title + _MAX_SPAN)):
+        if first < last and free.issuperset(columns := range(first, last + 1)):
+            own, count = list(map(names.get, columns)), len(columns)
+            is_repeated = len({*own} - {None}) == count and any(
+                own == [names.get(c + way) for c in columns]
+                and sum([c + way in line.cells for c in columns]) == 1
+                for way in (-count, count)
+            )
+            # A cell may reach to its neighbour's text on the side that it is not flush with.
+            (left, _), (_, right) = extents[first], extents[last]
+            before, after = (
+                extents.get(first - 1, (0, left))[1],
+                extents.get(last + 1, (right, 0))[0],
+            )
+            sums = (left + right, before + right, left + after, (before + left + right + after) / 2)
+            off = min([abs(run[0].left + run[-1].right - both) / 2 for both in sums])
+            if is_repeated or (off < _OFF_CENTRE * line.size and not is_wrapped):
+                spans.append((first, last))
+    return spans
+
+
+def with_turned_titles(table: Table, lines: list[Line]) -> list[Line]:
+    """Give a table the slanted or sideways titles that stand on it, and return the other lines."""
+    (left, top, right, _), size = table.box, table.words[0].style.size
+    reach = _TITLE_REACH * size
+    near = [o for o in lines if -reach < o.y - top < size and left - size < o.left < right + reach]
+    turned = [line for line in near if line.is_aside]
+    if len({bisect_left(table.edges, line.left) for line in turned}) < 2:
+        return lines
+    foot = max([line.y for line in turned])
+    near = [line for line in near if line.is_aside or abs(line.y - foot) < _SAME_FOOT * size]
+    if foot < top - size / 2:  # Else the table's first line holds the upright titles.
+        table.rows.insert(0, [""] * len(table.rows[0]))
+    for word in sorted([word for line in near for word in line.words], key=BY_LEFT):
+        column = bisect_left(table.edges, (word.left + word.right) / 2)
+        table.rows[0][column] = f"{table.rows[0][column]} {word.text}".strip()
+    return [line for line in lines if line not in near]

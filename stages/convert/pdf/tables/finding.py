@@ -1,6 +1,7 @@
 """A page's tables, the surest kinds first, and the lines that are left."""
 
 from webstages.stages.convert.pdf.tables.aligned import aligned_table
+from webstages.stages.convert.pdf.tables.columns import with_turned_titles
 from webstages.stages.convert.pdf.tables.regions import (
     between_rules,
     gapped_regions,
@@ -40,7 +41,10 @@ def find_tables(lines: list[Line], rules: list[Box]) -> tuple[list[Table], list[
     lines = _take_tables(between_rules(lines, horizontal), lines, horizontal, tables, is_ruled=True)
     lines = in_reading_order(lines)
     lines = _take_tables(gapped_regions(lines), lines, horizontal, tables, is_ruled=False)
-    return tables, lines + asides
+    lines += asides
+    for table in tables if asides else ():
+        lines = with_turned_titles(table, lines)
+    return tables, lines
 
 
 def _is_typed_rule(line: Line) -> bool:

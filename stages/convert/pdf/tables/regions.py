@@ -72,11 +72,12 @@ def gapped_regions(lines: list[Line]) -> list[list[Line]]:
         for at, line in enumerate(lines)
         if _has_cells(line) or (at and _is_next_cell(lines[at - 1], line))
     ]
+    led_on = {a for a, b in pairwise(lines) if len(a.gaps) > 1 and _is_under_cell(a, b)}
     clusters: list[list[Line]] = []
     for line in sorted(seeds, key=attrgetter("y")):
         for cluster in clusters[-4:]:
             last = cluster[-1]
-            is_near = line.y - last.y < 5 * line.style.size
+            is_near = line.y - last.y < (12 if last in led_on else 5) * line.style.size
             if is_near and any(line.left < o.right and o.left < line.right for o in cluster[-6:]):
                 cluster.append(line)
                 break
@@ -90,8 +91,16 @@ def gapped_regions(lines: list[Line]) -> list[list[Line]]:
         gutters = gutters_of([line.parts() for line in cluster])
         start, end = bisect_left(heights, cluster[0].y - 1), bisect_left(heights, cluster[-1].y + 1)
         regions.append([])
-        for line in (o for o in by_height[start:end] if o.right > left and o.left < right):
-            if is_caption(line) or _is_prose_across(line, gutters, right - left):
+        among = [o for o in by_height[start:end] if o.right > left and o.left < right]
+        across = {line for line in among if _is_prose_across(line, gutters, right - left)}
+        trios = zip(among, among[1:], among[2:], strict=False)
+        seconds = {
+            b
+            for a, b, c in trios
+            if b in across and a.gaps and c.gaps and b.y - a.y < c.y - b.y - 1
+        }
+        for line in among:
+            if is_caption(line) or (line in across and (line not in seconds or len(seconds) < 3)):
                 regions.append([])
             else:
                 regions[-1].append(line)
@@ -106,7 +115,13 @@ def _trimmed(region: list[Line], seeds: set[Line]) -> list[Line]:
 def _is_prose_across(line: Line, gutters: list[tuple[float, float]], width: float) -> bool:
     crosses = any(line.left < start and end < line.right for start, end in gutters)
     is_long = len(line.words) >= _PROSE_WORDS and line.right - line.left > 0.6 * width
-    return crosses and is_long and not _has_cells(line)
+    return crosses and is_long and line.left < gutters[0][0] and not _has_cells(line)
+
+
+def _is_under_cell(row: Line, line: Line) -> bool:
+    """Whether a line goes on with one of a row's cells, past the first."""
+    is_next = 0 < line.y - row.y < 1.35 * line.style.size and not line.gaps
+    return is_next and any(abs(row.words[at].left - line.left) < 1 for at in row.gaps)
 
 
 def _is_next_cell(before: Line, line: Line) -> bool:
@@ -148,10 +163,11 @@ def grown(region: list[Line], lines: list[Line], horizontal: list[Rule]) -> list
         for y, start, end in horizontal
         if min(end, right) - max(start, left) > 0.8 * (right - left)
     ]
+    overruns = {round(o.left) for o in region if not o.gaps and _crosses(o.words, gutters)}
     added: list[Line] = []
     for way, edge in ((-1, top), (1, bottom)):
         beyond = sorted([o for o in near if way * (o.y - edge) > 1], key=lambda o: way * o.y)
-        added += _extension(beyond, edge, gutters, rules, (left, right))
+        added += _extension(beyond, edge, gutters, rules, (left, right), overruns)
     return region + added
 
 
@@ -161,6 +177,7 @@ def _extension(
     gutters: list[tuple[float, float]],
     rules: list[float],
     width: tuple[float, float],
+    overruns: set[int],
 ) -> list[Line]:
     taken = at = singles = 0
     is_past_rule = False
@@ -176,7 +193,8 @@ def _extension(
         crossing = [run for run in runs if _crosses(run, gutters)]
         is_inner = runs[0][0].left > gutters[0][0]
         is_above = first.y < edge
-        if any(run[0].left < gutters[0][0] or not is_above for run in crossing):
+        is_second = not is_above and step < 1.35 * size and round(first.left) in overruns
+        if not is_second and any(run[0].left < gutters[0][0] or not is_above for run in crossing):
             break
         is_past_rule |= any(min(edge, first.y) < y < max(edge, first.y) for y in rules)
         at, edge, singles = at + len(row), first.y, singles + 1
@@ -184,7 +202,7 @@ def _extension(
         if (
             ((len(runs) > 1 and any(map(_has_cells, row))) or len(row) > 1)
             or (not is_past_rule and is_inner and step < 2 * size)
-            or (is_wrapped and not is_above and runs[0][0].text[0].islower())
+            or (is_wrapped and not is_above and (is_second or runs[0][0].text[0].islower()))
         ):
             taken, singles, is_past_rule = at, 0, False
     return beyond[:taken]

@@ -59,8 +59,7 @@ def _is_on_line(word: Word, last: Word) -> bool:
     is_near = word.left - last.right < size
     if abs(word.y - last.y) > (0.62 if is_near else 0.3) * min(size, 2 * other):
         return False
-    is_right_to_left = "\u0590" <= max(word.text[0], last.text[0]) <= "\u08ff"
-    return is_right_to_left or word.left > min(last.left, last.right - 2 * size) - 0.1
+    return word.left > min(last.left, last.right - 2 * size) - 0.1
 
 
 def _merged(last: Word, word: Word) -> bool:

@@ -1,13 +1,13 @@
 """What the first words of a line, or the look of a cell, say about it."""
 
-from webstages.stages.convert.pdf.values import END, LOWERED, RAISED, Line
+from webstages.stages.convert.pdf.values import END, LOWERED, RAISED, STRUCK, STRUCK_END, Line
 
 _BULLETS = frozenset("•◦▪▫■□●○‣⁃∙·▸►▶➢➤❖◆◇♦✓✔*-–—−")
 _CAPTIONS = frozenset(
     """table tab figure fig exhibit chart scheme listing box tabelle tableau tabla tabella tabela
     tabel cuadro abbildung abb figura таблица рис 表 图 図""".split()
 )
-_NUMBER_SIGNS = " .,:;%$€£¥+-−–—±<>≤≥=~()[]/*†‡×\u2009\u202f\ufffd"
+_NUMBER_SIGNS = " .,:;%$€£¥+-−–—±<>≤≥=~()[]/*†‡×\u2009\u202f\ufffd" + STRUCK + STRUCK_END
 _WITHOUT_SIGNS = str.maketrans("", "", _NUMBER_SIGNS)
 
 

@@ -78,7 +78,7 @@ def blocks_of(lines: list[Line], body: Style, pitches: dict[float, float]) -> li
 
 
 def _is_marker(text: str) -> bool:
-    return is_bullet(text) or is_counter(text) or text in (TICKED, UNTICKED)
+    return is_bullet(text) or is_counter(text) or text in (TICKED, UNTICKED, *"☐☑☒")
 
 
 def _is_code(line: Line, body: Style) -> bool:
@@ -114,6 +114,8 @@ def _continues(block: Paragraph, line: Line, edge: float, pitch: float) -> bool:
         return False
     if end == LINE_END_HYPHEN and start.islower():
         return True
+    if any(line.words[at].left - line.words[at - 1].right > 5 * size for at in line.gaps):
+        return False  # A row of a table that was not found.
     is_full = _is_full(above, line, edge) or end in ("-", LINE_END_HYPHEN)
     if step < -size and line.left > above.right - size:  # The top of the next column.
         return is_full and end not in _SENTENCE_ENDS and above.style is line.style

@@ -1,0 +1,345 @@
+"""What only the look of a page tells: marks, pieces, titles, directions and pictures."""
+
+import zlib
+from itertools import pairwise
+
+import pytest
+
+from tests.support.pdfs import pdf
+from webstages.policies.message import Topic, pages_of, topic_of
+from webstages.stages.convert.pdf.document import MAX_LAYOUT_WORK
+from webstages.stages.convert.pdf.worker import read_pdf
+from webstages.stages.convert.pdf.write import document_of
+
+SENTENCE = "The committee reviewed the figures for the year and agreed to publish them as they are."
+
+
+def text(x, y, words, size=10, font="F1"):
+    return f"BT /{font} {size} Tf {x} {y} Td ({words}) Tj ET "
+
+
+def row(y, cells, places):
+    return "".join(text(x, y, cell) for x, cell in zip(places, cells, strict=True) if cell)
+
+
+PROSE = text(60, 760, SENTENCE)
+
+
+def read(*pages, work=MAX_LAYOUT_WORK, **options):
+    data = pdf(*(zlib.compress(page.encode("latin-1")) for page in pages), **options)
+    return document_of(read_pdf(data, None, 10**6, work), "https://example.com/a.pdf", True)
+
+
+def markdown(page, **options):
+    return read(PROSE + page, **options).markdown.partition(SENTENCE)[2].strip()
+
+
+def square(x, y=699, size=9):
+    return f"{x} {y} {size} {size} re S "
+
+
+def sides(x, y=699):
+    corners = [(x, y), (x + 9, y), (x + 9, y + 9), (x, y + 9), (x, y)]
+    return "".join(f"{a} {b} m {c} {d} l S " for (a, b), (c, d) in pairwise(corners))
+
+
+def circle(x, radius=4.5, paint="S"):
+    r, k = radius, 0.55 * radius
+    return (
+        f"q 1 0 0 1 {x + 4.5} 703.5 cm {r} 0 m {r} {k} {k} {r} 0 {r} c -{k} {r} -{r} {k} -{r} 0 c "
+        f"-{r} -{k} -{k} -{r} 0 -{r} c {k} -{r} {r} -{k} {r} 0 c {paint} Q "
+    )
+
+
+def check(x, y=699):
+    return f"{x + 1} {y + 4} m {x + 4} {y + 1} l {x + 10} {y + 10} l S "
+
+
+QUESTION = text(60, 700, "Granted?") + text(213, 700, "Yes") + text(283, 700, "No")
+CROSS = "270 699 m 279 708 l 270 708 m 279 699 l S "
+
+
+@pytest.mark.parametrize(
+    "boxes",
+    [
+        square(200) + square(270) + CROSS,
+        square(200) + "270 699 9 9 re " + CROSS,
+        square(200) + square(270) + "270 699 m 279 708 l S 270 708 m 279 699 l S ",
+        square(200) + square(270) + check(270),
+        square(200) + "270 699 9 9 re B ",
+        square(200) + square(270) + "272 701 5 5 re f ",
+        square(200) + square(270) + text(271.5, 700.5, "X", 9),
+        sides(200) + sides(270) + CROSS,
+        circle(200) + circle(270) + circle(270, 2.5, "f"),
+    ],
+    ids="cross one-path two-strokes check filled inner letter sides radio".split(),
+)
+def test_a_drawn_box_shows_its_state(boxes):
+    assert markdown(QUESTION + boxes) == "Granted? [ ] Yes [x] No"
+
+
+def test_a_box_from_a_picture_font_shows_its_state():
+    boxes = text(200, 700, "a", font="Wingdings"), text(270, 700, "b", font="Wingdings")
+    page = boxes[0] + text(213, 700, "Yes") + boxes[1] + text(283, 700, "No")
+    assert markdown(page, letters={"a": "\uf0a8", "b": "\uf0fe"}) == "- ☐ Yes ☑ No"
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        "200 699 9 9 re f 270 699 9 9 re f ",
+        "q 1 0 0 rg 200 699 9 9 re B 1 g 270 699 9 9 re B Q ",
+        "200 699 9 9 re B " + square(270) + "100 500 30 120 re B 150 500 30 80 re S ",
+        square(191) + square(200) + square(261) + square(270),
+        circle(200) + circle(270),
+    ],
+    ids=["bullets", "legend", "black-legend", "cells-for-digits", "rings"],
+)
+def test_other_small_shapes_are_no_boxes(shapes):
+    assert "[" not in markdown(QUESTION + shapes)
+
+
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [
+        ("60 703 m 82.2 703 l S", "~~3045~~ days left"),
+        ("60 702.7 11.1 0.6 re f", "~~30~~45 days left"),
+        ("60 703 m 106 703 l 60 704 m 106 704 l S", "~~3045 days~~ left"),
+        ("60 698.5 m 106 698.5 l S", "3045 days left"),
+        ("20 703 m 400 703 l S", "3045 days left"),
+        ("q 0.9 G 60 w 60 703 m 124 703 l S Q", "3045 days left"),
+    ],
+    ids=["word", "part", "double", "underline", "grid-line", "background"],
+)
+def test_a_line_through_words_strikes_them(line, written):
+    assert markdown(text(60, 700, "3045 days left") + line) == written
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        text(60, 700, "54") + text(73.9, 700, "5") + text(60, 600, "End") + text(71.12, 700, "."),
+        text(60, 700, "54 5") + text(60, 600, "End") + text(71.12, 700, "."),
+        "BT /F1 10 Tf 60 700 Td [(54) -278 (5) 834 (.)] TJ ET ",
+        text(73.9, 700, "5") + text(60, 600, "End") + text(60, 700, "54."),
+        text(60, 700, "54.5") + text(60, 600, "End") + text(65.56, 700, "4.5"),
+    ],
+    ids=["point-later", "over-a-space", "step-back", "backwards", "twice"],
+)
+def test_a_number_that_is_drawn_in_pieces_is_whole(pieces):
+    assert markdown(pieces).replace("End", "").split() == ["54.5"]
+
+
+def test_different_words_that_lie_on_each_other_stay_apart():
+    page = text(60, 700, "overflowing") + text(60, 600, "End") + text(90, 700, "1234")
+    assert {"overflowing", "1234"} <= set(markdown(page).split())
+
+
+def test_spaces_that_are_only_gaps_are_found():
+    words = "Any reproduction either in printed or digital form".split()
+    shown = " ".join(f"0 Tc ({word[:-1]}) Tj 2.2 Tc ({word[-1]}) Tj" for word in words)
+    tight = "[" + " -190 ".join(f"({word})" for word in words) + "] TJ"
+    for commands in (shown, tight):
+        assert markdown(f"BT /F1 10 Tf 60 700 Td {commands} ET").split() == words
+
+
+PLACES = (60, 200, 260, 320, 380, 440, 500)
+FIGURES = "".join(
+    row(668 - 16 * n, [name, *(f"{n + 2}{m}.5" for m in range(6))], PLACES)
+    for n, name in enumerate(("Fraud", "Arson", "Theft", "Forgery"))
+)
+
+
+@pytest.mark.parametrize(
+    ("titles", "names", "header"),
+    [
+        ({260: "Men", 433: "Women"}, "All Young Old All Young Old", "Men |  |  | Women |  | "),
+        ({200: "Men", 380: "Women"}, "All Young Old All Young Old", "Men |  |  | Women |  | "),
+        (
+            {222: "Flat", 385: "Economy 7"},
+            "Unit Fee Day Night Peak Fee",
+            "Flat |  | Economy 7 |  |  | ",
+        ),
+        ({260: "Net"}, "Sales income Tax Margin Staff Sites", "Sales | Net income | Tax"),
+    ],
+    ids=["centred", "flush-left", "uneven", "wrapped-title"],
+)
+def test_a_title_over_several_columns_stands_in_the_first(titles, names, header):
+    page = "".join(text(x, 697, title) for x, title in titles.items())
+    page += row(684, ["Item", *names.split()], PLACES) + FIGURES
+    assert markdown(page).startswith(f"| Item | {header}")
+
+
+@pytest.mark.parametrize("is_ruled", [False, True])
+@pytest.mark.parametrize("turn", ["0.707 0.707 -0.707 0.707", "0.5 0.866 -0.866 0.5", "0 1 -1 0"])
+def test_turned_titles_head_their_columns(turn, is_ruled):
+    names = "Procedure Completion Knowledge Skill Speed Care".split()
+    page = text(60, 686, "Item") + FIGURES
+    for x, name in zip(PLACES[1:], names, strict=True):
+        page += f"q {turn} {x + 10} 686 cm {text(0, 0, name)} Q "
+    for x in (55, *(x - 20 for x in PLACES[1:])) if is_ruled else ():
+        page += "".join(f"{x} {664 - 16 * n} {125 if x == 55 else 60} 16 re S " for n in range(4))
+    assert markdown(page).startswith(f"| Item | {' | '.join(names)} |\n| ---")
+
+
+LONG = "AIRFARE FROM KANSAS CITY TO WASHINGTON DC AND RETURN"
+
+
+def statement(places, lines_of_entry, gap):
+    page, y = row(720, ("Date", "Description", "Amount"), places), 700
+    for n in range(5):
+        for cells in lines_of_entry(f"0{n + 1}/05/2019", f"{920 - 37 * n}.68"):
+            page, y = page + row(y, cells, places), y - 12
+        y -= gap
+    return page
+
+
+@pytest.mark.parametrize("gap", [0, 5])
+@pytest.mark.parametrize("more", [[LONG], ["Ref 4471"], [LONG, LONG, "CARD 4471", LONG]], ids=len)
+@pytest.mark.parametrize("places", [(60, 140, 440), (60, 140, 510)], ids=str)
+def test_a_description_may_take_more_lines(places, more, gap):
+    def entry(date, amount):
+        return [(date, "Staff transport", amount), *(("", line, "") for line in more)]
+
+    rows = markdown(statement(places, entry, gap)).splitlines()
+    assert rows[2:] == [
+        f"| 0{n + 1}/05/2019 | Staff transport {' '.join(more)} | {920 - 37 * n}.68 |"
+        for n in range(5)
+    ]
+
+
+@pytest.mark.parametrize("gap", [0, 5])
+def test_an_amount_may_stand_on_the_last_line_of_its_entry(gap):
+    def entry(date, amount):
+        return [(date, "Card payment", ""), ("", LONG, amount)]
+
+    rows = markdown(statement((60, 140, 510), entry, gap)).splitlines()
+    assert rows[-1] == f"| 05/05/2019 | Card payment {LONG} | 772.68 |"
+
+
+def test_a_second_line_may_start_under_the_first_column():
+    def entry(date, amount):
+        return [(date, "Staff transport", amount), (LONG, "", "")]
+
+    rows = markdown(statement((60, 140, 510), entry, 6)).splitlines()
+    assert rows[-1] == f"| 05/05/2019 {LONG} | Staff transport | 772.68 |"
+
+
+def test_rows_that_make_no_table_stay_apart():
+    page = row(700, ("Glucose", "5.4 mmol/L"), (60, 400)) + row(
+        688, ("Urea", "6.1 mmol/L"), (60, 400)
+    )
+    assert markdown(page) == "Glucose 5.4 mmol/L\n\nUrea 6.1 mmol/L"
+
+
+LETTERS = dict(zip("abcdefgh", "שלוםבחי₪", strict=True)) | {"L": "لا", "K": "خ", "N": "ل"}
+
+
+@pytest.mark.parametrize(
+    ("shown", "meant"),
+    [
+        ("NLK", "خلال"),
+        (".gfe 12.5% dcba", "שלום 12.5% בחי."),
+        ("dcba \\(gfe\\) Word 2010 dcba", "שלום Word 2010 (בחי) שלום"),
+        ("dcba -7 gfe dcba", "שלום בחי -7 שלום"),
+        ("They say gfe dcba to all readers", "They say שלום בחי to all readers"),
+    ],
+)
+@pytest.mark.parametrize("page", ["", PROSE], ids=["alone", "in-english"])
+def test_right_to_left_text_is_in_reading_order(page, shown, meant):
+    signs = set(".\\()")
+    runs = [
+        f"/{'Mapped' if set(word) - signs <= LETTERS.keys() else 'F1'} 10 Tf ({word} ) Tj"
+        for word in shown.split()
+    ]
+    line = f"BT 60 700 Td {' '.join(runs)} ET"
+    assert read(page + line, letters=LETTERS).markdown.endswith(f"\n{meant}")
+
+
+def test_a_right_to_left_table_starts_at_its_right():
+    page = "".join(
+        text(400, 700 - 16 * n, "gfe dcba", font="Mapped")
+        + text(300, 702 - 16 * n, f"2030{n}", 8)
+        + text(200, 700 - 16 * n, f"{n}.5")
+        for n in range(4)
+    )
+    assert "| שלום בחי | 20302 | 2.5 |" in read(page, letters=LETTERS).markdown
+
+
+def picture(width=600, height=800, pixels="ff00"):
+    size = len(pixels) // 2
+    return (
+        f"q {width} 0 0 {height} 0 0 cm BI /W {size} /H 1 /BPC 8 /CS /G /F /AHx ID {pixels}> EI Q "
+    )
+
+
+BODY = "".join(text(60, 700 - 12 * n, SENTENCE) for n in range(12))
+GLYPHS = "".join(f"{ord(letter) - 29:04x}" for letter in SENTENCE)
+
+
+@pytest.mark.parametrize(
+    ("page", "mark"),
+    [
+        (picture(), "(a picture, not read)"),
+        (picture() + text(60, 785, "Case 24-417, filed 3 April"), "(a picture, not read)"),
+        (picture(500, 400) + text(60, 700, "Results"), "(a picture, not read)"),
+        (picture() + "3 Tr " + BODY, "(a scanner's reading"),
+        (BODY + picture(), "(a scanner's reading"),
+        (f"BT /Unmapped 5 Tf 60 700 Td <{GLYPHS}> Tj ET", "(unreadable text"),
+    ],
+    ids=["scan", "stamped", "slide", "hidden-text", "covered-text", "unmapped"],
+)
+@pytest.mark.parametrize("work", [0, MAX_LAYOUT_WORK])
+def test_a_page_that_cannot_be_read_says_so_there_and_in_a_note(page, mark, work):
+    document = read(PROSE, page, work=work)
+    assert document.markdown.partition("Page 2")[2].lstrip("]\n").startswith(mark)
+    assert [pages_of(n) for n in document.notes if topic_of(n) == Topic.PICTURE] == [[2]]
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        [picture() + BODY],
+        [picture(80, 40) + PROSE],
+        [picture() + text(100, 500, f"Slide {n}", 30) for n in range(3)],
+        [PROSE, ""],
+    ],
+    ids=["letterhead", "logo", "slide-background", "blank"],
+)
+def test_a_background_or_a_logo_needs_no_note(pages):
+    assert read(*pages).notes == ()
+
+
+def test_plain_text_keeps_the_rows_of_a_table_that_is_drawn_down_its_columns():
+    columns = [["Town", "Ely", "York", "Bath"], ["Height", "4.2", "5.4", "3.9"]]
+    page = "".join(
+        text(60 + 200 * across, 700 - 14 * down, cell)
+        for across, column in enumerate(columns)
+        for down, cell in enumerate(column)
+    )
+    assert markdown(page, work=0) == "Town Height\nEly 4.2\nYork 5.4\nBath 3.9"
+
+
+def test_plain_text_reads_columns_of_prose_one_after_the_other():
+    page = "".join(
+        text(x, 700 - 12 * n, f"the {side} column goes on and on about it")
+        for side, x in (("left", 60), ("right", 320))
+        for n in range(4)
+    )
+    written = markdown(page, work=0)
+    assert written.rindex("left") < written.index("right")
+
+
+@pytest.mark.parametrize(
+    ("stated", "title"),
+    [
+        ("PowerPoint Presentation", "Flood report"),
+        ("example", "Flood report"),
+        ("上", "Flood report"),
+        ("draft_v3.xlsx", "Flood report"),
+        ("Figures", "Figures"),
+        ("Rivers of the north", "Rivers of the north"),
+    ],
+)
+def test_a_title_that_says_nothing_gives_way_to_the_first_heading(stated, title):
+    assert read(text(60, 750, "Flood report", 20) + BODY, title=stated).title == title
