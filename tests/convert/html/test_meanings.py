@@ -77,22 +77,40 @@ def stars(*classes):
         ("<p><span class=icon aria-hidden=true>arrow_forward</span> Next", "Next"),
         ("<p>Done <span role=img aria-label=party>🎉</span>", "Done 🎉"),
         ("<p>A <span class=sr-only>secret word</span> here", "A here"),
+        ("<h2><i class='fa fa-check'></i> News</h2><p><i class=icon-close></i> A", "## News\n\nA"),
+        ("<ul><li>Tea <i class='fa fa-times'></i><li><i class=icon-eye-close></i>B", "- Tea\n- B"),
+        ("<ul><li><svg role=img aria-label=truck></svg>Free delivery</ul>", "- Free delivery"),
+        ("<div><svg role=img aria-label='Arrow left'></svg></div>", ""),
+        ("<dl><dt><svg aria-label=Joined></svg><dd>2017</dl>", "- Joined\n\n  2017"),
+        ("<div class=row><i class='fa fa-times'></i>SSO</div>" * 3, "\n\n".join(["✗ SSO"] * 3)),
+        (
+            f"<p>Hi <a href=/up?1 title=Up>{SVG}</a><p>Ho <a href=/up?2 title=Up>{SVG}</a>",
+            "Hi\n\nHo",
+        ),
+        (
+            f"<p>A <a href=/a.pdf title=PDF>{SVG}</a> B <a href=/b.pdf title=PDF>{SVG}</a>",
+            f"A [PDF]({SITE}/a.pdf) B [PDF]({SITE}/b.pdf)",
+        ),
         # Ratings
         ("<span class=stars title='3 of 5'>★★★★★</span>", "3 of 5"),
-        ("<div class=rating data-rating=3.5>★★★★★</div>", "Rating: 3.5"),
-        ("<div class=stars style='--rating: 2.3'>★★★★★</div>", "Rating: 2.3"),
-        ("<div class=star-rating><span style=width:80%>★★★★★</span></div>", "Rating: 80%"),
-        ("<p class='star-rating Three'></p>", "Rating: 3"),
-        ("<i class='a-icon a-star-4-5'></i>", "Rating: 4.5"),
+        ("<div class=rating data-rating=3.5>★★★★★</div>", ""),
+        ("<div class=stars style='--rating: 2.3'>★★★★★</div>", ""),
+        ("<div class=star-rating><span style=width:80%>★★★★★</span></div>", ""),
+        ("<p class='star-rating Three'></p><i class='a-icon a-star-4-5'></i>", ""),
+        ("<p class=stars>★★★☆☆</p><p class=stars>★★★★★", "★★★☆☆\n\n★★★★★"),
+        ("<p><i class=stars aria-label='4 stars'></i> <span>3.6 from 9</span>", "3.6 from 9"),
+        ("<p><i class=stars aria-label='4 stars'></i> <span>(31)</span>", "4 stars (31)"),
+        ("<p>Vote<i class=star title='1 star'></i><i class=star title='2 stars'></i>", "Vote"),
+        ("<p>Vote <span class=stars role=button aria-label='Give 5 stars'></span>", "Vote"),
         (
             "<p><span aria-hidden=true>★★★★★</span><span class=sr-only>2 of 5</span>",
             "★★★★★ (2 of 5)",
         ),
         ("<p><span class=sr-only>2 of 5</span><span aria-hidden=true>★★★★★</span>", "2 of 5"),
-        (f"<p class=stars>{'<b class=on>★</b>' * 2}{'<b>★</b>' * 3}", "2 out of 5 stars"),
+        (f"<p class=stars>{'<b class=on>★</b>' * 2}{'<b>★</b>' * 3}", ""),
         (
             f"<p class=rating>{stars(*['fas fa-star'] * 3, 'fas fa-star-half', 'far fa-star')}",
-            "3.5 out of 5 stars",
+            "",
         ),
         (f"<p class=rating>{stars(*['icon-star-fill'] * 5)}", ""),
         # Roles
@@ -114,9 +132,18 @@ def stars(*classes):
             "<table><tr><td>Install<td><pre>pip x</pre><tr><td>Run<td><pre>x go</pre></table>",
             "|  |  |\n| --- | --- |\n| Install | `pip x` |\n| Run | `x go` |",
         ),
+        (
+            "<div class=summary-table><div class=table-header>A</div><div class=table-header>B</div>"
+            "<div>&nbsp;</div><div><code>f(a,\n b)</code></div><div>c</div><div><p>d</div></div>",
+            "| A | B |\n| --- | --- |\n|  | `f(a, b)` |\n| c | d |",
+        ),
+        (
+            "<table><tbody><tr><th>A<th>B<tr><td rowspan=3>a<td>1<tr><td>2<tbody><tr><td>b<td>3</table>",
+            "| A | B |\n| --- | --- |\n| a | 1 |\n| a | 2 |\n| b | 3 |",
+        ),
         # Styles
         ("CO<span style='vertical-align: sub'>2</span> gas", "CO_2 gas"),
-        ("10<span style='position:relative;top:-.5em;font-size:.7em'>-3</span>", "10^(-3)"),
+        ("€9 <small style='position:relative;top:-.5em'>-15%</small>", "€9 -15%"),
         ("10<span class=superscript>6</span> 10<b class=align-super>2</b>", "10^6 10^(**2**)"),
         ("a <span style=vertical-align:top>top word</span>", "a top word"),
         ("2<sup>2<sup>3</sup></sup>", "2^(2^3)"),
@@ -149,6 +176,12 @@ def stars(*classes):
         ("<b class=price-sale>$30</b> <span class=regularPrice>$40</span>", "**$30** ~~$40~~"),
         ("<p><span class=regular-price>$40</span> <span>12 left</span>", "$40 12 left"),
         ("<span class=screen-reader-text>Statt</span>48 € 31 €", "Statt 48 € 31 €"),
+        ("<p><span class=old-price>$9.90</span> <span class=price>$12</span>", "$9.90 $12"),
+        ("<p><span class=old-price>1.200 kr</span> <span>950 kr</span>", "~~1.200 kr~~ 950 kr"),
+        ("<p><span>28.09.19</span><span>12:44</span>", "28.09.19 12:44"),
+        ("<p><span class=sum>$200</span>2 bids, 7<i class='fa fa-at'></i>8", "$200 2 bids, 7 8"),
+        ("<p><font face=Arial>20</font><span lang=en>21</span> 3.1<b>4</b>15", "2021 3.1**4**15"),
+        ("<p><span class=digit>4</span><span class=digit>2</span> 1<!-- -->2", "42 12"),
         # Lists
         ("<ol><li>a<li value=7>b<li>c</ol>", "1. a\n7. b\n8. c"),
         ("<ol reversed start=10><li>a<li>b</ol>", "10. a\n9. b"),
@@ -169,6 +202,16 @@ def stars(*classes):
         ),
         ("<p>Key <input readonly value='a_b*'><input type=password value=x>", "Key `a_b*`"),
         ("<p>Ask <span><button>the clerk</button></span>, then go.", "Ask the clerk, then go."),
+        ("<ul><li><input type=checkbox>Salt<li><input type=checkbox>Oil</ul>", "- Salt\n- Oil"),
+        (
+            "<ul><li><input type=checkbox>A<li><input type=checkbox checked>B</ul>",
+            "- [ ] A\n- [x] B",
+        ),
+        (
+            "<p><input type=radio checked><label><i role=img aria-label=Ivory></i></label>",
+            "(x) Ivory",
+        ),
+        ("<textarea>&lt;b>{{x}}</textarea><textarea readonly>&lt;hr></textarea>", "```\n<hr>\n```"),
         # Frames, players and pictures
         ("<iframe src=about:blank data-src=/map></iframe>", f"[Embedded content]({SITE}/map)"),
         ("<object data=/a.pdf title=Plan></object>", f"[Plan]({SITE}/a.pdf)"),
@@ -213,6 +256,12 @@ def stars(*classes):
             "<kbd><kbd>Alt</kbd><kbd>K</kbd></kbd> <code>GET</code><code>PUT</code>",
             "`Alt` `K` `GET` `PUT`",
         ),
+        ("<figure><code>x = 1</code></figure>", "```\nx = 1\n```"),
+        (
+            "<p>Run <code>git\nlog</code> now<ul><li><code>a b</code></ul>",
+            "Run `git log` now\n\n- `a b`",
+        ),
+        ("<div>So: <code>a; // one\nb;</code></div>", "So:\n\n```\na; // one\nb;\n```"),
         ("<code>2<sup>n+1</sup> x<sub>i</sub></code>", "`2^(n+1) x_i`"),
     ],
 )
@@ -232,6 +281,7 @@ def test_markup_is_read_for_what_it_shows(html, expected, part):
         "<table><tr><th>7<td><pre>if a:</pre><tr><th>8<td><pre>  b</pre></table>",
         "<table><tr><td data-n=1><td class=src>if a:<tr><td data-n=2><td class=src>&nbsp; b</table>",
         "<table><tr><td>1<td><code>if a:</code><tr><td>2<td><code>  b</code></table>",
+        "<div><span class=lang></span><code>\nif a:\n  b\n</code></div>",
         "<textarea disabled>if a:\n  b</textarea>",
         "<div class=only-light><pre>if a:\n  b</pre></div><div class=only-dark><pre>if a:\n  b</pre></div>",
         "<div class=d-md-none><pre>if a: b</pre></div><div class='d-none d-md-block'><pre>if a:\n  b</pre></div>",
@@ -256,6 +306,12 @@ def test_changed_lines_of_code_have_their_signs(lines, part):
     assert part(f"<pre>{lines}</pre>") == "```\n-a = 1\n+a = 2\n```"
 
 
+def test_a_control_of_each_post_goes_and_a_link_in_a_column_stays(part):
+    rows = "".join(f"<tr><td><a href=/go/{n}><b title=Open></b></a><td>Row {n}" for n in (1, 2))
+    assert "Open" not in part(f"<table>{rows}</table>")
+    assert part(f"<table><tr><th>Link<th>Name{rows}</table>").count("[Open]") == 2
+
+
 def test_a_table_of_numbered_values_is_no_code(part):
     rows = "<tr><td>1<td><code>EPERM</code><tr><td>2<td><code>ENOENT</code>"
     assert part(f"<table>{rows}</table>").endswith("| 1 | `EPERM` |\n| 2 | `ENOENT` |")
@@ -271,10 +327,17 @@ def test_what_only_a_narrow_screen_says_stays(part):
     [
         ("<p><span class=price><span>$</span>24<sup>95</sup></span>", "$24.95"),
         ("<p><span class=price>$24<sup><a href=#n>12</a></sup></span>", "$24[12]"),
-        ("<p>$24<sup>12</sup>", "$24^12"),
-        ("<p>25 m<small style=vertical-align:top>2</small>", "25 m^2"),
+        ("<p>$24<sup>12</sup>", "$24.12"),
+        ("<p><sup>£</sup>24<sup>.95</sup>", "£24.95"),
+        ("<p><span>1.299</span><sup>99</sup> <span>Kč</span>", "1.299,99 Kč"),
+        ("<p>19,<sup>90 €</sup>", "19,90 €"),
+        ("<p>R$ 7<span style=vertical-align:super>50</span>", "R$ 7.50"),
+        (
+            "<p>2<sup>32</sup> and $10<sup>12</sup> or $2.50<sup>12</sup>",
+            "2^32 and $10^12 or $2.50^12",
+        ),
         ("<p><span title='Two out of five' role=img>★★★★★</span>", "Two out of five"),
-        ("<div>Disk <div class=progress-bar style='width: 35%'></div></div>", "Disk 35%"),
+        ("<div>Disk <div class=progress-bar style='width: 35%'></div> full</div>", "Disk full"),
         (
             "<div role=grid><div role=row><b role=columnheader>A</b><b role=columnheader>B</b></div>"
             "<div role=row><b role=gridcell aria-colindex=2>5</b></div></div>",

@@ -32,6 +32,7 @@ class Element(Protocol):
     def clear(self) -> object: ...
     def extract(self) -> object: ...
     def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> Any: ...
     def __iter__(self) -> Iterator[Any]: ...
 
 
@@ -50,6 +51,14 @@ class Engine(NamedTuple):
             parts = (part for part in element if not hasattr(part, "data"))
             return [child for part in parts for child in part if type(child) is self.element_type]
         return children
+
+
+def first_child(element: Element) -> Any:
+    """Its first node, or None. On the fast engine, `iter` and `len` cost as much as all of them."""
+    try:
+        return element[0]
+    except IndexError:
+        return None
 
 
 def contains(element: Element, *tags: str) -> bool:

@@ -93,6 +93,9 @@ class Tag:
     def __len__(self) -> int:
         return len(self.children)
 
+    def __getitem__(self, index: int) -> "Tag | Text":
+        return self.children[index]
+
     def __iter__(self) -> Iterator["Tag | Text"]:
         return iter(self.children)
 

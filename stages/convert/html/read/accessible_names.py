@@ -17,7 +17,10 @@ _CROSSES = frozenset(
     unchecked""".split()
 )
 # These pictures only contain a tick or a cross, and `no-gutters` or `mx-auto` are no pictures.
-_OTHER_PICTURES = frozenset("calendar clipboard list money shield spell twitter user".split())
+_OTHER_PICTURES = frozenset(
+    """book bookmark calendar cart chat clipboard cloud comment door envelope eye file folder list
+    mail menu money person shield sidebar spell twitter user volume""".split()
+)
 _ICON_PREFIXES = frozenset(
     """bi bx bxs dashicons fa feather fi glyphicon heroicon i ic ico icon icons ion la lucide mdi
     octicon ph pi ri svg tabler ti uil""".split()

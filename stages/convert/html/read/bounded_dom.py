@@ -8,10 +8,12 @@ from typing import Any
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import MAX_LOOKS, OverLimit
-from webstages.stages.convert.html.engines.element import Element, Engine
+from webstages.stages.convert.html.engines.element import Element, Engine, first_child
 
 _MAX_VALUE_CHARS = 400
 _CHARS_A_LOOK = 500
+_LOOKS_A_CHECKPOINT = 2000
+_TOO_MANY = f"its markup takes more than the limit of {MAX_LOOKS:,} steps to read"
 _NODES_FOR_TEXT = 60
 _NO_TEXT = frozenset(("script", "style", "svg", "template"))
 _NO_LINE = frozenset(("noscript", "script", "style", "svg"))
@@ -23,14 +25,17 @@ class BoundedDom:
     def __init__(self, engine: Engine, root: Element) -> None:
         self._engine = engine
         self._root = root
-        self._left = MAX_LOOKS
+        self._looks = self._next_check = 0
         self._values: dict[tuple[Element, str], str] = {}
         self._ids: dict[str | None, Element] | None = None
 
     def spend(self, looks: int) -> None:
-        self._left -= looks
-        if self._left < 0:
-            raise OverLimit(f"its markup takes more than the limit of {MAX_LOOKS:,} steps to read")
+        self._looks += looks
+        if self._looks > self._next_check:
+            self._next_check = min(self._looks + _LOOKS_A_CHECKPOINT, MAX_LOOKS)
+            checkpoint()
+            if self._looks > MAX_LOOKS:
+                raise OverLimit(_TOO_MANY)
 
     def value(self, element: Element, name: str) -> str:
         """The start of an attribute, in lower case. Many children may ask for a parent's."""
@@ -49,22 +54,26 @@ class BoundedDom:
         return parent if type(parent) is self._engine.element_type else None
 
     def by_id(self, name: str) -> Element | None:
+        """The element with this id. Any number of others may ask, so its size is paid for."""
         if self._ids is None:
             named = reversed(list(self._engine.having(self._root, _IDS)))
             self._ids = {element.attr("id"): element for element in named}
             checkpoint()
-        return self._ids.get(name)
+        if found := self._ids.get(name):
+            read = (found.attr(attribute) or "" for attribute in ("class", "role", "style"))
+            self.spend(len(found.attrs) + sum(map(len, read)) // _CHARS_A_LOOK)
+        return found
 
     def children(self, element: Element, most: int) -> list[Element]:
         """The first child elements."""
         found: list[Element] = []
         seen, element_type = 0, self._engine.element_type
-        for child in element:
+        child = first_child(element)
+        while child is not None and len(found) < most and seen <= 4 * most:
             seen += 1
             if type(child) is element_type:
                 found.append(child)
-            if len(found) == most or seen > 4 * most:
-                break
+            child = child.next_sibling
         self.spend(seen + 1)
         return found
 
@@ -95,8 +104,7 @@ class BoundedDom:
         while pending and most:
             most -= 1
             yield (found := pending.pop())
-            if len(found):
-                pending += self.children(found, most or 1)[::-1]
+            pending += self.children(found, most)[::-1]
 
     def text(self, element: Element, most: int = 200, nodes: int = _NODES_FOR_TEXT) -> str:
         """Its text on one line. Of a longer one, the start, with more than `most` characters."""
@@ -118,15 +126,15 @@ def _first_texts(
 ) -> tuple[list[str], int, bool]:
     """Its text nodes up to about `most` characters, the steps left, and whether more may follow."""
     parts, size, element_type = [], 0, type(element)
-    pending = [iter(element)]
+    pending = [first_child(element)]
     while pending and steps > 0 and size <= most:
         steps -= 1
-        node = next(pending[-1], None)
-        if node is None:
-            pending.pop()
-        elif (kind := type(node)) is element_type:
+        if (node := pending.pop()) is None:
+            continue
+        pending.append(node.next_sibling)
+        if (kind := type(node)) is element_type:
             if node.tag not in skipped:
-                pending.append(iter(node))
+                pending.append(first_child(node))
         elif kind.__name__ == "Text":
             parts.append(text := node.data)
             size += len(text.strip())

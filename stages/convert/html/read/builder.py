@@ -37,6 +37,8 @@ class Builder(ABC):
         self.markup: set[str] = set()
         """The inline markup around it, and the names of rules that are at work on an ancestor."""
         self.keeps_lines = False
+        self.block_start = -1
+        """Where the last block began."""
         self.controlled: set[str] = set()
         """The ids that tabs and buttons say they open."""
         self.targets: set[str] | None = None
@@ -50,6 +52,10 @@ class Builder(ABC):
         self.examined: set[Element] = set()
         """What has been tried as a row of tabs."""
         self.opened: set[Element] = set()
+        self.ticked: dict[Element, bool] = {}
+        """For groups of check boxes, whether any is ticked."""
+        self.icon_links: dict[str, list[Any]] = {}
+        """For each name that a link without text was given, the content of the first such link."""
         self.accepted_answers: int | None = None
         self.waiting: list[Element] = []
         """Pop-ups, to be read after the block that opens them."""
@@ -62,8 +68,12 @@ class Builder(ABC):
         self.images: list[int] = []
         self.chars = 0
         self.link_chars = 0
-        self.navigation = 0
-        """How many menus were passed over unread."""
+        self.menus: list[Element] = []
+        """Those that were passed over unread."""
+        self.hidden_chars = 0
+        """The size of the hidden text that was passed over, apart from menus and pop-ups."""
+        self.gaps: list[int] = []
+        """Where a menu or such text was passed over."""
         self.swallowed = 0
         """How many menus were read after all, since they hold the page's content."""
         self.blocks = 0
@@ -80,6 +90,14 @@ class Builder(ABC):
     def call_for(self, rule: str, element: Element) -> None:
         """Have a rule applied to an element that bears none of its marks."""
 
+    @property
+    def navigation(self) -> int:
+        return len(self.menus)
+
+    def skip_menu(self, element: Element) -> None:
+        self.menus.append(element)
+        self.gaps.append(self.chars)
+
     def move(self, element: Element) -> None:
         """Have the reader skip an element, since a rule reads it elsewhere."""
         self.moved.add(element)
@@ -89,7 +107,7 @@ class Builder(ABC):
         return bool(self.open) and self.open[-1].tag in HEADINGS
 
     def is_in_cell(self) -> bool:
-        return any(
+        return "grid" in self.markup or any(
             block.tag in CELL_TAGS or self.dom.value(block, "role") in CELL_ROLES
             for block in self.open[-_NEAR_BLOCKS:]
         )

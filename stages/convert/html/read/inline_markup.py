@@ -1,5 +1,6 @@
 """Links, emphasis, and what is struck, raised or lowered."""
 
+import re
 from typing import Any
 
 from webstages.stages.convert.html.engines.element import Element
@@ -16,6 +17,7 @@ from webstages.stages.convert.html.read.tree import (
 )
 from webstages.stages.convert.html.read.word_spacing import edge, part_words
 
+_FILE = re.compile(r"(?i)\.(?:csv|docx?|epub|gz|json|mp3|pdf|pptx?|txt|xlsx?|xz|zip)(?:\?|$)")
 _PERMALINK_CHARS = 80
 _SCRIPTS = ("sub", "sup")
 _MAX_SCRIPT_DEPTH = 4
@@ -32,7 +34,7 @@ def read_marked(page: Builder, element: Element, markup: str, names: str, out: l
     page.markup.discard(held)
     if href is not None:
         if page.chars == start and len(page.images) == images and page.blocks == blocks:
-            content += _icon_link_name(page, element, href)
+            _name_icon_link(page, element, href, content)
         page.link_chars = links + page.chars - start
         if "#" in href and page.chars - start < _PERMALINK_CHARS and _is_permalink(page, content):
             return
@@ -77,17 +79,32 @@ def _continues(last: Node | str, markup: str, content: list[Any]) -> bool:
     return True
 
 
-def _icon_link_name(page: Builder, link: Element, href: str) -> list[str]:
+def _name_icon_link(page: Builder, link: Element, href: str, content: list[Any]) -> None:
+    """Give a link without text its name. One that repeats is a control of each post, and goes."""
     if not href or href.startswith(("#", "javascript:")) or page.is_in_heading():
-        return []
+        return
     is_in_cell = page.is_in_cell()
     if page.skip_navigation and not is_in_cell and _is_machinery(page, link, href):
-        return []
+        return
     name = stand_in(page.dom, link, guesses=is_in_cell)
+    is_file = link.attr("download") is not None or _FILE.search(href[-200:]) is not None
     is_alone = is_in_cell and not page.dom.beside(link, 1) and not page.dom.beside(link, -1)
     if not name and len(link) and (is_alone or link.attr("download") is not None):
         name = "link"
-    return [" ", page.words(name), " "] if name else []
+    if not name:
+        return
+    if not (is_file or (is_in_cell and _is_under_headers(page))):
+        first = page.icon_links.setdefault(name, content)
+        if first is not content:
+            first.clear()
+            return
+    content += " ", page.words(name), " "
+
+
+def _is_under_headers(page: Builder) -> bool:
+    tables = (block for block in reversed(page.open[-5:]) if block.tag == "table")
+    table = next(tables, None)
+    return table is None or any(p.tag in ("th", "thead") for p in page.dom.within(table, 12))
 
 
 def _is_machinery(page: Builder, link: Element, href: str) -> bool:

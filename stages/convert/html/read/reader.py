@@ -24,8 +24,8 @@ from webstages.stages.convert.html.read.word_spacing import part_words
 _MAX_BOX_DEPTH = 80
 _MAX_DEPTH = 110
 _PLAIN_TAGS = frozenset(("div", "p", "td", "tr", "li"))
-_NAMED_WHEN_EMPTY = frozenset(("dd", "td", "th"))
-_WITH_VALUE = frozenset(("li", "table", "td", "th"))
+_NAMED_WHEN_EMPTY = frozenset(("dd", "dt", "td", "th"))
+_WITH_VALUE = frozenset(("li", "table", "td", "th", "tr"))
 _ELEMENTS_A_CHECKPOINT = 250
 
 
@@ -186,6 +186,7 @@ class Reader(Builder):
         start, links, blocks, images = self.chars, self.link_chars, self.blocks, len(self.images)
         content: list[Any] = []
         self.open.append(element)
+        self.block_start = start
         direct_blocks = self.read_into(element, content, True)
         if self.waiting and tag in ("div", "li", "p"):
             self._read_pop_ups(content)
@@ -213,14 +214,20 @@ class Reader(Builder):
         links = self.link_chars - links
         node = new_block(tag, content, start, end, links=links, names=names, is_leaf=is_leaf)
         if tag in _WITH_VALUE:
-            if tag == "li":
-                node.value = self.numbers.get(element)
-            elif tag == "table":
-                finish_table(node, element)
-            else:
-                self.cells += 1
-                node.value = spans_of(element) if element.attrs else None
+            self._give_value(node, element)
         return node
+
+    def _give_value(self, node: Node, element: Element) -> None:
+        """Note an item's number, a row's group, a cell's spans, or what kind a table is."""
+        if node.tag == "li":
+            node.value = self.numbers.get(element)
+        elif node.tag == "tr":
+            node.value = element.parent if element.tag == "tr" else None
+        elif node.tag == "table":
+            finish_table(node, element)
+        else:
+            self.cells += 1
+            node.value = spans_of(element) if element.attrs else None
 
     def _name_empty(self, element: Element, content: list[Any]) -> bool:
         """Fill a cell that shows no text with its name, or else its ticks. False if it has
@@ -229,6 +236,7 @@ class Reader(Builder):
             return False
         signs = list(filter(is_sign, content))
         name = stand_in(self.dom, element, guesses=not signs)
+        name = "" if name in self.icon_links else name
         if name or signs:
             content[:] = [name] if name else signs
             self.chars += len(name) or 1

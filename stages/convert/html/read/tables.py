@@ -115,9 +115,11 @@ def grid(rows: list[Node], cell_text: Callable[[Node], str], budget: Budget) -> 
     lines: list[list[str]] = []
     started: set[int] = set()
     from_above: dict[int, tuple[str, int]] = {}
-    widest_plain = 0
+    widest_plain, group = 0, None
     for row in rows:
         checkpoint()
+        if row.value != group:  # A span ends with its `thead` or `tbody`.
+            from_above, group = {}, row.value
         if not from_above and all(cell.value in (None, _NO_SPAN) for cell in row.children):
             lines.append(list(map(cell_text, row.children)))
             widest_plain = max(widest_plain, len(row.children))

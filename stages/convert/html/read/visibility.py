@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Collection
-from itertools import islice
 
-from webstages.stages.convert.html.engines.element import Element
+from webstages.stages.convert.html.engines.element import Element, first_child
 from webstages.stages.convert.html.read import vocabulary
 
 _OWN_STYLE = frozenset([*vocabulary.BLOCK_TAGS, "a", "span"])
@@ -31,10 +30,17 @@ def is_concealed(element: Element, classes: Collection[str]) -> bool:
         bool(style and vocabulary.FAINT_STYLE.search(style))
         and not vocabulary.ANIMATED_STYLE.search(style)
         and element.attr("data-w-id") is None  # Webflow fades these in.
-        and not any(
-            getattr(child, "tag", "") in _OWN_STYLE for child in islice(element, _CHILDREN_ASKED)
-        )
+        and not _has_styled_child(element)
     )
+
+
+def _has_styled_child(element: Element) -> bool:
+    child = first_child(element)
+    for _ in range(_CHILDREN_ASKED):
+        if child is None or getattr(child, "tag", "") in _OWN_STYLE:
+            return child is not None
+        child = child.next_sibling
+    return False
 
 
 def is_removed(element: Element, classes: Collection[str]) -> bool:

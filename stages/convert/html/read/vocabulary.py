@@ -76,6 +76,13 @@ FAINT_STYLE = re.compile(
 )
 ANIMATED_STYLE = re.compile(r"transform|transition|animation|will-change|background-clip")
 
+RAISED_CLASSES = _set("align-super exponent sup super superscript")
+LOWERED_CLASSES = _set("align-sub subscript")
+CURRENCY = r"""(?x:[$¢-¥֏؋৳฿៛₠-₿﷼元円원]|(?<![^\W\d])(?:(?i:lei|kr|zł|kč|ft|лв|руб|грн|rs|euros?)
+    |TL|AED|ARS|AUD|BGN|BRL|CAD|CHF|CNY|CZK|DKK|EUR|GBP|HKD|HUF|IDR|ILS|INR|JPY|KRW|MXN|MYR|NOK|NZD
+    |PHP|PLN|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|UAH|USD|ZAR)(?![^\W\d]))"""
+"""A pattern for the sign, the code or the short name of a currency."""
+
 MATH_CLASSES = _set("arithmatex katex katex-display math mwe-math-element")
 # MathJax 2 draws beside the script element that holds the TeX.
 MATH_DRAWING_CLASSES = _set("""

@@ -7,7 +7,7 @@ from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.tree import Node
 
-_RUN_TOGETHER = re.compile(r"[a-z0-9%:][A-Z0-9$€£]|[A-Z][0-9$€£]")
+_RUN_TOGETHER = re.compile(r"[a-z0-9%:][A-Z0-9$€£]|[^\W\d][0-9$€£]")
 _OWN_BOX = re.compile(r"(?<![\w-])(?:badge|chip|pill|tag|label|btn|float-\w++|pull-\w++)(?!\w)")
 _SPACED = {
     -1: re.compile(
@@ -22,8 +22,10 @@ _SPREADING = re.compile(
     r"(?<![\w-])(?:(?:d-|inline-)?(?:flex|grid)(?![\w-])|gap-|space-[xy]-|[hv]stack)"
     r"|display: ?(?:inline-)?(?:flex|grid)"
 )
-_CENTS = re.compile(r"cents?(?![a-z])|decimal|fraction|pence")
-_SMALL_PART = re.compile(r"(?<![a-z])(?:num|numerator|frac|small|text-xs|text-sm|unit)|font-size")
+_CENTS = re.compile(r"(?<!per)(?<!re)(?<!ac)cents?(?![a-z])|decimal|fraction|pence")
+_EMPHASIS = ("b", "em", "i", "strong")
+_TEXT_RUNS = (*_EMPHASIS, "font", "mark", "u")
+_SPLIT_NUMBER = re.compile(r"(?<![0-9.,:/$€£-])(?![0-9|]{6})[0-9]++\|[0-9]++(?![:/]|[.,][0-9])")
 
 
 def edge(item: Node | str, side: int) -> str:
@@ -47,49 +49,57 @@ def part_words(
         return
     if getattr(after, "tag", "") in ("sub", "sup") or not (left[-1].isalnum() or left[-1] in "%:"):
         return
+    # Single letters in boxes of their own are an animated word, or a drop capital.
     pair, are_words = left[-1] + right[0], len(left) > 1 and len(right) > 1
-    if pair.isdigit() and any(part and part.tag == "a" for part in (first, second)):
-        out.insert(joint, " ")  # Such as a footnote's mark. Without its target, it would fuse.
-    elif second and pair.isdigit() and (gap := _between_digits(dom, second, right)):
-        out.insert(joint, gap)
-    elif (first and second and are_words and _are_two(second, pair, before, after)) or _is_apart(
-        dom, first, second, are_words or pair.isdigit()
+    if pair.isdigit():
+        if gap := _between_digits(dom, first, second, left, right):
+            out.insert(joint, gap)
+    elif (first and second and are_words and _are_two(second, pair, before, after)) or (
+        are_words and _is_apart(dom, first, second)
     ):
         out.insert(joint, " ")
 
 
 def _are_two(second: Element, pair: str, before: Any, after: Any) -> bool:
-    """Whether neighbours are probably styled apart, like `<span>$19</span><span>99</span>`."""
+    """Whether neighbours are probably styled apart, like `<span>Sale</span><span>$19</span>`."""
     if getattr(before, "tag", "") == getattr(after, "tag", "") == "a" and pair.isalnum():
         return True
     is_named = second.tag != "span" or second.attr("class") or second.attr("id")
-    is_markup = second.tag in ("b", "em", "font", "i", "strong", "u") and not second.attr("class")
+    is_markup = second.tag in _TEXT_RUNS and not second.attr("class")
     return bool(is_named and not is_markup and _RUN_TOGETHER.match(pair))
 
 
-def _between_digits(dom: BoundedDom, second: Element, right: str) -> str:
-    marks = _marks(dom, second)
-    if _CENTS.search(marks) and len(right.strip()) == 2 and right.strip().isdigit():
+def _between_digits(
+    dom: BoundedDom, first: Element | None, second: Element | None, left: str, right: str
+) -> str:
+    """What goes between digits that meet: a space, unless there is reason to see one number."""
+    if second and re.fullmatch(r"\d\d\s*+", right) and _CENTS.search(_marks(dom, second)):
         return "."
-    is_fraction = "⁄" in right or dom.text_beside(second, 1).startswith("⁄") or "/" in right[:3]
-    is_small = second.tag == "small" or _SMALL_PART.search(marks) or _CENTS.search(marks)
-    before = dom.beside(second, -1)
-    is_alike = before and _marks(dom, before[0]) == marks and not dom.text_beside(second, -1)
-    return " " if (is_small or is_fraction) and not is_alike else ""
+    sides = list(filter(None, (first, second)))
+    if all(map(_is_text_run, sides)):  # Emphasis shows its edge. Editors split years anywhere.
+        is_one = all(side.tag in _EMPHASIS for side in sides) and len(sides) == 1
+        is_one = is_one or _SPLIT_NUMBER.search(f"{left[-6:]}|{right[:6]}") is not None
+    else:  # A counter, with each digit in a box of its own.
+        is_one = len(left) == len(right) == 1 and len(sides) == 2
+        is_one = is_one and _marks(dom, sides[0]) == _marks(dom, sides[1]) and sides[0].tag != "a"
+    return "" if is_one and not _is_apart(dom, first, second) else " "
 
 
-def _is_apart(
-    dom: BoundedDom, first: Element | None, second: Element | None, is_whole: bool
-) -> bool:
-    """Whether classes or styles put a gap between two words. Single letters in boxes of their own
-    get none: they are an animated word, or a drop capital."""
+def _is_text_run(element: Element) -> bool:
+    """Whether it only gives some text a font, as word processors' markup does."""
+    is_styled = element.tag == "span" and bool(element.attr("style") or element.attr("lang"))
+    return (is_styled or element.tag in _TEXT_RUNS) and not element.attr("class")
+
+
+def _is_apart(dom: BoundedDom, first: Element | None, second: Element | None) -> bool:
+    """Whether classes or styles put a gap between two neighbours."""
     for element, side in ((first, 1), (second, -1)):
-        if element and is_whole:
+        if element:
             marks = _marks(dom, element)
             if _SPACED[side].search(marks) or _OWN_BOX.search(marks) or _BOX_STYLE.search(marks):
                 return True
     known = first or second
-    parent = dom.parent(known) if known and is_whole else None
+    parent = dom.parent(known) if known else None
     return parent is not None and _SPREADING.search(_marks(dom, parent)) is not None
 
 

@@ -11,6 +11,8 @@ from webstages.stages.convert.html.rules.code_text import code_text, has_only_nu
 
 _PREFORMATTED = re.compile(r"white-?space\s*+[:-]\s*+pre|\blang(?:uage)?-|\bhljs\b")
 _CODE_MARK = re.compile(r"white-?space\s*+[:-]\s*+pre|mono|(?<![a-z])(?:code|src|source|blob|hljs)")
+_STATEMENTS = re.compile(r"[;{}] ?\n.{0,200}?\n|(?<!\S)(?://|#|--) .{0,200}?\n\s*+\S")
+_BESIDE_CODE = frozenset((*vocabulary.BLOCK_TAGS, "button"))
 _COUNT = re.compile(r"[0-9]{1,7}")
 _MAX_CELLS = 4
 
@@ -22,11 +24,8 @@ def _inline_code(page: Builder, visit: Visit) -> bool:
         visit.tag = "span"  # A combination of keys.
         return False
     text = code_text(page, element)
-    if "\n" in text.strip() and (
-        page.keeps_lines
-        or _PREFORMATTED.search(f"{element.attr('class')} {element.attr('style')}")
-        or contains(element, "br", "div", "pre")
-    ):
+    if _is_block(page, visit, text):
+        text = text.lstrip("\r\n")
         page.code_block(text, element, out)
         return True
     page.chars += len(text.strip())
@@ -37,6 +36,30 @@ def _inline_code(page: Builder, visit: Visit) -> bool:
     else:
         out[-1].children.append(text)
     return True
+
+
+def _is_block(page: Builder, visit: Visit, text: str) -> bool:
+    """Whether code without a `pre` is a block. A line end alone may only wrap the HTML's source."""
+    dom, element = page.dom, visit.element
+    has_lines = "\n" in text.strip()
+    if has_lines and (
+        page.keeps_lines
+        or _PREFORMATTED.search(f"{element.attr('class')} {element.attr('style')}")
+        or contains(element, "br", "div", "pre")
+    ):
+        return True
+    box = page.open[-1] if page.open else page.root
+    if not has_lines and (visit.tag != "code" or box.tag not in ("div", "figure")):
+        return False
+    if page.is_in_cell() or page.is_in_control() or box.tag in vocabulary.LABELLED_TAGS:
+        return False
+    if has_lines and _STATEMENTS.search(text):
+        return True
+    beside = (*dom.beside(element, -1, 3), *dom.beside(element, 1, 3))
+    texts = [dom.text(other, 1) for other in beside if other.tag not in _BESIDE_CODE]
+    texts += (dom.text_beside(one, side).strip() for one in (element, *beside) for side in (-1, 1))
+    is_alone = dom.parent(element) == box and not any(texts)
+    return is_alone and (has_lines or box.tag == "figure" or " " in text.strip())
 
 
 def _are_two(left: str, right: str) -> bool:

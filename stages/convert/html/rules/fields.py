@@ -1,6 +1,7 @@
 """What a control shows is written down: ticked, chosen, filled in, or measured."""
 
 import re
+from itertools import islice
 
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
@@ -16,8 +17,9 @@ _SWITCH = re.compile(
 _SETTING = re.compile("qty|quantity|jump|currenc|archive|order-?by|per-?page|version|theme")
 _UNSHOWN = frozenset(("button", "file", "hidden", "image", "password", "reset", "submit"))
 _NUMBER = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,12})?|\.[0-9]{1,12}")
-_WIDTH = re.compile(r"(?<![\w-])width: ?([0-9]{1,3}(?:\.[0-9]{1,4})?)%")
 _BOXES = {"checkbox": ("[ ]", "[x]"), "radio": ("( )", "(x)")}
+_GROUPS = ("fieldset", "form", "ol", "ul")
+_STORED = re.compile(r'\s*+(?:<[A-Za-z!]|\[?\{")')
 _MAX_OPTIONS = 40
 
 
@@ -28,17 +30,36 @@ def _field(page: Builder, visit: Visit) -> bool:
     if visit.tag == "select":
         _choices(page, visit)
     elif visit.tag == "textarea":
-        page.code_block(element.text, element, out)
+        # Scripts store templates and data in them. What is there to be copied is read-only.
+        if _is_fixed(element) or not _STORED.match(element.text):
+            page.code_block(element.text, element, out)
     elif (kind := (element.attr("type") or "").strip().lower()) in _BOXES:
-        is_stated = element.attr("role") == "switch" or element.attr("disabled") is not None
-        if is_stated or not _SWITCH.search(_names(page, visit)):  # Else it only opens a part.
+        is_stated = element.attr("role") == "switch" or _is_fixed(element)
+        opens_a_part = not is_stated and _SWITCH.search(_names(page, visit))
+        if is_stated or (not opens_a_part and _tells_a_choice(page, element)):
             out.append(page.sign(_BOXES[kind][element.attr("checked") is not None]))
     elif kind not in _UNSHOWN and (value := (element.attr("value") or "").strip()):
-        if element.attr("readonly") is not None or element.attr("disabled") is not None:
+        if _is_fixed(element):
             out += Node("code", [page.words(value)]), " "
         elif not page.skip_navigation or page.is_in_cell() or _is_content(page, visit):
             out += page.words(value), " "
     return True
+
+
+def _is_fixed(field: Element) -> bool:
+    return field.attr("readonly") is not None or field.attr("disabled") is not None
+
+
+def _tells_a_choice(page: Builder, box: Element) -> bool:
+    """Whether a box is in a cell, or one in its group is ticked. Empty boxes alone say nothing."""
+    if box.attr("checked") is not None or page.is_in_cell():
+        return True
+    near = page.open[-4:] or [page.root]
+    group = next((block for block in reversed(near) if block.tag in _GROUPS), near[-2:][0])
+    if group not in page.ticked:
+        boxes = islice(group.iter_elements(("input",)), _MAX_OPTIONS)
+        page.ticked[group] = any(other.attr("checked") is not None for other in boxes)
+    return page.ticked[group]
 
 
 def _is_content(page: Builder, visit: Visit) -> bool:
@@ -111,15 +132,6 @@ def _gauge(page: Builder, visit: Visit) -> bool:
     return bool(text)
 
 
-def _bar(page: Builder, visit: Visit) -> bool:
-    """A gauge whose only value is its width."""
-    width = _WIDTH.search(page.dom.value(visit.element, "style"))
-    if width and float(width[1]) and not page.dom.text(visit.element, 1):
-        visit.out += " ", page.words(f"{width[1]}%"), " "
-        return True
-    return False
-
-
 FIELD = Rule("field", _field, tags=vocabulary.CONTROL_TAGS)
 STATE = Rule(
     "state",
@@ -128,4 +140,3 @@ STATE = Rule(
     attributes=("data-checked",),
 )
 GAUGE = Rule("gauge", _gauge, tags=("meter", "progress"), roles=("meter", "progressbar", "slider"))
-BAR = Rule("bar", _bar, classes=("bar-fill", "meter-fill", "progress-bar", "progress-fill"))

@@ -29,7 +29,8 @@ from webstages.stages.convert.html.rules.formulas import delimited
 _WHOLE_PAGE_CHARS = 1000
 _SHORT_NOSCRIPT_CHARS = 200
 _MAX_SPOKEN_CHARS = 40
-_PRICE = re.compile(r"[$€£¥₹] ?[0-9]|[0-9] ?(?:[$€£¥₹]|[A-Z]{3}\b|kr|zł)")
+_PRICE = re.compile(rf"{vocabulary.CURRENCY} ?[0-9]|[0-9] ?{vocabulary.CURRENCY}")
+_NO_PROSE = frozenset((*vocabulary.CONTROL_TAGS, "form", "iframe", "nav", "svg", "template"))
 _ICON_TAGS = ("i", "img", "span", "svg")
 _MAX_SHADOW_DEPTH = 30
 
@@ -51,7 +52,22 @@ def _hidden(page: Builder, visit: Visit) -> bool:
         return False
     if page.anchors.get(name := element.attr("id") or "") == page.chars:
         del page.anchors[name]
+    if not is_closed and len(element) and (chars := _hidden_chars(page.dom, element)):
+        page.hidden_chars += chars
+        page.gaps.append(page.chars)
     return True
+
+
+def _hidden_chars(dom: BoundedDom, element: Element) -> int:
+    """The size of a hidden element's text, or 0 for a menu, a form or a pop-up."""
+    text = "" if element.tag in _NO_PROSE else element.text
+    if len(text) < _MAX_SPOKEN_CHARS or contains(element, "form", "nav"):
+        return 0
+    names = f"{dom.names(element)} {dom.value(element, 'role')}"
+    if vocabulary.MACHINERY.search(names) or vocabulary.POP_UP.search(names):
+        return 0
+    code = [part.text for part in element.iter_elements(("script", "style"))]
+    return max(len(" ".join(text.split())) - len(" ".join(" ".join(code).split())), 0)
 
 
 def _keep_place(page: Builder, visit: Visit, is_named: bool) -> bool:

@@ -1,4 +1,4 @@
-"""Drawings and icons: their words, their names, ticks and crosses, and the value of a rating."""
+"""Drawings and icons: their words, their names, ticks and crosses, and the label of a rating."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
+from webstages.stages.convert.html.read.word_spacing import edge
 
 _SILENT_ATTRIBUTES = frozenset(("aria-hidden", "id", "style"))
 _FONT_TAGS = ("mat-icon", "md-icon")
@@ -30,16 +31,12 @@ _UNDRAWN = frozenset(
     ("clipPath", "defs", "desc", "mask", "metadata", "script", "style", "symbol", "title")
 )
 _STARS = "★☆⭐✩✭✮✪\ufe0f "
-_WORDS = ("zero", "one", "two", "three", "four", "five")
-_VALUE = re.compile(r"[0-9]{1,2}(?:[.,][0-9]{1,2})?")
-_CLASSED = re.compile(r"(?:stars?|rating|rated)[-_]{1,2}([0-5])(?:[-_.]?([05]))?(?![\w-])")
-_WIDTH = re.compile(r"(?<![\w-])width\s*+:\s*+([0-9]{1,3})(?:\.[0-9]++)?%")
-_VARIABLE = re.compile(r"--(?:rating|score|stars|value)\s*+:\s*+([0-9](?:\.[0-9]{1,2})?)(?![0-9])")
-_OFF = re.compile(
-    r"empty|outline|border|inactive|unfilled|gr[ae]y|muted|-o\b|\b(?:off|far)\b|regular"
-)
-_ON = re.compile(r"\b(?:on|active|checked|selected|fas|lit)\b|fill|full|solid|yellow|gold|amber")
-_LIT = re.compile(r"(?<![\w-])(?:on|active|checked|filled|fas|fa-solid|bi-star-fill)(?![\w-])")
+_ITEM_CHARS = 80
+_VALUE = re.compile(r"[0-9]")
+_FIGURE = re.compile(r"\W{0,3}(?:[^\W\d]++\W{1,3})?[0-5](?:[.,][0-9]{1,2}(?![0-9])| ?/ ?5| out of)")
+_RATED = re.compile(r"(?i)\b(?:stars?|rat(?:ed|ing)|sterne|étoiles?|estrel|stell[ae])|out of|星")
+_FILE_NAME = re.compile(r"\A[a-z0-9_-]++\Z|(?i:icon|logo)")
+_CUT = re.compile(r"(?<![\w-])width|--")
 _RATING = hint("star rating", r"(?<![a-z])(?:stars?(?![a-z])|starrating|rating)")
 
 
@@ -50,8 +47,7 @@ def _drawing(page: Builder, visit: Visit) -> bool:
         _read_words(page, element, visit.out)
         if page.chars > start:
             return True
-    if not page.is_in_control():
-        _name(page, visit)
+    _name(page, visit)
     return True
 
 
@@ -116,8 +112,7 @@ def _icon(page: Builder, visit: Visit) -> bool:
             return False
     elif len(element) and _has_parts(page, element):
         return False
-    if not page.is_in_control():
-        _name(page, visit, text)
+    _name(page, visit, text)
     return bool(text) or (visit.tag not in vocabulary.BLOCK_TAGS and element.attr("role") == "img")
 
 
@@ -129,104 +124,106 @@ def _has_parts(page: Builder, element: Element) -> bool:
 
 
 def _name(page: Builder, visit: Visit, ligature: str = "") -> None:
-    dom, element = page.dom, visit.element
+    """Write what an icon says: in a cell or at the start of an item, and its name in a sentence.
+
+    Anywhere else it is an ornament, and a tick would say yes to words that it only stands near.
+    """
+    dom, element, out = page.dom, visit.element, visit.out
+    if out and edge(out[-1], -1)[-1:].isdigit():
+        out.append(" ")
+    if page.is_in_control() or page.is_in_heading():
+        return
     name = "" if element.attr("aria-hidden") == "true" else label_of(dom, element)
     inner = dom.children(element, 1) if visit.tag == "svg" else []
     if not name and inner and inner[0].tag == "title" and element.attr("role") == "img":
         name = short(dom.text(inner[0]))
-    if name and not page.is_in_heading():
-        visit.out.append(page.picture(name))
-        return
-    sign = sign_named(ligature) if ligature else icon_sign(element)
+    sign = sign_named(ligature or name) or icon_sign(element)
     if not sign and inner and inner[0].tag == "use":
         sign = icon_sign(inner[0])
-    if sign and (page.is_in_cell() or _is_statement(page, visit, sign)):
-        visit.out.append(page.sign(sign))
+    if not (name or sign):
+        return
+    is_in_cell, parent = page.is_in_cell(), dom.parent(element) or element
+    is_mark = is_in_cell or _starts_item(page)
+    if name and (is_in_cell or not _FILE_NAME.search(name)):
+        is_choice = "label" in (parent.tag, (dom.parent(parent) or parent).tag)  # A swatch.
+        if is_mark or is_choice or all(dom.text_beside(element, side).strip() for side in (-1, 1)):
+            out.append(page.picture(name))
+    elif sign and is_mark and _is_statement(dom, element, sign):
+        out.append(page.sign(sign))
 
 
-def _is_statement(page: Builder, visit: Visit, sign: str) -> bool:
-    """Whether a tick or cross says something, and is no close button or part of a form's box."""
+def _starts_item(page: Builder) -> bool:
+    """Whether a list item has just begun, or one of three or more boxes with the same classes."""
     dom = page.dom
-    parent = dom.parent(visit.element) or visit.element
-    if parent.tag == "label" or any(one.tag == "input" for one in dom.children(parent, 3)):
-        return False
-    if sign != CROSS:
-        return True
-    is_listed = any(block.tag == "li" for block in page.open[-3:])
-    own = "" if is_listed else visit.names[:200].lower()
-    return not _DISMISSING.search(f"{own} {dom.names(parent)}")
+    for block in page.open[-3:] if page.chars == page.block_start else ():
+        if block.tag == "li" or dom.value(block, "role") == "listitem":
+            return True
+        if (names := dom.value(block, "class")) and not dom.text(block, _ITEM_CHARS)[_ITEM_CHARS:]:
+            beside = (*dom.beside(block, -1, 2), *dom.beside(block, 1, 2))
+            if sum(dom.value(other, "class") == names for other in beside) > 1:
+                return True
+    return False
+
+
+def _is_statement(dom: BoundedDom, icon: Element, sign: str) -> bool:
+    """Whether a tick or cross says something, and is no close button or part of a form's box."""
+    parent = dom.parent(icon) or icon
+    for box in (parent, dom.parent(parent) or parent):
+        if box.tag == "label" or any(one.tag == "input" for one in dom.children(box, 3)):
+            return False
+    return sign != CROSS or not _DISMISSING.search(dom.names(parent))
 
 
 def _rating(page: Builder, visit: Visit) -> bool:
+    """Read a row of stars as its label. Stars are never counted, since a style sheet fills them."""
     dom, element = page.dom, visit.element
     if visit.tag in ("a", "button", "img", "input", "label", "li", *vocabulary.TABLE_PARTS):
         return False
-    if visit.tag == "svg" and not (element.attr("aria-label") or element.attr("aria-labelledby")):
-        return False
-    text = dom.text(element, 12)
-    if text.strip(_STARS) or len(text) > 12:
-        return False
     label = label_of(dom, element) or short(element.attr("title"))
-    if not (_VALUE.search(label) or (text and label and element.attr("role") == "img")):
-        is_rating = _RATING.pattern.search(dom.value(element, "class"))
-        label = (_stated(dom, element) or _counted(dom, element, text)) if is_rating or text else ""
-    if label:
+    if not label and visit.tag == "svg":
+        return False
+    stars = dom.text(element, 12)
+    if stars.strip(_STARS) or len(stars) > 12:
+        return False
+    if not (_VALUE.search(label) or (stars and label and element.attr("role") == "img")):
+        return _is_backing(dom, element, stars)
+    if not (stars or _RATED.search(label) or _RATING.pattern.search(dom.value(element, "class"))):
+        return False
+    if not (_is_one_star(dom, element) or _has_figure(dom, element)):
         visit.out += " ", page.words(label), " "
         if visit.tag in vocabulary.BLOCK_TAGS:
             visit.out.append(Node("br", []))
-    return bool(label)
+    return True
 
 
-def _stated(dom: BoundedDom, element: Element) -> str:
-    for name in ("data-rating", "data-score", "data-stars", "data-rate"):
-        if _VALUE.fullmatch(value := element.attr(name) or "") and not _is_wrapper(dom, element):
-            return f"Rating: {value}"
-    classes = dom.value(element, "class")
-    if variable := _VARIABLE.search(dom.value(element, "style")):
-        return f"Rating: {variable[1]}"
-    if (classed := _CLASSED.search(classes)) and not _has_like(dom, element):
-        return f"Rating: {classed[1]}{'.5' if classed[2] == '5' else ''}"
-    for number, word in enumerate(_WORDS):
-        if word in classes.split():
-            return f"Rating: {number}"
-    for part in dom.children(element, 2):
-        if width := _WIDTH.search(dom.value(part, "style")):
-            return f"Rating: {width[1]}%"
-    return ""
+def _is_backing(dom: BoundedDom, row: Element, stars: str) -> bool:
+    """Whether a row is all full stars, of which styles light only some. It would read as a top
+    mark."""
+    if stars.count("★") not in (5, 10) or stars.strip("★ "):
+        return False
+    parts = dom.children(row, 10)
+    marks = {(dom.value(part, "class"), dom.value(part, "style")) for part in parts}
+    is_cut = any(_CUT.search(dom.value(one, "style")) for one in (row, *parts[:2]))
+    return is_cut or len(marks) > 1 or any(name.startswith("data-") for name in row.attrs)
 
 
-def _is_wrapper(dom: BoundedDom, element: Element) -> bool:
-    """Whether its only child has a label, which may state the scale too."""
-    inner = dom.children(element, 2)
-    return len(inner) == 1 and bool(label_of(dom, inner[0]) or inner[0].attr("title"))
-
-
-def _has_like(dom: BoundedDom, element: Element) -> bool:
-    """Whether a sibling has such a class too. Then `star-3` is the third star, not three stars."""
+def _is_one_star(dom: BoundedDom, element: Element) -> bool:
+    """Whether it is a control for voting, or one of several stars that each have a label."""
+    if element.attr("role") in ("button", "option", "radio") or element.attr("onclick"):
+        return True
     beside = (*dom.beside(element, -1), *dom.beside(element, 1))
-    return any(_CLASSED.search(dom.value(other, "class")) for other in beside)
-
-
-def _counted(dom: BoundedDom, element: Element, text: str) -> str:
-    """Stars that differ only in their classes."""
-    stars = dom.children(element, 11)
-    if len(stars) not in (5, 10) or "☆" in text:
-        return ""
-    classes = [dom.value(star, "class") for star in stars]
-    if not text and not all(
-        "star" in names or s.tag == "svg" for s, names in zip(stars, classes, strict=True)
-    ):
-        return ""
-    halves = sum("half" in names for names in classes)
-    whole = [names for names in classes if "half" not in names]
-    off = sum(_OFF.search(names) is not None for names in whole)
-    on = (
-        len(whole) - off if off or halves else sum(_ON.search(names) is not None for names in whole)
+    return not dom.children(element, 2)[1:] and any(
+        other.tag == element.tag
+        and _VALUE.search(label_of(dom, other) or short(other.attr("title")))
+        and not dom.text(other, 1)[1:]
+        for other in beside
     )
-    # A row of like stars may be the backing of another row, which is cut to the value.
-    if len(set(classes)) == 1 and not _LIT.search(classes[0]):
-        return ""
-    return f"{on + halves / 2:g} out of {len(stars)} stars" if on or off or halves else ""
+
+
+def _has_figure(dom: BoundedDom, row: Element) -> bool:
+    """Whether the page shows the value beside the stars, whose label may be rounded."""
+    texts = (dom.text(other, 24) for side in (-1, 1) for other in dom.beside(row, side))
+    return any(map(_FIGURE.match, (dom.text_beside(row, 1).lstrip(), *texts)))
 
 
 DRAWING = Rule("drawing", _drawing, tags=("svg",))

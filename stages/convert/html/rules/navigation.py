@@ -34,7 +34,7 @@ def _skip(page: Builder, element: Element) -> bool:
     if contains(element, "main", "h1", "pre"):  # Such as one that was never closed.
         page.swallowed += 1
         return False
-    page.navigation += 1
+    page.skip_menu(element)
     return True
 
 
@@ -86,7 +86,7 @@ def _link_box(page: Builder, visit: Visit) -> bool:
     linked = sum([len(link.text.strip()) for link in links if not contains(link, "a")])
     if linked < _LINKED_SHARE * len("".join(element.text.split())):
         return False
-    page.navigation += 1
+    page.skip_menu(element)
     return True
 
 

@@ -8,13 +8,19 @@ from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import mark_up
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
+from webstages.stages.convert.html.read.vocabulary import CURRENCY, RAISED_CLASSES
+from webstages.stages.convert.html.read.word_spacing import edge
 
 _FORMER = r"(?<![a-z])(?:old|was|former|previous|compare|original|before|strike|struck|crossed)"
 _USUAL = re.compile(r"regular|list|retail|rrp|msrp|base|normal")
 _REDUCED = re.compile(r"sale|special|current|now|final|new|discount|reduced")
 _PRICE_CHARS = 40
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_WHOLE = re.compile(r"[$€£] ?[0-9]{1,6}(?:,[0-9]{3})?")
+_CENTS = re.compile(rf"[.,]?([0-9]{{2}})(?: ?({CURRENCY}))?")
+_WHOLE = re.compile(
+    rf"({CURRENCY})?\s?(?<![0-9.,])([0-9]{{1,3}}(?:[.,][0-9]{{3}})++|[0-9]++)([.,]?)\Z"
+)
+_STARTS_WITH_CURRENCY = re.compile(rf"\s*+(?:{CURRENCY})")
 _IS_FORMER = re.compile(_FORMER)
 
 
@@ -27,10 +33,10 @@ def _former_price(page: Builder, visit: Visit) -> bool:
     numbers = _numbers(text)
     if len(text) > _PRICE_CHARS or len(numbers) != 1 or _has_own_mark(dom, element):
         return False
-    # A shop gives its only price the same names, so another price must stand beside it.
+    # A shop gives its only price the same names, so a lower one must stand beside it.
     for other in (*dom.beside(element, 1, 2), *dom.beside(element, -1, 2)):
         others = _numbers(dom.text(other, _PRICE_CHARS))
-        if not others or others == numbers or is_concealed(other, classes_of(other)):
+        if not others or others[-1] >= numbers[0] or is_concealed(other, classes_of(other)):
             continue
         is_reduced = _USUAL.search(words) and _REDUCED.search(dom.value(other, "class"))
         if _IS_FORMER.search(words) or (is_reduced and len(others) == 1):
@@ -39,8 +45,10 @@ def _former_price(page: Builder, visit: Visit) -> bool:
     return False
 
 
-def _numbers(text: str) -> list[str]:
-    return re.findall("[0-9][0-9.,]*+", text)
+def _numbers(text: str) -> list[tuple[int, str]]:
+    """The sums in a text, as their whole part and their cents."""
+    sums = re.findall(r"([0-9]++(?:[.,' ][0-9]{3})*+)(?:[.,]([0-9]{1,2}))?", text)
+    return [(int(re.sub("[^0-9]", "", whole)), cents.ljust(2, "0")) for whole, cents in sums]
 
 
 def _has_own_mark(dom: BoundedDom, element: Element) -> bool:
@@ -61,17 +69,30 @@ def _fraction(page: Builder, visit: Visit) -> bool:
 
 
 def _cents(page: Builder, visit: Visit) -> bool:
-    """Read `$24<sup>95</sup>` in a price as cents, and not as a power."""
+    """Read `$24<sup>95</sup>` and `24<sup>95</sup> kr` as cents, and not as a power."""
     dom, element = page.dom, visit.element
-    box = dom.parent(element)
-    if box is None or "price" not in f"{visit.names[:200].lower()} {dom.names(box)}":
+    text = dom.text(element, 8)
+    if not text or len(text) > 8 or contains(element, "a") or visit.tag == "a":
         return False
-    cents = dom.text(element, 2)
-    is_price = len(cents) == 2 and cents.isdigit() and _WHOLE.fullmatch(dom.text(box, 20)[:-2])
-    if is_price and not contains(element, "a") and dom.text(box, 20).endswith(cents):
-        visit.out.append(page.words(f".{cents}"))
+    if _STARTS_WITH_CURRENCY.fullmatch(text):  # Raised too, and no power either.
+        visit.out.append(page.words(text))
         return True
-    return False
+    before = "".join([edge(item, -1)[-20:] for item in visit.out[-4:]])
+    cents, whole = _CENTS.fullmatch(text), _WHOLE.search(before.rstrip())
+    if not (cents and whole):
+        return False
+    after = dom.text_beside(element, 1).strip() or "".join(map(dom.text, dom.beside(element, 1)))
+    has_currency = whole[1] or cents[2] or _STARTS_WITH_CURRENCY.match(after)
+    is_in_price = "price" in f"{dom.names(element)} {dom.names(dom.parent(element))}"
+    if not (is_in_price or (has_currency and whole[2] != "10")):
+        return False
+    while type(visit.out[-1]) is str and visit.out[-1].isspace():
+        visit.out.pop()
+    if type(visit.out[-1]) is str:
+        visit.out[-1] = visit.out[-1].rstrip()
+    point = "" if whole[3] or not text[0].isdigit() else "," if "." in whole[2] else "."
+    visit.out.append(page.words(point + text))
+    return True
 
 
 def _denominator(page: Builder, visit: Visit) -> bool:
@@ -89,5 +110,11 @@ FORMER_PRICE = Rule(
     ),
 )
 FRACTION = Rule("fraction", _fraction, tags=("sup",))
-CENTS = Rule("cents", _cents, tags=("sup",))
+CENTS = Rule(
+    "cents",
+    _cents,
+    tags=("sup",),
+    classes=RAISED_CLASSES,
+    style_hint=hint("vertical-align", r"vertical-align\s*+:\s*+(?:super|top|text-top|0?\.?[1-9])"),
+)
 DENOMINATOR = Rule("denominator", _denominator, is_optional=False)

@@ -1,14 +1,19 @@
 """Structure that tags alone do not give: ARIA roles, a list's numbers, an accepted answer."""
 
 import re
+from functools import partial
+from itertools import takewhile
+from typing import Any
 
 from webstages.pipeline import checkpoint
+from webstages.policies.budget import MAX_BLOCKS
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
+from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import hold
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
-from webstages.stages.convert.html.read.tree import Node, leaves
+from webstages.stages.convert.html.read.tree import Node, as_blocks, leaves, new_block
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed, is_removed
 
 _TAGS = {
@@ -39,6 +44,9 @@ _OWN_MEANING = (
 )
 _DISPLAY = hint("table", r"display\s*+:\s*+table(-row-group|-header-group|-row|-cell)?(?![\w-])")
 _DISPLAYED = {None: "table", "-row": "tr", "-cell": "td"}
+_COLUMN_HEAD = re.compile(
+    r"(?<![a-z])(?:(?:table|grid|col|column|cell)[-_]{0,2}head(?:er|ing)?|head(?:er)?[-_]cell|th)\b"
+)
 _LIST_STYLE = hint(
     "list-style",
     r"list-style(?:-type)?\s*+:[^;]{0,20}?(decimal|(?:low|upp)er-(?:alpha|latin|roman))",
@@ -87,6 +95,49 @@ def _table_style(page: Builder, visit: Visit) -> bool:
     display = _DISPLAY.pattern.search((visit.element.attr("style") or "").lower())
     if display and visit.tag in ("div", "span"):
         visit.tag = _DISPLAYED.get(display[1], "tbody")
+    return False
+
+
+def _grid(page: Builder, visit: Visit) -> bool:
+    """Read a box of cells without rows as a table. It starts with one header for each column."""
+    dom, element = page.dom, visit.element
+    if visit.tag not in ("div", "table") or element.tag == "table" or "grid" in page.markup:
+        return False
+    if not any(_is_column_head(dom, first) for first in dom.children(element, 1)):
+        return False
+    cells = dom.children(element, MAX_BLOCKS)
+    width = len(list(takewhile(partial(_is_column_head, dom), cells)))
+    if not 1 < width < len(cells) or len(cells) % width or len(element) > 4 * len(cells):
+        return False
+    if any(dom.text_beside(cell, 1).strip() or cell.tag not in ("div", "span") for cell in cells):
+        return False
+    hold(page, visit, "grid")
+    rows: list[Node] = []
+    for at in range(0, len(cells), width):
+        for cell in cells[at : at + width]:
+            page.call_for(GRID_CELL.name, cell)
+        rows.append(_row(page, cells[at : at + width]))
+    table = new_block("table", rows, rows[0].start, page.chars, names="<table", is_leaf=False)
+    table.value, table.links = True, sum(row.links for row in rows)
+    page.blocks += len(rows) + 1
+    visit.out.append(table)
+    return True
+
+
+def _is_column_head(dom: BoundedDom, cell: Element) -> bool:
+    return bool(_COLUMN_HEAD.search(f"{dom.value(cell, 'role')} {dom.value(cell, 'class')}"))
+
+
+def _row(page: Builder, cells: list[Element]) -> Node:
+    start, links = page.chars, page.link_chars
+    content: list[Any] = []
+    page.read_into(cells, content, True)
+    blocks = as_blocks(content, start, page.chars)
+    return new_block("tr", blocks, start, page.chars, links=page.link_chars - links, is_leaf=False)
+
+
+def _grid_cell(page: Builder, visit: Visit) -> bool:
+    visit.tag = "td"
     return False
 
 
@@ -188,6 +239,8 @@ def _own_chars(leaf: Node) -> int:
 
 ROLE = Rule("role", _role, roles=_TAGS)
 TABLE_STYLE = Rule("table style", _table_style, style_hint=_DISPLAY)
+GRID = Rule("grid", _grid, roles=("grid", "table"), class_hint=hint("table grid"))
+GRID_CELL = Rule("grid cell", _grid_cell, is_optional=False)
 NUMBERING = Rule(
     "numbering", _numbering, tags=("ol",), classes=("list-decimal",), style_hint=_LIST_STYLE
 )

@@ -10,21 +10,13 @@ from webstages.stages.convert.html.read.inline_markup import hold, mark_up
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.visibility import classes_of
+from webstages.stages.convert.html.read.vocabulary import LOWERED_CLASSES, RAISED_CLASSES
 from webstages.stages.convert.html.rules.code_text import code_text
 
 _WHITE_SPACE = re.compile(r"white-?space(?:-collapse)?\s*+[:-]\s*+([a-z-]++)")
 _MONOSPACE = re.compile(r"mono|courier|consolas|menlo|(?<![a-z])code")
 _INDENTED = re.compile(r"\n(?:  |\t)")
-_RAISED = hint(
-    "vertical-align relative font-variant-position",
-    r"""(?:vertical-align|font-variant-position)\s*+:\s*+(?:(super|text-top|top|0?\.?[1-9])|sub|-0?\.?[1-9])
-    |(?<![\w-])(?:(top\s*+:\s*+-|bottom\s*+:\s*+(?!-))|top\s*+:\s*+|bottom\s*+:\s*+-)0?\.?[1-9]""",
-)
-_RAISED_CLASSES = frozenset(("align-super", "exponent", "sup", "super", "superscript"))
-_LOWERED_CLASSES = frozenset(("align-sub", "subscript"))
-_SMALL = re.compile(
-    r"font-size\s*+:\s*+(?:0?\.[0-9]|[1-8][0-9]%|[5-9](?:\.[0-9]++)?p|1[01]px|x*+-?small)"
-)
+_RAISED = hint("super sub", r"(?:vertical-align|font-variant-position)\s*+:\s*+(super|sub)")
 _SCRIPT_CHARS = 20
 
 
@@ -84,15 +76,10 @@ def _struck(page: Builder, visit: Visit) -> bool:
 def _raised(page: Builder, visit: Visit) -> bool:
     if visit.tag in vocabulary.BLOCK_TAGS or visit.tag in ("img", "sub", "sup", "svg"):
         return False
-    classes, style = classes_of(visit.element), (visit.element.attr("style") or "").lower()
-    shift = _RAISED.pattern.search(style)
-    is_classed = not (_RAISED_CLASSES.isdisjoint(classes) and _LOWERED_CLASSES.isdisjoint(classes))
-    is_plain = shift is not None and shift[0].endswith(("sub", "super"))
-    is_small = visit.tag == "small" or _SMALL.search(style)
-    if not (is_plain or is_classed or is_small):  # Else it is only being aligned.
-        return False
-    if is_plain or len(page.dom.text(visit.element, _SCRIPT_CHARS)) <= _SCRIPT_CHARS:
-        is_up = (shift[1] or shift[2]) if shift else _LOWERED_CLASSES.isdisjoint(classes)
+    if shift := _RAISED.pattern.search((visit.element.attr("style") or "").lower()):
+        mark_up(page, visit, shift[1][:3])
+    elif len(page.dom.text(visit.element, _SCRIPT_CHARS)) <= _SCRIPT_CHARS:
+        is_up = LOWERED_CLASSES.isdisjoint(classes_of(visit.element))
         mark_up(page, visit, "sup" if is_up else "sub")
     return False
 
@@ -150,7 +137,7 @@ STRUCK = Rule(
     classes=("line-through", "strike", "strikethrough", "text-decoration-line-through"),
     style_hint=hint("line-through"),
 )
-RAISED = Rule("raised", _raised, classes=_RAISED_CLASSES | _LOWERED_CLASSES, style_hint=_RAISED)
+RAISED = Rule("raised", _raised, classes=RAISED_CLASSES | LOWERED_CLASSES, style_hint=_RAISED)
 KEPT_LINES = Rule(
     "kept lines",
     _kept_lines,
