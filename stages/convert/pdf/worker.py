@@ -14,6 +14,9 @@ from webstages.stages.convert.pdf.values import Line, Paragraph, Part, Style, Ta
 
 _MAX_PAGE_CHARACTERS = 40_000  # A page with more is read as plain text.
 _PAGE_WORK, _OBJECT_WORK = 300, 2  # What a page and a drawn object cost, where a character costs 1.
+_CAPTION_GAP_PT = 60  # A line that is further above a table does not lead into it.
+_COLUMN_DRIFT_PT = 25  # How far a table's columns may move from one page to the next.
+_LATE, _LATE_WEIGHT, _CODE_WEIGHT = 0.6, 0.3, 0.1  # Where references may start, and what counts.
 
 
 def read_pdf(data: bytes, _seconds_left: object, max_chars: int, work: int) -> dict[str, object]:
@@ -86,7 +89,7 @@ def _interleaved(lines: list[Line], tables: list[Table]) -> list[Line | Table]:
         left, top, right, _ = table.box
         above = [o for o in lines if o.y < top and o.left < right and o.right > left]
         nearest = max(reversed(above), key=lambda line: (not line.is_aside, line.y), default=None)
-        if nearest is None or top - nearest.y > 60:
+        if nearest is None or top - nearest.y > _CAPTION_GAP_PT:
             start = table.words[0].order
             earlier = [line for line in lines if line.words[0].order < start]
             nearest = earlier[-1] if earlier and earlier[-1].right < left else nearest
@@ -117,9 +120,9 @@ def _body_style(pages: list[list[Line]]) -> Style:
     """The style of most of the text. Code and the references at the end count for little."""
     weights: dict[Style, float] = {}
     for index, lines in enumerate(pages):
-        late = 0.3 if index > 0.6 * len(pages) else 1
+        late = _LATE_WEIGHT if index > _LATE * len(pages) else 1
         for line in lines:
-            weight = (line.right - line.left) * late * (0.1 if line.style.is_mono else 1)
+            weight = (line.right - line.left) * late * (_CODE_WEIGHT if line.style.is_mono else 1)
             weights[line.style] = weights.get(line.style, 0) + weight
     return max(weights, key=weights.__getitem__, default=Style("", 10))
 
@@ -147,7 +150,7 @@ def _carry_header(before: Paragraph | Table, table: Paragraph | Table) -> None:
         kinds = [
             list(map(is_number, row)) for row in (before.rows[0], before.rows[-1], table.rows[0])
         ]
-        if max(shifts) < 25 and (
+        if max(shifts) < _COLUMN_DRIFT_PT and (
             kinds[0] != kinds[2] or (kinds[0] == kinds[1] and not any(kinds[0]))
         ):
             table.rows.insert(0, before.rows[0])

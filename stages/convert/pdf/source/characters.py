@@ -28,7 +28,7 @@ _CONTROLS = [chr(code) for code in (*range(32), *range(127, 160)) if chr(code) n
 # The maths fonts of a typesetting system that many journals use name their signs as letters.
 _MISNAMED_FONTS = ("AdvP4C4E", "AdvMacMthSy", "AdvMathSy", "TeX_CM_Maths_Symbols")
 _MISNAMED = str.maketrans("¼þðÞ½", "=+()[")
-_NEAR, _FAR = 3, 150
+_NEAR, _FAR = 3, 150  # How many characters from its letter an accent may be given.
 _MAX_ACCENTS_A_PAGE = 500
 PLACEHOLDER = "\u200b"  # It holds an index, and is dropped when the text is written.
 

@@ -3,20 +3,21 @@
 from operator import itemgetter
 
 from webstages.stages.convert.pdf.text.lines import lines_of
-from webstages.stages.convert.pdf.values import Box, UprightPage, Word
+from webstages.stages.convert.pdf.values import LETTER_MIDDLE, Box, UprightPage, Word
 
 Direction = tuple[float, float]
 """The cosine and sine of the direction of reading."""
 UPRIGHT: Direction = (1, 0)
 _RIGHT_ANGLES: tuple[Direction, ...] = (UPRIGHT, (0, 1), (-1, 0), (0, -1))
 _FEW_WORDS = 80
+_NEARLY_SQUARE = 0.99  # The cosine of the largest tilt that is passed over.
 
 
 def direction_of(x: float, y: float) -> Direction:
     """The direction of a vector. One that is nearly square, as in a scan, counts as square."""
     length = (x * x + y * y) ** 0.5
     for turn in _RIGHT_ANGLES:
-        if x * turn[0] + y * turn[1] >= 0.99 * length:
+        if x * turn[0] + y * turn[1] >= _NEARLY_SQUARE * length:
             return turn
     return round(x / length, 2), round(y / length, 2)
 
@@ -48,7 +49,10 @@ def main_direction(words: dict[Direction, list[Word]]) -> Direction:
 def upright_pages(
     words: dict[Direction, list[Word]], page: Box, main: Direction, is_mirrored: bool
 ) -> dict[Direction, UprightPage]:
-    """A page for each direction that has many words. A few, such as a stamp, become asides."""
+    """A page for each direction that has many words. A few, such as a stamp, become asides.
+
+    An aside stands at its lower end, which is where a turned title meets its column.
+    """
     uprights = {main: UprightPage(words.get(main, []), turned(page, main))}
     for turn, others in words.items():
         if turn != main and turn in _RIGHT_ANGLES and len(others) > _FEW_WORDS:
@@ -56,10 +60,10 @@ def upright_pages(
         elif turn != main:
             for part in (part for line in lines_of(others) for part in line.parts()):
                 first = part[0]
-                ends = [(x, first.y - 0.3 * first.style.size) for x in (first.left, part[-1].right)]
+                y = first.y - LETTER_MIDDLE * first.style.size
+                ends = [turned((x, y, x, y), turn) for x in (first.left, part[-1].right)]
                 x, y, _, _ = max(
-                    [turned(turned(2 * end, turn), main, is_mirrored) for end in ends],
-                    key=itemgetter(1),
+                    [turned(end, main, is_mirrored) for end in ends], key=itemgetter(1)
                 )
                 text = " ".join([word.text for word in part])
                 uprights[main].asides.append(Word(text, x - 1, x + 1, y, first.style, first.order))

@@ -11,6 +11,7 @@ _ITALIC = ("ital", "obli", "slant", "cmti", "cmsl", "sfti", "sfsl")
 _ITALIC_ENDINGS = (".i", ".bi", "-i", "-bi", "it")
 _MONO = ("mono", "courier", "consol", "menlo", "typewriter", "cmtt", "cmsltt", "sftt", "nimbusmon")
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
+_NARROWEST_MONO, _WIDEST_MONO = 0.45, 0.65  # The width of a letter in a font for code.
 
 
 def style_named(font: str, size: float, flags: int = 0, is_even: bool = False) -> Style:
@@ -60,4 +61,4 @@ def _has_equal_widths(font: Handle) -> bool:
     # Missing letters all get one default width, as in a font of symbols.
     pdfium.FPDFFont_GetGlyphWidth(font, 0x4E2D, c_float(1), byref(width))
     is_default = round(width.value, 2) in widths
-    return 0.45 < widths.pop() < 0.65 and not is_default
+    return _NARROWEST_MONO < widths.pop() < _WIDEST_MONO and not is_default

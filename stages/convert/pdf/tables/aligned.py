@@ -22,6 +22,17 @@ from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, Rule, Table, Wo
 
 _MAX_HEADER_LINES = 8
 _OPEN_ENDS = (LINE_END_HYPHEN, "-", "–", ",", "/", "±", "&", " and", " of", " or", " to", " the")
+_UNDERLINED_LINES, _HEADER_SHARE = 6, 0.7  # Further limits on a header: in lines, and as a share.
+_FULL_RULE = 0.9  # A rule across this share of a table parts its rows.
+_LINES_A_BAND = 6  # With fewer lines between its rules, a table has a rule under each row.
+_BY_LINE = 0.9  # A table is drawn line by line if this share of its lines lead on in order.
+_HALF_STEP, _TIGHT_STEP = (
+    0.75,
+    1.4,
+)  # Steps down to a line that is offset, and one that is set solid.
+_WRAP_STEP, _BLANK_STEP = 1.7, 1.8  # The longest step to a wrapped line; the shortest over a blank.
+_TIGHTER = 0.87  # A step of this share of that between rows stays within a row.
+_LAST_LINES, _LAST_FILLED = 3, 9  # How far back in a row to look for numbers, and for cells.
 
 
 def aligned_table(words: list[Word], horizontal: list[Rule]) -> Table | None:
@@ -32,22 +43,20 @@ def aligned_table(words: list[Word], horizontal: list[Rule]) -> Table | None:
     left, right = min([word.left for word in words]), max([word.right for word in words])
     top, bottom = rows[0][0][0].y, rows[-1][0][0].y
     horizontal = [r for r in horizontal if top < r[0] < bottom and r[1] < right and r[2] > left]
-    parting = [
-        y
-        for y, start, end in horizontal
-        if min(end, right) - max(start, left) > 0.9 * (right - left)
-    ]
+    least = _FULL_RULE * (right - left)
+    parting = [y for y, start, end in horizontal if min(end, right) - max(start, left) > least]
     head = _header_lines([row[0][0].y for row in rows], parting)
     gutters = gutters_of(rows)
     if head and len(of_body := gutters_of(rows[head:])) > len(gutters):
         gutters = of_body
     if not gutters:
         return None
-    lines = [table_line(row, gutters, horizontal if at < 6 else []) for at, row in enumerate(rows)]
+    lines = [table_line(row, gutters, horizontal) for row in rows[:_UNDERLINED_LINES]]
+    lines += [table_line(row, gutters, []) for row in rows[_UNDERLINED_LINES:]]
     titled = head or _unruled_header_lines(lines)
     if titled and has_stacked_rows(lines[:titled]):
         head = titled = 0
-    elif titled and lines[titled - 1].y - lines[0].y < 1.4 * lines[titled].size * titled:
+    elif titled and lines[titled - 1].y - lines[0].y < _TIGHT_STEP * lines[titled].size * titled:
         head = titled
     for at in reversed(range(titled - (head > 0 and (0 in lines[0].cells or bool(parting))))):
         end = max(titled, at + 2)
@@ -61,7 +70,7 @@ def aligned_table(words: list[Word], horizontal: list[Rule]) -> Table | None:
 
 def _header_lines(heights: list[float], parting: list[float]) -> int:
     count = bisect_left(heights, parting[0]) if parting else 0
-    return count if count <= min(_MAX_HEADER_LINES, 0.7 * len(heights)) else 0
+    return count if count <= min(_MAX_HEADER_LINES, _HEADER_SHARE * len(heights)) else 0
 
 
 def _unruled_header_lines(lines: list[TableLine]) -> int:
@@ -77,7 +86,7 @@ def _body_rows(lines: list[TableLine], parting: list[float]) -> list[list[TableL
     bands: dict[int, list[TableLine]] = {}
     for line in lines:
         bands.setdefault(bisect_left(parting, line.y), []).append(line)
-    is_ruled = len(bands) > 2 and len(lines) < 6 * len(bands)
+    is_ruled = len(bands) > 2 and len(lines) < _LINES_A_BAND * len(bands)
     return [
         row
         for band in bands.values()
@@ -118,18 +127,18 @@ def unruled_rows(lines: list[TableLine]) -> list[list[TableLine]]:
     steps = sorted([b.y - a.y for a, b in pairs if len(b.cells) > 1 and 0 in b.cells])
     pitch = steps[len(steps) // 3] if steps else 0
     # A table that is drawn cell by cell goes back up to start each next cell of a row.
-    is_by_cell = sum([_goes_back(a, b) for a, b in pairs]) < 0.9 * len(pairs)
+    is_by_cell = sum([_goes_back(a, b) for a, b in pairs]) < _BY_LINE * len(pairs)
     rows = [lines[:1]]
     for above, line in pairs:
         row = rows[-1]
-        stacked = max([stacked_numbers(other, line) for other in row[-3:]])
+        stacked = max([stacked_numbers(other, line) for other in row[-_LAST_LINES:]])
         step = line.y - above.y
         if not stacked and (
-            step < 0.75 * line.size
-            or (step < 1.7 * line.size and is_by_cell and _goes_back(above, line))
-            or (step < 0.87 * pitch and step < 1.4 * line.size)
+            step < _HALF_STEP * line.size
+            or (step < _WRAP_STEP * line.size and is_by_cell and _goes_back(above, line))
+            or (step < _TIGHTER * pitch and step < _TIGHT_STEP * line.size)
             or (
-                step < 1.7 * line.size
+                step < _WRAP_STEP * line.size
                 and (_wraps(row, line, widths) or _describes(row, line, widths))
             )
         ):
@@ -144,7 +153,7 @@ def spaced_rows(lines: list[TableLine]) -> list[list[TableLine]]:
     rows = [lines[:1]]
     for above, line in pairwise(lines):
         is_fresh = 0 in line.cells and len(line.cells) > 1 and any(0 in s.cells for s in rows[-1])
-        if is_fresh and line.y - above.y > 1.8 * line.size:
+        if is_fresh and line.y - above.y > _BLANK_STEP * line.size:
             rows.append([])
         rows[-1].append(line)
     return rows
@@ -160,7 +169,7 @@ def _wraps(row: list[TableLine], line: TableLine, widths: dict[int, float]) -> b
     """Whether the words themselves show that the cells above go on."""
     above = row[-1]
     shared = [column for column in line.cells if column in above.cells]
-    filled = {column for other in row[-9:] for column in other.cells}
+    filled = {column for other in row[-_LAST_FILLED:] for column in other.cells}
     if not shared or (0 in line.cells and line.cells.keys() >= filled and len(filled) > 1):
         return False
     signs = 0

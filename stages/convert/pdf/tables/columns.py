@@ -6,10 +6,19 @@ columns, lies where few of the table's lines have a run.
 
 from bisect import bisect_left
 from itertools import islice, pairwise, product
-from operator import attrgetter
 
 from webstages.stages.convert.pdf.text.markers import is_bullet, is_number
-from webstages.stages.convert.pdf.values import BY_LEFT, LINE_END_HYPHEN, Line, Rule, Table, Word
+from webstages.stages.convert.pdf.values import (
+    BY_HEIGHT,
+    BY_LEFT,
+    LETTER_WIDTH,
+    LINE_END_HYPHEN,
+    SAME_ROW,
+    Line,
+    Rule,
+    Table,
+    Word,
+)
 
 Run = list[Word]
 _PREFIX_SIGNS = frozenset("$€£¥±<>≤≥=~")
@@ -23,19 +32,27 @@ _FLUSH_PT = 0.7  # Edges or middles that are nearer were set in line.
 _MAX_SPAN, _MAX_CHOICES = 24, 2000  # Columns under one title; ways to share them that are tried.
 _TITLE_REACH = 3.5  # How far from a table's first row the foot of a turned title may be,
 _SAME_FOOT = 1.5  # and from that foot an upright title.
+_RUN_GAP, _MONO_RUN_GAP = 0.48, 0.85  # A narrower gap is a space within a cell.
+_SIGN_GAP, _BULLET_GAP = 1.5, 2  # How far a sign or a bullet may stand before what it belongs to.
+_LEADER_DOTS = 4  # So many dots in a row only lead the eye.
+_SPARSE = 0.4  # A gutter is crossed by at most this share of the runs in the columns beside it.
+_UNDERLINE, _GUTTER_SHARE = (
+    1.2,
+    0.6,
+)  # A title's rule is so near; a space fills so much of a gutter.
 
 
 def baselines(words: list[Word]) -> list[list[Word]]:
     """The words from top to bottom, and on each baseline from left to right."""
     rows: list[list[Word]] = []
     limit = float("-inf")
-    for word in sorted(words, key=attrgetter("y")):
+    for word in sorted(words, key=BY_HEIGHT):
         if word.y > limit:
             rows.append([])
-            limit = word.y + 0.35 * word.style.size
+            limit = word.y + SAME_ROW * word.style.size
         rows[-1].append(word)
     for row in rows:
-        row.sort(key=attrgetter("left"))
+        row.sort(key=BY_LEFT)
     return rows
 
 
@@ -50,12 +67,11 @@ def runs_of(row: list[Word]) -> list[Run]:
         size = word.style.size
         gap = word.left - last.right if last else 0
         if last and (
-            gap < (0.85 if word.style.is_mono else 0.48) * size
-            or (
-                last.text in _PREFIX_SIGNS and (gap < 1.5 * size or _is_price(last, word, runs[-1]))
-            )
+            gap < (_MONO_RUN_GAP if word.style.is_mono else _RUN_GAP) * size
+            or (last.text in _PREFIX_SIGNS and gap < _SIGN_GAP * size)
+            or _is_price(last, word, runs[-1])
             or (word.text in _SUFFIX_SIGNS and gap < size and is_number(last.text))
-            or (len(runs[-1]) == 1 and gap < 2 * size and _is_item(last, word))
+            or (len(runs[-1]) == 1 and gap < _BULLET_GAP * size and _is_item(last, word))
         ):
             runs[-1].append(word)
         else:
@@ -65,7 +81,7 @@ def runs_of(row: list[Word]) -> list[Run]:
 
 
 def _is_price(sign: Word, word: Word, run: Run) -> bool:
-    return len(run) == 1 and sign.text in "$€£¥" and is_number(word.text)
+    return len(run) == 1 and sign.text in ("$", "€", "£", "¥") and is_number(word.text)
 
 
 def _is_item(mark: Word, word: Word) -> bool:
@@ -74,16 +90,16 @@ def _is_item(mark: Word, word: Word) -> bool:
 
 def _without_leaders(row: list[Word]) -> list[Word]:
     dotted = [word for word in row if word.text[-1] in _DOTS and word.text[-2:-1] in _DOTS]
-    if sum([len(word.text) for word in dotted]) < 5:
+    if sum([len(word.text) for word in dotted]) <= _LEADER_DOTS:
         return row
-    is_spaced = sum([word.text == "." for word in dotted]) > 3
+    is_spaced = sum([word.text == "." for word in dotted]) >= _LEADER_DOTS
     kept = []
     for word in row:
         text = word.text.rstrip(_DOTS)
-        if len(word.text) - len(text) < 4 and not (is_spaced and word.text == "."):
+        if len(word.text) - len(text) < _LEADER_DOTS and not (is_spaced and word.text == "."):
             kept.append(word)
         elif text:
-            right = word.left + min(word.right - word.left, 0.5 * word.style.size * len(text))
+            right = min(word.right, word.left + LETTER_WIDTH * word.style.size * len(text))
             kept.append(Word(text, word.left, right, word.y, word.style, word.order))
     return kept
 
@@ -151,7 +167,7 @@ def _sparse_stretches(rows: list[list[Run]]) -> list[Gutter]:
         depth += change
         if next_x - x < 0.01:
             continue
-        if lowest <= 0.4 * min(peak, depth) and valley[1] > valley[0]:
+        if lowest <= _SPARSE * min(peak, depth) and valley[1] > valley[0]:
             valleys.append(valley)
             peak = lowest = depth
             valley = (x, x)
@@ -167,7 +183,7 @@ def table_line(row: list[Run], gutters: list[Gutter], horizontal: list[Rule]) ->
     """Put each run in the first column that it, or the short rule under it, reaches into."""
     starts, ends = [start for start, _ in gutters], [end for _, end in gutters]
     line = TableLine(row[0][0].y, row[0][0].style.size)
-    under = [rule for rule in horizontal if 0 < rule[0] - line.y < 1.2 * line.size]
+    under = [rule for rule in horizontal if 0 < rule[0] - line.y < _UNDERLINE * line.size]
     for whole in row:
         first, last = _columns(whole[0].left, whole[-1].right, starts, ends)
         for run in _parted(whole, gutters[first:last]) if last > first else (whole,):
@@ -196,7 +212,7 @@ def _parted(run: Run, gutters: list[Gutter]) -> list[Run]:
     parts = [[run[0]]]
     for before, word in pairwise(run):
         if any(
-            min(word.left, end) - max(before.right, start) > 0.6 * (end - start)
+            min(word.left, end) - max(before.right, start) > _GUTTER_SHARE * (end - start)
             or (before.right < end and word.left > start and _are_figures(before.text, word.text))
             for start, end in gutters
         ):

@@ -2,20 +2,35 @@
 
 from bisect import bisect_left
 from itertools import pairwise
-from operator import attrgetter
 
 from webstages.stages.convert.pdf.tables.columns import Run, baselines, gutters_of, runs_of
-from webstages.stages.convert.pdf.text.markers import (
-    is_bullet,
-    is_caption,
-    is_counter,
-    numbering_depth,
+from webstages.stages.convert.pdf.text import markers
+from webstages.stages.convert.pdf.text.markers import is_caption
+from webstages.stages.convert.pdf.values import (
+    BY_HEIGHT,
+    BY_LEFT,
+    CELL_GAP,
+    SAME_ROW,
+    Line,
+    Rule,
+    Word,
 )
-from webstages.stages.convert.pdf.values import Line, Rule, Word
 
-_SAME_END = 6
-_PROSE_WORDS = 7
-_MAX_SINGLES = 4
+_SAME_END_PT = 6  # The rules of one table start and end so near each other.
+_PROSE_WORDS, _MAX_SINGLES = 7, 4  # Of a line; lines with one cell that may come between rows.
+_LEAST_RULE_PT, _DOUBLE_RULE_PT = 60, 20  # A table's shortest rule, and its tallest empty band.
+_RULE_SHARE, _BAND_LINES = 0.8, 3  # Of a table's width; more lines between rules need no gaps.
+_RULE_GAP, _RULE_OVERHANG = 4, 2  # How far from its rules a table's text is, and beyond their ends.
+_PROSE_IN_BAND, _PROSE_ACROSS, _STRAY_PROSE = 0.75, 0.6, 0.1  # Shares of the width; of the lines.
+_ROW_STEP, _LONG_ROW_STEP = 5, 12  # The furthest that a row is below the last, or below a long one.
+_WRAP_STEP, _INNER_STEP, _OUTER_STEP = 1.35, 2, 3  # So far on: a wrapped line, a title, any line.
+_LEAST_RISE, _WIDEST_CELL = 0.3, 18  # Limits on a cell that wrapped, before the next is drawn.
+_NUMBER_GAP, _SURE_GAP, _STRETCH = 1.6, 2, 2.2  # After a section's number; of cells; times a space.
+_OVERHANG, _LEAST_SECONDS = (
+    4,
+    3,
+)  # How far a line sticks out of its table; second lines are a habit.
+_MAX_STACKS, _MAX_ROW_LINES, _OPEN_CLUSTERS, _LAST_LINES = 30, 30, 4, 6  # These bound the searches.
 
 
 def words_of(lines: list[Line]) -> list[Word]:
@@ -25,17 +40,17 @@ def words_of(lines: list[Line]) -> list[Word]:
 def between_rules(lines: list[Line], horizontal: list[Rule]) -> list[list[Line]]:
     """The lines in each stack of rules that start and end alike, the widest first."""
     stacks: list[list[Rule]] = []
-    for rule in (rule for rule in horizontal if rule[2] - rule[1] > 60):
+    for rule in (rule for rule in horizontal if rule[2] - rule[1] > _LEAST_RULE_PT):
         for stack in stacks:
-            if abs(stack[0][1] - rule[1]) < _SAME_END > abs(stack[0][2] - rule[2]):
+            if abs(stack[0][1] - rule[1]) < _SAME_END_PT > abs(stack[0][2] - rule[2]):
                 stack.append(rule)
                 break
         else:
             stacks.append([rule])
-    by_height = sorted(lines, key=attrgetter("y"))
+    by_height = sorted(lines, key=BY_HEIGHT)
     heights = [line.y for line in by_height]
     regions: list[list[Line]] = []
-    for stack in sorted(stacks, key=lambda stack: stack[0][1] - stack[0][2])[:30]:
+    for stack in sorted(stacks, key=lambda stack: stack[0][1] - stack[0][2])[:_MAX_STACKS]:
         regions.append([])
         for (top, left, right), (bottom, _, _) in pairwise(stack):
             band = by_height[bisect_left(heights, top) : bisect_left(heights, bottom)]
@@ -44,25 +59,25 @@ def between_rules(lines: list[Line], horizontal: list[Rule]) -> list[list[Line]]
                 regions[-1] += band
             else:
                 regions.append([])
-    return [region for region in regions if any(line.gaps for line in region) or len(region) > 3]
+    return [lines for lines in regions if any(o.gaps for o in lines) or len(lines) > _BAND_LINES]
 
 
 def _is_tabular(band: list[Line], box: tuple[float, float, float, float]) -> bool:
     left, top, right, bottom = box
     if not band:
-        return bottom - top < 20
+        return bottom - top < _DOUBLE_RULE_PT
     size = band[0].style.size
-    if band[0].y - top > 4 * size or bottom - band[-1].y > 4 * size:
+    if max(band[0].y - top, bottom - band[-1].y) > _RULE_GAP * size:
         return False
     prose = 0
     for at, line in enumerate(band):
-        if line.left < left - 2 * size or line.right > right + 2 * size or is_caption(line):
+        if max(left - line.left, line.right - right) > _RULE_OVERHANG * size or is_caption(line):
             return False
-        if at and line.y - band[at - 1].y > 5 * size:
+        if at and line.y - band[at - 1].y > _ROW_STEP * size:
             return False
         if not line.gaps and len(line.words) >= _PROSE_WORDS:
-            prose += line.right - line.left > 0.75 * (right - left)
-    return prose < 2 or prose < 0.1 * len(band)
+            prose += line.right - line.left > _PROSE_IN_BAND * (right - left)
+    return prose < 2 or prose < _STRAY_PROSE * len(band)
 
 
 def gapped_regions(lines: list[Line]) -> list[list[Line]]:
@@ -72,18 +87,19 @@ def gapped_regions(lines: list[Line]) -> list[list[Line]]:
         for at, line in enumerate(lines)
         if _has_cells(line) or (at and _is_next_cell(lines[at - 1], line))
     ]
-    led_on = {a for a, b in pairwise(lines) if len(a.gaps) > 1 and _is_under_cell(a, b)}
+    long_rows = {a for a, b in pairwise(lines) if len(a.gaps) > 1 and _is_under_cell(a, b)}
     clusters: list[list[Line]] = []
-    for line in sorted(seeds, key=attrgetter("y")):
-        for cluster in clusters[-4:]:
-            last = cluster[-1]
-            is_near = line.y - last.y < (12 if last in led_on else 5) * line.style.size
-            if is_near and any(line.left < o.right and o.left < line.right for o in cluster[-6:]):
+    for line in sorted(seeds, key=BY_HEIGHT):
+        for cluster in clusters[-_OPEN_CLUSTERS:]:
+            last, lasts = cluster[-1], cluster[-_LAST_LINES:]
+            reach = (_LONG_ROW_STEP if last in long_rows else _ROW_STEP) * line.style.size
+            is_under = any(line.left < other.right and other.left < line.right for other in lasts)
+            if is_under and line.y - last.y < reach:
                 cluster.append(line)
                 break
         else:
             clusters.append([line])
-    by_height = sorted(lines, key=attrgetter("y"))
+    by_height = sorted(lines, key=BY_HEIGHT)
     heights = [line.y for line in by_height]
     regions: list[list[Line]] = []
     for cluster in (cluster for cluster in clusters if len(cluster) > 1):
@@ -93,14 +109,12 @@ def gapped_regions(lines: list[Line]) -> list[list[Line]]:
         regions.append([])
         among = [o for o in by_height[start:end] if o.right > left and o.left < right]
         across = {line for line in among if _is_prose_across(line, gutters, right - left)}
-        trios = zip(among, among[1:], among[2:], strict=False)
-        seconds = {
-            b
-            for a, b, c in trios
-            if b in across and a.gaps and c.gaps and b.y - a.y < c.y - b.y - 1
-        }
+        # What hangs under a row, nearer to it than to the next, is its second line.
+        lone = [(a, b, c) for (a, b), (_, c) in pairwise(pairwise(among)) if a.gaps and c.gaps]
+        seconds = {b for a, b, c in lone if b in across and b.y - a.y < c.y - b.y - 1}
+        across -= seconds if len(seconds) >= _LEAST_SECONDS else set()
         for line in among:
-            if is_caption(line) or (line in across and (line not in seconds or len(seconds) < 3)):
+            if is_caption(line) or line in across:
                 regions.append([])
             else:
                 regions[-1].append(line)
@@ -114,40 +128,43 @@ def _trimmed(region: list[Line], seeds: set[Line]) -> list[Line]:
 
 def _is_prose_across(line: Line, gutters: list[tuple[float, float]], width: float) -> bool:
     crosses = any(line.left < start and end < line.right for start, end in gutters)
-    is_long = len(line.words) >= _PROSE_WORDS and line.right - line.left > 0.6 * width
+    is_long = len(line.words) >= _PROSE_WORDS and line.right - line.left > _PROSE_ACROSS * width
     return crosses and is_long and line.left < gutters[0][0] and not _has_cells(line)
 
 
 def _is_under_cell(row: Line, line: Line) -> bool:
     """Whether a line goes on with one of a row's cells, past the first."""
-    is_next = 0 < line.y - row.y < 1.35 * line.style.size and not line.gaps
+    is_next = 0 < line.y - row.y < _WRAP_STEP * line.style.size and not line.gaps
     return is_next and any(abs(row.words[at].left - line.left) < 1 for at in row.gaps)
 
 
 def _is_next_cell(before: Line, line: Line) -> bool:
     """Whether the drawing went back up, and to the right, from a cell that wrapped."""
     size = line.style.size
-    is_beside = line.left - before.right > 0.8 * size and 0.3 * size < before.y - line.y < 5 * size
-    return is_beside and before.right - before.left < 18 * size and before.style.size == size
+    is_up = _LEAST_RISE * size < before.y - line.y < _ROW_STEP * size and before.style.size == size
+    gap, width = line.left - before.right, before.right - before.left
+    return is_up and gap > CELL_GAP * size and width < _WIDEST_CELL * size
 
 
 def _has_cells(line: Line) -> bool:
     if not line.gaps:
         return False
-    words, size = line.words, line.style.size
-    first = words[0].text
-    gaps = line.gaps
-    if gaps == [1] and (is_bullet(first) or is_counter(first)):
+    words, size, gaps, first = line.words, line.style.size, line.gaps, line.words[0].text
+    if gaps == [1] and (markers.is_bullet(first) or markers.is_counter(first)):
         return False
-    if gaps == [1] and numbering_depth(first) and words[1].left - words[0].right < 1.6 * size:
+    if (
+        gaps == [1]
+        and markers.numbering_depth(first)
+        and words[1].left - words[0].right < _NUMBER_GAP * size
+    ):
         return False
     widest = max([words[at].left - words[at - 1].right for at in gaps])
-    if widest > 2 * size or len(words) < 3:
+    if widest > _SURE_GAP * size or len(words) < 3:
         return True
     # In a justified line, the other spaces are stretched too.
     spaces = sorted([b.left - a.right for a, b in pairwise(words)])
     is_figures = sum([word.text[-1].isdecimal() for word in words]) > len(words) / 2
-    return is_figures or widest > 2.2 * spaces[len(spaces) // 4]
+    return is_figures or widest > _STRETCH * spaces[len(spaces) // 4]
 
 
 def grown(region: list[Line], lines: list[Line], horizontal: list[Rule]) -> list[Line]:
@@ -158,11 +175,8 @@ def grown(region: list[Line], lines: list[Line], horizontal: list[Rule]) -> list
     left, right = min([line.left for line in region]), max([line.right for line in region])
     top, bottom = min([line.y for line in region]), max([line.y for line in region])
     near = [line for line in lines if line.right > left and line.left < right]
-    rules = [
-        y
-        for y, start, end in horizontal
-        if min(end, right) - max(start, left) > 0.8 * (right - left)
-    ]
+    least = _RULE_SHARE * (right - left)
+    rules = [y for y, start, end in horizontal if min(end, right) - max(start, left) > least]
     overruns = {round(o.left) for o in region if not o.gaps and _crosses(o.words, gutters)}
     added: list[Line] = []
     for way, edge in ((-1, top), (1, bottom)):
@@ -183,25 +197,25 @@ def _extension(
     is_past_rule = False
     while at < len(beyond) and singles <= _MAX_SINGLES:
         first, size = beyond[at], beyond[at].style.size
-        row = [line for line in beyond[at : at + 30] if abs(line.y - first.y) < 0.35 * size]
-        runs = runs_of(sorted(words_of(row), key=attrgetter("left")))
+        row = [o for o in beyond[at : at + _MAX_ROW_LINES] if abs(o.y - first.y) < SAME_ROW * size]
+        runs = runs_of(sorted(words_of(row), key=BY_LEFT))
         step = abs(first.y - edge)
-        if not runs or step > 3 * size or any(map(is_caption, row)):
+        if not runs or step > _OUTER_STEP * size or any(map(is_caption, row)):
             break
-        if runs[0][0].left < width[0] - 4 * size or runs[-1][-1].right > width[1] + 4 * size:
+        if max(width[0] - runs[0][0].left, runs[-1][-1].right - width[1]) > _OVERHANG * size:
             break
         crossing = [run for run in runs if _crosses(run, gutters)]
         is_inner = runs[0][0].left > gutters[0][0]
         is_above = first.y < edge
-        is_second = not is_above and step < 1.35 * size and round(first.left) in overruns
+        is_second = not is_above and step < _WRAP_STEP * size and round(first.left) in overruns
         if not is_second and any(run[0].left < gutters[0][0] or not is_above for run in crossing):
             break
         is_past_rule |= any(min(edge, first.y) < y < max(edge, first.y) for y in rules)
         at, edge, singles = at + len(row), first.y, singles + 1
-        is_wrapped = step < 1.35 * size and not is_past_rule and taken == at - len(row)
+        is_wrapped = step < _WRAP_STEP * size and not is_past_rule and taken == at - len(row)
         if (
             ((len(runs) > 1 and any(map(_has_cells, row))) or len(row) > 1)
-            or (not is_past_rule and is_inner and step < 2 * size)
+            or (not is_past_rule and is_inner and step < _INNER_STEP * size)
             or (is_wrapped and not is_above and (is_second or runs[0][0].text[0].islower()))
         ):
             taken, singles, is_past_rule = at, 0, False

@@ -19,12 +19,16 @@ from webstages.stages.convert.pdf.tables.columns import (
     text_of,
 )
 from webstages.stages.convert.pdf.text.markers import is_caption, is_number
-from webstages.stages.convert.pdf.values import Box, Line, Rule, Table, Word
+from webstages.stages.convert.pdf.values import LETTER_MIDDLE, Box, Line, Rule, Table, Word
 
-SLACK = 2.5
+_SLACK_PT = 2.5  # Rules that are nearer touch.
 _MAX_RULES = 600
 _MAX_CELLS = 10_000
 _Cells = dict[tuple[int, int], list[Word]]
+_LEAST_RULE_PT = 6
+_LEAST_CELLS, _FILLED = 4, 0.25  # A grid with fewer filled cells, or a smaller share, is a chart.
+_ROW_STEP, _HIDDEN_GUTTER = 1.45, 0.7  # What parts two rows, and two columns, where no rule does.
+_CAPTION_WORDS = 12  # A first or last row of one cell with more is text.
 
 
 def merged_rules(boxes: list[Box]) -> tuple[list[Rule], list[Rule]]:
@@ -38,7 +42,7 @@ def merged_rules(boxes: list[Box]) -> tuple[list[Rule], list[Rule]]:
 def _merged(rules: list[Rule]) -> list[Rule]:
     tracks: list[list[Rule]] = []
     for rule in sorted(rules):
-        if tracks and rule[0] - tracks[-1][0][0] <= SLACK:
+        if tracks and rule[0] - tracks[-1][0][0] <= _SLACK_PT:
             tracks[-1].append(rule)
         else:
             tracks.append([rule])
@@ -48,13 +52,13 @@ def _merged(rules: list[Rule]) -> list[Rule]:
         spans = sorted([rule[1:] for rule in track])
         start, end = spans[0]
         for next_start, next_end in spans:
-            if next_start > end + SLACK:
+            if next_start > end + _SLACK_PT:
                 merged.append((place, start, end))
                 start = next_start
             if next_end > end:
                 end = next_end
         merged.append((place, start, end))
-    return [rule for rule in merged if rule[2] - rule[1] > 6]
+    return [rule for rule in merged if rule[2] - rule[1] > _LEAST_RULE_PT]
 
 
 def grids(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rule], list[Rule]]]:
@@ -63,8 +67,12 @@ def grids(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rule]
     groups: list[tuple[set[int], list[Rule]]] = []
     for rule in vertical:
         x, top, bottom = rule
-        near = range(bisect_left(heights, top - SLACK), bisect_right(heights, bottom + SLACK))
-        touched = {at for at in near if horizontal[at][1] - SLACK <= x <= horizontal[at][2] + SLACK}
+        near = range(
+            bisect_left(heights, top - _SLACK_PT), bisect_right(heights, bottom + _SLACK_PT)
+        )
+        touched = {
+            at for at in near if horizontal[at][1] - _SLACK_PT <= x <= horizontal[at][2] + _SLACK_PT
+        }
         if touched:
             joined = [group for group in groups if not touched.isdisjoint(group[0])]
             groups = [group for group in groups if touched.isdisjoint(group[0])]
@@ -86,7 +94,9 @@ def ruled_table(words: list[Word], horizontal: list[Rule], vertical: list[Rule])
     cells = _cells(words, xs, ys, _drawn(horizontal, ys, xs), _drawn(vertical, xs, ys))
     _drop_titles(cells)
     rows, columns = sorted({row for row, _ in cells}), sorted({column for _, column in cells})
-    if len(rows) < 2 or len(columns) < 2 or len(cells) < max(4, 0.25 * len(rows) * len(columns)):
+    if min(len(rows), len(columns)) < 2 or len(cells) < max(
+        _LEAST_CELLS, _FILLED * len(rows) * len(columns)
+    ):
         return None
     inside = [word for cell in cells.values() for word in cell]
     if _hides_columns(cells):
@@ -102,7 +112,7 @@ def _places(places: list[float], start: float, end: float) -> list[float]:
     """The edges of the rows or columns. A table may be open at its sides, or have double rules."""
     found = [start]
     for place in (*places, end):
-        if place - found[-1] > 2 * SLACK:
+        if place - found[-1] > 2 * _SLACK_PT:
             found.append(place)
     return found
 
@@ -127,7 +137,7 @@ def _cells(
     """The words of each cell, under its first row and column."""
     slots: _Cells = {}
     for word in words:
-        row = bisect_left(ys, word.y - 0.3 * word.style.size) - 1
+        row = bisect_left(ys, word.y - LETTER_MIDDLE * word.style.size) - 1
         column = bisect_left(xs, (word.left + word.right) / 2) - 1
         if 0 <= row < len(ys) - 1 and 0 <= column < len(xs) - 1:
             slots.setdefault((row, column), []).append(word)
@@ -150,7 +160,7 @@ def _cells(
 
 def _is_own_row(words: list[Word], above: list[Word]) -> bool:
     step = min([word.y for word in words]) - max([word.y for word in above])
-    return step > 1.45 * words[0].style.size or (
+    return step > _ROW_STEP * words[0].style.size or (
         is_number(text_of(words)) and is_number(text_of(above))
     )
 
@@ -160,7 +170,9 @@ def _drop_titles(cells: _Cells) -> None:
     for pick in (min, max):
         row = pick((row for row, _ in cells), default=0)
         keys = [key for key in cells if key[0] == row]
-        if len(keys) == 1 and (len(cells[keys[0]]) > 12 or is_caption(Line(cells[keys[0]]))):
+        if len(keys) == 1 and (
+            len(cells[keys[0]]) > _CAPTION_WORDS or is_caption(Line(cells[keys[0]]))
+        ):
             del cells[keys[0]]
 
 
@@ -173,8 +185,9 @@ def _hides_columns(cells: _Cells) -> bool:
     for words in by_column.values():
         rows = [runs_of(row) for row in baselines(words) if len(row) > 1]
         split = [row for row in rows if len(row) > 1 and is_number(text_of(row[-1]))]
-        is_usual = len(split) > max(2, 0.5 * len(rows))
-        if is_usual and any(b - a > 0.7 * words[0].style.size for a, b in gutters_of(split)):
+        is_usual = len(split) > max(2, len(rows) / 2)
+        least = _HIDDEN_GUTTER * words[0].style.size
+        if is_usual and any(end - start > least for start, end in gutters_of(split)):
             return True
     return False
 

@@ -3,23 +3,24 @@
 A run-in heading shares a line with its text, and is set off by its type and a full stop.
 """
 
-from webstages.stages.convert.pdf.text.markers import (
-    has_leader,
-    is_bullet,
-    is_caption,
-    numbering_depth,
-    without_scripts,
-)
+from webstages.stages.convert.pdf.text import markers
+from webstages.stages.convert.pdf.text.markers import is_caption, numbering_depth
 from webstages.stages.convert.pdf.values import RAISED, Line, Paragraph, Style, Table
 
-_MAX_LINES = 3
-_MAX_WORDS = 24
-_MAX_LEVEL = 6
+_MAX_LINES, _MAX_WORDS, _MAX_LEVEL = 3, 24, 6
 _OPENINGS = ("abstract", "summary", "introduction", "contents", "background", "overview")
 _Page = list[Paragraph | Table]
 _Look = tuple[float, bool, bool, bool]
 _MAX_RUN_IN_WORDS = 16
 _MIN_UNNUMBERED_RUN_INS = 3  # Without a number, so many must look alike.
+# Sizes of type, as ratios to that of the running text.
+_LEAST_TEXT, _LEAST_HEADING, _LEAST_BOLD = 0.8, 0.85, 0.95
+_LARGER, _LARGE = 1.08, 1.12  # The one may head a section in any face, and the other is no text.
+_LEAST_TITLE, _HUGE = 1.15, 1.25  # A huge line is a heading even if it ends with a full stop.
+_TEXT_WORDS, _TEXT_CHARS = 4, 25  # A line with more is text, in whatever style.
+_LEAST_LETTERS, _LETTER_SHARE = 3, 0.4  # A title needs more letters, and a heading this share.
+_TITLE_LINES, _TITLE_CHARS, _LENGTH_POWER = 7, 40, 0.7  # How a title's length counts for it.
+_FRONT_MATTER = 3  # So many of one look are headings, although all are on the first page.
 
 
 def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[str, int]]]) -> None:
@@ -65,9 +66,9 @@ def _chosen(seen: list[tuple[Paragraph, bool]], body: Style) -> list[Paragraph]:
     is_named = sum([block.kind == "heading" for block, _ in seen]) > len(seen) / 2
     leading = sum([leads for _, leads in seen])
     style = seen[0][0].lines[0].style
-    is_large = style.size > 1.12 * body.size
-    is_strong = is_large or (style.is_bold and style.size > 0.95 * body.size)
-    is_usual = leading >= 0.5 * len(seen) and (is_strong or leading > 1)
+    is_large = style.size > _LARGE * body.size
+    is_strong = is_large or (style.is_bold and style.size > _LEAST_BOLD * body.size)
+    is_usual = 2 * leading >= len(seen) and (is_strong or leading > 1)
     return [
         block
         for block, leads in seen
@@ -79,7 +80,7 @@ def _chosen(seen: list[tuple[Paragraph, bool]], body: Style) -> list[Paragraph]:
 
 def _is_front_matter(alike: list[Paragraph], front: set[Paragraph | Table]) -> bool:
     """Whether they are authors, dates or a journal's name: a look that only the first page has."""
-    return len(alike) < 3 and all(
+    return len(alike) < _FRONT_MATTER and all(
         block in front
         and block.kind != "heading"
         and not _depth(block)
@@ -116,8 +117,8 @@ def _is_text(block: Paragraph, body: Style) -> bool:
     line = block.lines[0]
     if block.kind in ("item", "code"):
         return True
-    is_sized = 0.8 * body.size < line.style.size < 1.12 * body.size
-    is_long = len(line.words) > 4 or len(line.text) > 25 or line.style is body
+    is_sized = _LEAST_TEXT * body.size < line.style.size < _LARGE * body.size
+    is_long = len(line.words) > _TEXT_WORDS or len(line.text) > _TEXT_CHARS or line.style is body
     return is_sized and is_long and not is_caption(line)
 
 
@@ -126,10 +127,10 @@ def _may_head(block: Paragraph, body: Style) -> bool:
     style = first.style
     if len(block.lines) > _MAX_LINES or block.kind == "code" or first.is_aside:
         return False
-    is_larger = style.size > 1.08 * body.size
-    if style.size < 0.85 * body.size or (style is body and not first.text.isupper()):
+    is_larger = style.size > _LARGER * body.size
+    if style.size < _LEAST_HEADING * body.size or (style is body and not first.text.isupper()):
         return False
-    text, depth = without_scripts(block.text), _depth(block)
+    text, depth = markers.without_scripts(block.text), _depth(block)
     words = [word for line in block.lines for word in line.words]
     if not is_larger and style is not body:
         is_plain = style.font == body.font and not text.isupper()
@@ -137,15 +138,15 @@ def _may_head(block: Paragraph, body: Style) -> bool:
             return False
     return (
         len(words) <= _MAX_WORDS
-        and sum(map(str.isalpha, text)) > max(1, 0.4 * (len(text) - 2 * depth - 2))
+        and sum(map(str.isalpha, text)) > max(1, _LETTER_SHARE * (len(text) - 2 * depth - 2))
         and (is_larger or not text[0].islower())
         and (
             text[-1] not in ".,;:"
             or (depth > 0 and text[-1] != ",")
-            or style.size > 1.25 * body.size
+            or style.size > _HUGE * body.size
         )
         and (first.gaps in ([], [1], [2]) or (depth > 0 and len(block.lines) > 1))
-        and not (is_caption(first) or is_bullet(words[0].text) or has_leader(text))
+        and not (is_caption(first) or markers.is_bullet(words[0].text) or markers.has_leader(text))
         and not any(map(text.__contains__, ("@", " = ", "://", "www.")))
         and (RAISED not in block.text or "," not in block.text)  # Authors, with their marks.
     )
@@ -157,10 +158,10 @@ def _title(page: _Page, body: Style) -> Paragraph | None:
         block
         for block in page
         if isinstance(block, Paragraph)
-        and block.lines[0].style.size > 1.15 * body.size
-        and len(block.lines) < 7
+        and block.lines[0].style.size > _LEAST_TITLE * body.size
+        and len(block.lines) < _TITLE_LINES
         and not (block.lines[0].is_aside or is_caption(block.lines[0]) or block.kind == "code")
-        and sum(map(str.isalpha, block.text)) > 3
+        and sum(map(str.isalpha, block.text)) > _LEAST_LETTERS
     ]
     largest = max(blocks, key=_prominence, default=None)
     if largest is None or _depth(largest):
@@ -169,7 +170,7 @@ def _title(page: _Page, body: Style) -> Paragraph | None:
 
 
 def _prominence(block: Paragraph) -> float:
-    return float(block.lines[0].style.size * min(len(block.text), 40) ** 0.7)
+    return float(block.lines[0].style.size * min(len(block.text), _TITLE_CHARS) ** _LENGTH_POWER)
 
 
 def _mark_bookmarked(page: _Page, marks: list[tuple[str, int]]) -> None:
@@ -236,6 +237,6 @@ def _run_in_end(block: Paragraph, body: Style) -> tuple[int, int] | None:
     for count, (row, at, word) in enumerate(places):
         if word.style is body:
             title = "".join([word.text for _, _, word in places[:count]])
-            is_closed = title[-1] in (".:" if skipped else ".") and len(title) > 4
+            is_closed = title[-1] in (".:" if skipped else ".") and len(title) - 1 > _LEAST_LETTERS
             return (row, at) if is_closed and word.text[0].isalnum() else None
     return None

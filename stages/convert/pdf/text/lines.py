@@ -6,24 +6,28 @@ reading: the exception is columns of prose that were drawn across the page, line
 
 from operator import attrgetter
 
+from webstages.stages.convert.pdf import values
 from webstages.stages.convert.pdf.text.markers import is_unspaced
-from webstages.stages.convert.pdf.values import (
-    END,
-    LINE_END_HYPHEN,
-    LINK,
-    LINK_END,
-    LINK_TEXT,
-    LOWERED,
-    RAISED,
-    Box,
-    Line,
-    Word,
-)
+from webstages.stages.convert.pdf.values import END, LOWERED, RAISED, Box, Line, Word
 
 _MAX_DOTS = 200
 _LINK_OF = attrgetter("link")
-_MIN_LINES = 5
-_PROSE_WORDS = 4
+_MIN_LINES, _PROSE_WORDS = 5, 4  # The least that a column of prose has, and each of its lines.
+_OVERPRINT, _OVERPRINT_WORDS = 0.1, 40  # How near a word's copy is, and how far back it is sought.
+_NEAR_SHIFT, _FAR_SHIFT = 0.62, 0.3  # How far off its line a word may be: close by, or after a gap.
+_STEP_BACK = 2  # How far back over its line a word may start, as a limit does under its sign.
+_GLUED_GAP, _TIGHT_GAP, _STOP_GAP = 0.5, 0.12, 0.3  # No space, if PDFium saw none; else; at a stop.
+_SMALLER, _NOT_LARGER, _TINY = 0.9, 0.98, 2.5  # Ratios of a script's size to its word's, and back.
+_RAISED, _LOWERED = (0.25, 0.15), (-0.2, -0.08)  # The least shift of a script: full size, or small.
+_SCRIPT_GAP, _SCRIPT_SPACE = 0.6, 0.2  # The widest gap before a script, and one that is a space.
+_MARK_GAP, _MARK_CHARS = 1.5, 12  # Limits on a raised mark that comes before its word.
+_BULLET_GAP, _BULLET_LOW, _BULLET_HIGH = 2, 0.1, 0.6  # Where a drawn bullet stands by its line.
+_COLUMN_SHIFT, _GUTTER_PT = (
+    2,
+    3,
+)  # How far apart two columns' baselines are, and their lines' starts.
+_NARROWER, _FILLED = 0.75, 0.7  # The least share of a column in the other's width, and in its room.
+_LEAST_CUT = 0.3  # The share of the lines across a gutter that must be prose on both sides.
 
 
 def lines_of(words: list[Word]) -> list[Line]:
@@ -48,41 +52,47 @@ def lines_of(words: list[Word]) -> list[Line]:
 
 def _is_overprint(word: Word, run: list[Word]) -> bool:
     """Whether the word repeats one a hair to its side, which is how some files fake bold."""
-    near = 0.1 * word.style.size
+    near = _OVERPRINT * word.style.size
     return abs(word.y - run[-1].y) < near and any(
-        abs(word.left - other.left) < near and word.text == other.text for other in run[-40:]
+        abs(word.left - other.left) < near and word.text == other.text
+        for other in run[-_OVERPRINT_WORDS:]
     )
 
 
 def _is_on_line(word: Word, last: Word) -> bool:
     size, other = max(word.style.size, last.style.size), min(word.style.size, last.style.size)
     is_near = word.left - last.right < size
-    if abs(word.y - last.y) > (0.62 if is_near else 0.3) * min(size, 2 * other):
+    if abs(word.y - last.y) > (_NEAR_SHIFT if is_near else _FAR_SHIFT) * min(size, 2 * other):
         return False
-    return word.left > min(last.left, last.right - 2 * size) - 0.1
+    return word.left > min(last.left, last.right - _STEP_BACK * size) - 0.1
 
 
 def _merged(last: Word, word: Word) -> bool:
     """Whether `word` became a part of `last`."""
     size, rise, gap = last.style.size, last.y - word.y, word.left - last.right
-    is_smaller = word.style.size < 0.9 * size
-    touches = gap < (0.5 if word.is_glued else 0.12) * size and word.right > last.left
-    if gap < 0.6 * size and (is_smaller or touches) and size < 2.5 * word.style.size:
-        if rise > (0.15 if is_smaller else 0.25) * size and last.style.size > 0.9 * word.style.size:
+    is_smaller = word.style.size < _SMALLER * size
+    touches = gap < (_GLUED_GAP if word.is_glued else _TIGHT_GAP) * size and word.right > last.left
+    if gap < _SCRIPT_GAP * size and (is_smaller or touches) and size < _TINY * word.style.size:
+        if rise > _RAISED[is_smaller] * size and size > _SMALLER * word.style.size:
             return _attach(last, word, RAISED, gap)
-        if rise < (-0.08 if is_smaller else -0.2) * size and size > 0.98 * word.style.size:
+        if rise < _LOWERED[is_smaller] * size and size > _NOT_LARGER * word.style.size:
             return _attach(last, word, LOWERED, gap)
-    if size < 0.9 * word.style.size and rise < -0.15 * word.style.size and gap < 1.5 * size:
-        if len(last.text) > 12 or END in last.text:
+    if (
+        size < _SMALLER * word.style.size
+        and -rise > _RAISED[1] * word.style.size
+        and gap < _MARK_GAP * size
+    ):
+        if len(last.text) > _MARK_CHARS or END in last.text:
             return False
         # A mark that comes first, as in a footnote or an isotope.
         last.text = f"{RAISED}{last.text}{END}{'' if touches else ' '}"
         last.y, last.style, touches = word.y, word.style, True
     elif not word.is_glued:  # PDFium puts a space after a script, whether or not one shows.
-        touches = last.text[-1] == END and gap < (0.3 if word.text[0] in ",.;:)" else 0.12) * size
+        reach = _STOP_GAP if word.text[0] in ",.;:)" else _TIGHT_GAP
+        touches = last.text[-1] == END and gap < reach * size
     if touches:
         if len(word.text) > len(last.text):
-            last.style = word.style if abs(rise) < 0.1 * size else last.style
+            last.style = word.style if abs(rise) < values.SAME_BASELINE * size else last.style
         last.text += word.text
         last.right, last.link = max(last.right, word.right), last.link or word.link
     return touches
@@ -91,8 +101,8 @@ def _merged(last: Word, word: Word) -> bool:
 def _attach(last: Word, word: Word, mark: str, gap: float) -> bool:
     text = last.text
     if text[-1] == END and text.rfind(mark) == max(text.rfind(RAISED), text.rfind(LOWERED)):
-        last.text = f"{text[:-1]}{' ' * (gap > 0.2 * word.style.size)}{word.text}{END}"
-    elif gap > 0.2 * last.style.size and not word.is_glued:
+        last.text = f"{text[:-1]}{' ' * (gap > _SCRIPT_SPACE * word.style.size)}{word.text}{END}"
+    elif gap > _SCRIPT_SPACE * last.style.size and not word.is_glued:
         last.text = f"{text} {mark}{word.text}{END}"
     else:
         last.text = f"{text}{mark}{word.text}{END}"
@@ -108,10 +118,8 @@ def with_bullets(lines: list[Line], dots: list[Box]) -> list[Line]:
     for line in lines:
         first, size = line.words[0], line.style.size
         for left, top, right, bottom in dots:
-            if (
-                0 < line.left - right < 2 * size
-                and 0.1 < (line.y - (top + bottom) / 2) / size < 0.6
-            ):
+            height = (line.y - (top + bottom) / 2) / size
+            if 0 < line.left - right < _BULLET_GAP * size and _BULLET_LOW < height < _BULLET_HIGH:
                 line = Line([Word("•", left, right, line.y, line.style, first.order), *line.words])
                 break
         result.append(line)
@@ -126,9 +134,9 @@ def joined(lines: list[list[Word]]) -> str:
         end, start = parts[-1][-2:] if parts else "", words[0].text[0]
         space = " " if end else ""
         if end[-1:] in ("-", "\xad", "‐") and end[0].isalnum() and start.isalnum():
-            parts[-1], space = parts[-1][:-1] + LINE_END_HYPHEN, ""
+            parts[-1], space = parts[-1][:-1] + values.LINE_END_HYPHEN, ""
         elif end and (
-            end[-1] == LINE_END_HYPHEN
+            end[-1] == values.LINE_END_HYPHEN
             or (is_unspaced(end[-1]) and is_unspaced(start))
             or (end[-1] in "–—/" and end[0].isalnum())
         ):
@@ -138,11 +146,11 @@ def joined(lines: list[list[Word]]) -> str:
             continue
         for word in words:
             if word.link != link:
-                opening = f"{LINK}{word.link}{LINK_TEXT}" if word.link else ""
-                space, link = f"{LINK_END if link else ''}{space}{opening}", word.link
+                opening = f"{values.LINK}{word.link}{values.LINK_TEXT}" if word.link else ""
+                space, link = f"{values.LINK_END if link else ''}{space}{opening}", word.link
             parts.append(space + word.text)
             space = " "
-    return "".join(parts) + (LINK_END if link else "")
+    return "".join(parts) + (values.LINK_END if link else "")
 
 
 def in_reading_order(lines: list[Line], columns: int = 4) -> list[Line]:
@@ -178,20 +186,22 @@ def _gutter(lines: list[Line]) -> float | None:
         for part in line.parts() if line.gaps else (line.words,):
             if (
                 before
-                and part[0].left - before[-1].right > 0.8 * line.style.size
-                and abs(part[0].y - before[0].y) < 2 * line.style.size
+                and part[0].left - before[-1].right > values.CELL_GAP * line.style.size
+                and abs(part[0].y - before[0].y) < _COLUMN_SHIFT * line.style.size
                 and min(len(part), len(before)) >= _PROSE_WORDS
             ):
                 widths = before[-1].right - before[0].left, part[-1].right - part[0].left
-                steps.setdefault(round(part[0].left / 3), []).append((*widths, before[0].left))
+                place = round(part[0].left / _GUTTER_PT)
+                steps.setdefault(place, []).append((*widths, before[0].left))
             before = part
     for place, found in sorted(steps.items()):
         if len(found) >= _MIN_LINES:
             first, second, start = (
                 sorted(row)[len(found) // 2] for row in zip(*found, strict=True)
             )
-            gutter = 3 * place - 2
-            is_even = 0.75 < first / (second or 1) < 1.33 and first > 0.7 * (gutter - start)
-            if is_even and len(found) > 0.3 * sum([bool(_cut(line, gutter)) for line in lines]):
+            gutter = _GUTTER_PT * (place - 1) + 1
+            is_even = min(first, second) > _NARROWER * max(first, second)
+            cut = sum([bool(_cut(line, gutter)) for line in lines])
+            if is_even and first > _FILLED * (gutter - start) and len(found) > _LEAST_CUT * cut:
                 return gutter
     return None
