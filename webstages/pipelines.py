@@ -12,6 +12,7 @@ from webstages.stages import Provider, fetch_pipeline, search_pipeline
 from webstages.stages.fetch.default import FetchOptions
 from webstages.stages.fetch.variants import Fetch, with_rules
 from webstages.stages.search.default import SearchOptions, choose_provider
+from webstages.stages.search.read import READ, read_hits, read_stage
 from webstages.stages.search.values import Results, SearchRequest
 from webstages.stages.values import Answer, FetchRequest
 
@@ -48,6 +49,8 @@ def search_pipeline_of(
     is_chosen = built_from and choose_provider(built_from) in _bound_arguments(pipeline)
     names = list(fields_dict(SearchOptions)) if is_chosen else ["max_results"]
     _warn_of_lost("search_pipeline", pipeline, settings, names, is_set)
+    if READ in pipeline and getattr(pipeline[READ].function, "func", None) is read_hits:
+        return pipeline.replace(READ, read_stage(settings))  # The gate is this `Web`'s own.
     return pipeline
 
 

@@ -9,24 +9,27 @@ from returns.result import Failure, Success
 
 from webstages.pipeline.effects import Compute
 from webstages.policies import Code, Problem, Steps
-from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED
 from webstages.policies.message import Message, Part, Role, Topic, parts_of, topic_of
 from webstages.stages.convert.fields import language_tag
 from webstages.stages.effects import Summarize, Summary
 from webstages.stages.fetch.better_forms import better_forms
 from webstages.stages.fetch.truncate import excerpt_budget, excerpts, for_model, may_quote
-from webstages.stages.markdown.scan import last_break
-from webstages.stages.model.summary import ContextOverflow, about_page, summary_request
+from webstages.stages.model.summary import (
+    ContextOverflow,
+    about_page,
+    fitted_reply,
+    places_only,
+    summary_request,
+)
 from webstages.stages.page import Metadata
 from webstages.stages.reading.options import ReadOptions
-from webstages.stages.values import Answer, Kind, Passage, Selection
+from webstages.stages.values import Answer, Kind, Selection
 
 _DATE = re.compile(
     r"[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
     r"(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?(?:Z|[+-][0-9]{2}:?[0-9]{2})?)?"
 )
 _SENTENCE_END = re.compile(r"(?<=\.)(?= )")
-_SHORT_ID = re.compile(r"[\w.:=-]{1,64}")
 
 
 def answer(settings: ReadOptions, selection: Selection) -> Steps[Answer]:
@@ -72,16 +75,8 @@ def _summarize(selection: Selection) -> Summarize:
 
 def _summarized(selection: Selection, summary: Summary) -> Selection:
     """The selection with the model's reply as its text, cut to the limit that applies."""
-    text = re.sub("[\ud800-\udfff]", "\ufffd", summary.text)
-    limit = selection.loaded.request.max_chars
-    if limit and len(text) > limit:
-        text, note = text[: last_break(text, 0, limit)], "The model's reply was cut at max_chars."
-    elif summary.is_cut or len(text) > MAX_MARKDOWN_CHARS:
-        text, note = text[:MAX_MARKDOWN_CHARS], "The model's reply was cut at its length limit."
-    else:
-        return evolve(selection, text=text)
-    notes = (*selection.notes, Message(Topic.EXTENT, note))
-    return evolve(selection, text=text + TRUNCATED, notes=notes)
+    text, notes = fitted_reply(summary, selection.loaded.request.max_chars)
+    return evolve(selection, text=text, notes=selection.notes + notes)
 
 
 def _answer(selection: Selection) -> Answer:
@@ -129,16 +124,9 @@ def _without_page_words(found: Answer) -> Answer:
         modified=_start_of(said.modified, _DATE),
         language=language_tag(said.language),
     )
-    places = tuple(Passage(_unquoting(p.url), "", p.offset, "") for p in found.passages)
-    return evolve(found, metadata=checked, passages=places, matches=None)
+    return evolve(found, metadata=checked, passages=places_only(found.passages), matches=None)
 
 
 def _start_of(text: str | None, form: re.Pattern[str]) -> str | None:
     found = form.match(text or "")
     return found[0] if found else None
-
-
-def _unquoting(url: str) -> str:
-    """The URL without a fragment that quotes the page: a text directive or a JSON Pointer."""
-    address, _, fragment = url.partition("#")
-    return url if _SHORT_ID.fullmatch(fragment) else address

@@ -1,4 +1,4 @@
-"""The search pipeline, validate > provider > domain_filter > clamp_snippets, and its settings."""
+"""The search pipeline, and its settings."""
 
 from collections.abc import Collection, Iterable
 from functools import partial
@@ -28,14 +28,24 @@ from webstages.stages import options
 from webstages.stages.effects import Pause, Reply
 from webstages.stages.endpoint import exchange, without_keys
 from webstages.stages.options import OwnOptions, with_defaults
+from webstages.stages.reading.options import ReadOptions
 from webstages.stages.search.brave import Brave
-from webstages.stages.search.operators import SiteOperators, without_site_operators
+from webstages.stages.search.operators import SiteOperators, permits, without_site_operators
 from webstages.stages.search.provider import MAX_HITS, Provider
+from webstages.stages.search.read import read_stage
 from webstages.stages.search.searxng import SearXNG
 from webstages.stages.search.serper import Serper
 from webstages.stages.search.snippets import best_part
 from webstages.stages.search.tavily import Tavily
-from webstages.stages.search.values import RECENCIES, Found, Hit, Query, Results, SearchRequest
+from webstages.stages.search.values import (
+    MAX_READ,
+    RECENCIES,
+    Found,
+    Hit,
+    Query,
+    Results,
+    SearchRequest,
+)
 
 PROVIDERS = ("tavily", "serper", "brave", "searxng")
 _INSTEAD = (
@@ -76,12 +86,16 @@ class SearchOptions:
     tavily_keyless: bool = field(default=False, converter=options.switch)
     max_results: int = field(default=5, converter=options.whole, validator=options.between(1, 10))
     fallback_providers: tuple[str, ...] = field(default=(), converter=_provider_names)
+    search_reads: int = field(
+        default=0, converter=options.whole, validator=options.between(0, MAX_READ)
+    )
 
 
 def search_pipeline(
     settings: SearchOptions | OwnOptions, provider: Provider | None = None
 ) -> Pipeline[SearchRequest, Results]:
     """The default search pipeline. `provider` replaces the one that the settings name."""
+    reading = settings if isinstance(settings, ReadOptions) else ReadOptions()
     settings = with_defaults(settings, SearchOptions)
     chosen = choose_provider(settings) if provider is None else Success(provider)
     return Pipeline(
@@ -89,6 +103,7 @@ def search_pipeline(
         stage("provider", partial(search, settings, chosen)),
         stage("domain_filter", filter_hits, heavy=True),
         stage("clamp_snippets", partial(clamp_snippets, settings), heavy=True),
+        read_stage(reading),
     )
 
 
@@ -130,11 +145,16 @@ def validate(request: SearchRequest) -> Outcome[Query]:
     if recency is not None and recency not in RECENCIES:
         message = f"recency must be one of: {', '.join(RECENCIES)}."
         return Failure(Problem(Code.INVALID_ARGUMENT, message))
+    if type(request.read) is not int or not 0 <= request.read <= MAX_READ:
+        message = f"read must be a whole number from 0 to {MAX_READ}."
+        return Failure(Problem(Code.INVALID_ARGUMENT, message))
     domains = domain_filter(request.allowed_domains, request.blocked_domains)
     span = None if recency == "any" else recency
 
     def query(text: str, given: DomainFilter) -> Query:
-        return Query(text, SiteOperators.of(text).narrowing(given), span)
+        return Query(
+            text, SiteOperators.of(text).narrowing(given), span, request.read, request.has_model
+        )
 
     return check_query(request.query).bind(lambda text: domains.map(partial(query, text)))
 
@@ -224,11 +244,11 @@ def _ask(provider: Provider, query: Query, count: int) -> Steps[Found]:
 def filter_hits(found: Found) -> Outcome[Found]:
     """Hold the filter whatever the provider did, and drop duplicates and non-web URLs."""
     kept: dict[object, Hit] = {}
-    filtered, operators = 0, SiteOperators.of(found.query.text)
+    filtered = 0
     for hit in found.hits:
         checkpoint()
         url = normalize_url(hit.url).value_or(None)
-        if url is not None and found.query.domains.permits(url.host) and operators.permits(url):
+        if url is not None and permits(found.query, url):
             kept.setdefault(url.without_fragment(), evolve(hit, url=_unambiguous(hit.url)))
         elif url is not None:
             filtered += 1
@@ -252,9 +272,7 @@ def clamp_snippets(settings: SearchOptions, found: Found) -> Outcome[Results]:
         )
         for hit in found.hits[: settings.max_results]
     )
-    notes = (
-        (Message(Topic.NOT_APPLIED, _ANY_DATE),)
-        if found.query.recency and not found.recency_applied
-        else ()
-    )
-    return Success(Results(found.provider, hits, found.notes + notes))
+    query, notes = found.query, found.notes
+    if query.recency and not found.recency_applied:
+        query, notes = evolve(query, recency=None), (*notes, Message(Topic.NOT_APPLIED, _ANY_DATE))
+    return Success(Results(found.provider, hits, notes, query=query))

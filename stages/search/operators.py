@@ -6,12 +6,14 @@ from urllib.parse import unquote
 
 from webstages.policies import DomainFilter, Url
 from webstages.policies.hosts import parse_host
+from webstages.stages.search.values import Query
 
 # An operator, or else a quoted phrase, in which `site:` is only a word.
 _OPERATOR = re.compile(
     r"""(?i)(?<![^\s(|])(?:(?-i:OR) )?(?P<minus>-|(?-i:NOT) )?site:["']?(?:https?://)?\*?\.?"""
     r"""(?P<host>[^\s/"'(),|]++)(?P<path>[^\s"'(),|]*+)["']?|"[^"]*+\""""
 )
+_NO_WORD = re.compile(r"(?i:filetype):|-(?!-)|OR$")
 
 
 class _Site(NamedTuple):
@@ -58,9 +60,19 @@ class SiteOperators(NamedTuple):
         blocked = tuple(dict.fromkeys(given.blocked + own.blocked))
         return DomainFilter(allowed if own.allowed and allowed else given.allowed, blocked)
 
-    def permits(self, url: Url) -> bool:
-        is_wanted = not self.wanted or any(site.covers(url) for site in self.wanted)
-        return is_wanted and not any(site.covers(url) for site in self.unwanted)
+
+def permits(query: Query, url: Url) -> bool:
+    """Whether a URL passes both the query's filter and its operators."""
+    wanted, unwanted = SiteOperators.of(query.text)
+    is_wanted = not wanted or any(site.covers(url) for site in wanted)
+    is_unwanted = any(site.covers(url) for site in unwanted)
+    return query.domains.permits(url.host) and is_wanted and not is_unwanted
+
+
+def plain_words(query: str) -> str:
+    """The words that a page should have: without operators, or words that a minus rules out."""
+    words = without_site_operators(query).split()
+    return " ".join(word for word in words if not _NO_WORD.match(word)) or query
 
 
 def without_site_operators(query: str) -> str:

@@ -9,13 +9,13 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from webstages.stages.reading.ranking import Term, terms_of
+from webstages.stages.search.operators import plain_words
 from webstages.stages.words.fold import UNSPACED, fold, split_words, without_ending
 from webstages.stages.words.lists import FILLER
 
 _SEARCHED_CHARS = 20_000
 _LONGEST_WORD = 30
 _FULL_STOPS = (". ", "? ", "! ", "。")
-_OPERATORS = ("site:", "filetype:", "-")
 # A word or, in a script without spaces, each letter with the one after it.
 _TOKEN = re.compile(rf"([^\s{UNSPACED}]{{1,60}}+)|(?=([{UNSPACED}]{{1,2}}+))")
 
@@ -46,8 +46,7 @@ def best_part(text: str, query: str, limit: int) -> str:
 
 def _matches(text: str, query: str) -> list[_Match]:
     """Where the page ranker's terms for the query stand in the text, in order."""
-    typed = [word for word in query.lower().split() if not word.startswith(_OPERATORS)]
-    words = split_words(fold(" ".join(typed)))
+    words = split_words(fold(plain_words(query)))
     words = [word for word in words if word not in FILLER] or words
     # Folding changes lengths, so each token is folded alone, and a match is traced to its token.
     spans = [token.span(1 if token[1] else 2) for token in _TOKEN.finditer(text)]

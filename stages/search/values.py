@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import field, frozen
 
 from webstages.policies import DomainFilter
+from webstages.stages.values import Passage
 
 RECENCIES = ("day", "week", "month", "year", "any")
+MAX_READ = 5
 
 
 @frozen
@@ -17,6 +19,8 @@ class SearchRequest:
     allowed_domains: Sequence[str] = ()
     blocked_domains: Sequence[str] = ()
     recency: str | None = None
+    read: int = 0
+    has_model: bool = False
 
 
 @frozen
@@ -27,6 +31,9 @@ class Query:
     domains: DomainFilter = DomainFilter()
     recency: str | None = None
     """`day`, `week`, `month` or `year`."""
+    read: int = 0
+    """How many of the hits `search.read` loads."""
+    has_model: bool = False
 
 
 @frozen
@@ -58,3 +65,11 @@ class Results:
     provider: str
     hits: tuple[Hit, ...]
     notes: tuple[str, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    """The best passages of the hits that were read. Beside a `summary`, only their places."""
+    summary: str | None = None
+    """A model's answer from those passages."""
+    text: str = ""
+    """The passages as one text, each under a line that names its source."""
+    query: Query | None = field(default=None, repr=False, eq=False)
+    """What was asked, for the stages that follow."""

@@ -6,6 +6,7 @@ from functools import cache
 from attrs import evolve
 
 from webstages.pipeline import checkpoint
+from webstages.policies.message import Message, Topic
 from webstages.stages.markdown.inline import without_link_targets
 from webstages.stages.markdown.scan import Span
 from webstages.stages.page import Page
@@ -23,7 +24,9 @@ _PASSAGE_CHARS = 600
 def best_passages(pages: Sequence[Page], prompt: str, budget: int) -> Findings:
     """The passages of all the pages that best match the prompt, as one text within the budget."""
     pool = PassagePool(pages, budget)
-    return pool.findings(rank_passages(Candidates(prompt, pool.candidates)).unwrap().passages)
+    found = pool.findings(rank_passages(Candidates(prompt, pool.candidates)).unwrap().passages)
+    note = Message(Topic.INCOMPLETE, f"Pages too long to search to the end: {pool.cut_pages}.")
+    return evolve(found, notes=(note,)) if pool.cut_pages else found
 
 
 class PassagePool:

@@ -21,7 +21,7 @@ FindSitemaps = Callable[[Url], Program[tuple[str, ...]]]
 """Gives the sitemaps that the robots.txt of a URL's site names."""
 
 _WALK_SHARE = 0.8  # Of the time left. The rest is for ranking.
-_MODEL_CHARS = 24_000
+MODEL_CHARS = 24_000
 _OPENING_PASSAGES = 50
 _MAX_ABSENT = 8
 _ENDS = {
@@ -71,7 +71,7 @@ def _walk_site(
 def _budget(settings: SiteOptions, loaded: Loaded) -> int:
     is_docs = any(is_docs_host(host, settings.docs_hosts) for host in loaded.hosts)
     if loaded.request.has_model and not is_docs:
-        return min(_MODEL_CHARS, settings.llm_input_chars)
+        return min(MODEL_CHARS, settings.llm_input_chars)
     return loaded.request.max_chars or settings.excerpt_chars
 
 
