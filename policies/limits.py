@@ -55,9 +55,9 @@ def too_large(limit: int) -> Problem:
     )
 
 
-def fits_verbatim(markdown: str) -> bool:
+def fits_verbatim(markdown: str, limit: int = MAX_VERBATIM_BYTES) -> bool:
     """Whether a page is small enough to be returned whole without being asked for."""
-    return len(markdown[: MAX_VERBATIM_BYTES + 1].encode()) <= MAX_VERBATIM_BYTES
+    return len(markdown[: limit + 1].encode()) <= limit
 
 
 def clamp(text: str, limit: int) -> str:

@@ -18,6 +18,7 @@ from webstages.stages.fetch.better_forms import better_forms
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.excerpts import read_excerpts, select_excerpts
 from webstages.stages.reading.fragments import named_part
+from webstages.stages.reading.left_out import out_of_sight_note
 from webstages.stages.reading.modes import PAGE_MODES, ModeInfo, Read, mode_stage
 from webstages.stages.reading.options import ReadOptions
 from webstages.stages.reading.page import page_end
@@ -39,10 +40,11 @@ _AUTO = ModeInfo(
     checks_offset=False,
 )
 _WALKS = "when you don't know which page has the answer: it walks the site from the URL, and gives"
+_ADD_TERMS = "It is slower, and chooses links by the prompt's words, so add likely terms"
 _SITE = ModeInfo(
     Mode.SITE,
-    f"{_WALKS} the best passages with URLs. It is slower",
-    f"{_WALKS} a model's answer from what it found. It is slower",
+    f"{_WALKS} the best passages with URLs. {_ADD_TERMS}",
+    f"{_WALKS} a model's answer from what it found. {_ADD_TERMS}",
     is_brief=True,
     needs_prompt=True,
     checks_offset=False,
@@ -146,13 +148,15 @@ def _by_default(settings: ReadOptions, loaded: Loaded, budget: int) -> Selection
     """What `auto` and `site` give: text for the model, a short page whole, or else excerpts."""
     request, found = loaded.request, loaded.findings
     text = found.text if found else loaded.page.document.markdown
-    if request.has_model and not (_is_docs(settings, loaded) and fits_verbatim(text)):
+    is_short_docs = _is_docs(settings, loaded) and fits_verbatim(text)
+    if request.has_model and not is_short_docs:
         if text.strip():
             return for_model(loaded, settings.llm_input_chars)
         kind, notes = (Kind.EXCERPTS, found.notes) if found else (Kind.PAGE, ())
         return Selection(loaded, kind, "", notes=(*notes, _NOT_ASKED))
-    if not found and fits_verbatim(text) and len(text) <= (request.max_chars or len(text)):
-        return Selection(loaded, Kind.PAGE, text)
+    is_short = is_short_docs or fits_verbatim(text, settings.whole_up_to)
+    if not found and is_short and len(text) <= (request.max_chars or MAX_MARKDOWN_CHARS):
+        return Selection(loaded, Kind.PAGE, text, notes=out_of_sight_note(loaded))
     return excerpts(loaded, budget)
 
 

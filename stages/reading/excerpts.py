@@ -21,10 +21,10 @@ from webstages.stages.words.absent import absent_words
 from webstages.stages.words.lists import SITE_FILLER
 
 _USUAL_BUDGET = 8000  # A caller whose `max_chars` is more than this wants weak matches too.
-_WEAK, _WEAK_RECORD = 0.3, 0.3  # Shares of the best score, under which a match is weak.
+_WEAK, _WEAK_RECORD = 0.33, 0.35  # Shares of the best score, under which a match is weak.
 _BRIEF_PASSAGE_CHARS = 450
 _LEFT_OUT_PASSAGES = 2
-_SAME_BLOCK, _SAME_SECTION = 0.3, 0.05
+_SAME_BLOCK, _SAME_SECTION = 0.3, 0.2
 _HEADING_BYTES = 400
 _OUTLINE_TITLE = "[Outline of the whole page]\n"
 _OUTLINE_SHARE = 0.4

@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 from webstages import policies
 from webstages.policies.hosts import parse_docs_hosts
-from webstages.policies.limits import MAX_MARKDOWN_CHARS
+from webstages.policies.limits import MAX_MARKDOWN_CHARS, MAX_RESPONSE_BYTES, MAX_VERBATIM_BYTES
 from webstages.stages import options
 
 _CHARS = options.between(1, MAX_MARKDOWN_CHARS)
@@ -31,6 +31,11 @@ class ReadOptions:
     docs_hosts: tuple[str, ...] = field(factory=_default_docs_hosts, converter=_docs_hosts)
     page_chars: int = field(default=MAX_MARKDOWN_CHARS, converter=options.whole, validator=_CHARS)
     excerpt_chars: int = field(default=8000, converter=options.whole, validator=_CHARS)
+    whole_up_to: int = field(
+        default=MAX_VERBATIM_BYTES,
+        converter=options.whole,
+        validator=options.between(0, MAX_RESPONSE_BYTES),
+    )
     llm_input_chars: int = field(
         default=MAX_MARKDOWN_CHARS, converter=options.whole, validator=_CHARS
     )

@@ -4,6 +4,7 @@ Word starts stand in for stems and character pairs for words without spaces, so 
 to be known. Only the prompt's own terms are counted, which is quicker than building an index.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,12 +14,16 @@ from webstages.stages.markdown.inline import without_link_ends
 from webstages.stages.words.bm25 import Bm25, idf
 from webstages.stages.words.fold import bigrams, is_unspaced, split_words
 from webstages.stages.words.fold import fold as fold_plain
-from webstages.stages.words.lists import FILLER
+from webstages.stages.words.lists import FILLER, FRAMING
 
-_BM25 = Bm25(k1=1.2, b=0.6)
+_BM25 = Bm25(k1=0.8, b=0.4)
 _PATH_WEIGHT = 0.6
 _MAX_TERMS = 160
 _STEM = 4
+_FRAMING_SHARE = 0.5
+_PHRASE_WEIGHTS = (0.6, 0.35)  # For two neighbours that name a subject, and for only one.
+_NAME = re.compile(r"\b(?:\w++(?:[-._/:]\w++){1,9}+|[A-Z]{2,9}+\b)")
+_NAME_WEIGHT = 1.5
 
 
 class Term(NamedTuple):
@@ -46,7 +51,7 @@ def rank(prompt: str, bodies: Sequence[bytes], paths: Sequence[bytes]) -> list[f
     for index, path in enumerate(paths):
         under.setdefault(path, []).append(index)
     scores, matched = [0.0] * len(bodies), False
-    for needle, weight, is_evidence in terms_of(split_words(fold(prompt))):
+    for needle, weight, is_evidence in terms_of(split_words(fold(prompt)), _names(prompt)):
         checkpoint()
         gains = {
             index: _BM25.saturated(count / norms[index])
@@ -64,15 +69,22 @@ def rank(prompt: str, bodies: Sequence[bytes], paths: Sequence[bytes]) -> list[f
     return scores if matched else None
 
 
-def terms_of(words: Sequence[str]) -> list[Term]:
+def _names(prompt: str) -> list[Term]:
+    """What is typed as a name or a code, such as `str.is` or `RI`. It says more than a word."""
+    typed = () if prompt.isupper() else _NAME.findall(prompt)
+    needles = (fold(name) if name.isalpha() else fold(name).rstrip() for name in typed)
+    return [Term(needle, _NAME_WEIGHT, False) for needle in needles if needle.strip()]
+
+
+def terms_of(words: Sequence[str], names: Sequence[Term] = ()) -> list[Term]:
     """What to look for, given a prompt's folded words. The heaviest terms come first."""
-    terms = [term for word in words for term in _word_terms(word)]
-    # Neighbours as a phrase: that also finds `fs.watchFile` and `--no-merges` as written.
-    terms += [
-        Term(f" {first} {second}".encode(), 0.6, False)
-        for first, second in pairwise(words)
-        if not FILLER.issuperset((first, second))
-    ]
+    terms = [*names]
+    for word in words:
+        share = _FRAMING_SHARE if word in FRAMING else 1
+        terms += (term._replace(weight=share * term.weight) for term in _word_terms(word))
+    for pair in pairwise(words):  # Neighbours as a phrase.
+        if (vague := sum(word in FILLER or word in FRAMING for word in pair)) < len(pair):
+            terms.append(Term(f" {' '.join(pair)}".encode(), _PHRASE_WEIGHTS[vague], False))
     unique = {term.needle: term for term in sorted(terms, key=lambda term: term.weight)}
     return sorted(unique.values(), key=lambda term: -term.weight)[:_MAX_TERMS]
 

@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 
 from webstages.cli.reports import report, show_answer, show_document, show_results
 from webstages.cli.terminal import show, show_json, tell, working
@@ -17,7 +18,7 @@ from webstages.policies.limits import MAX_RESPONSE_BYTES
 from webstages.settings import Settings
 from webstages.stages.fetch.truncate import modes_of, truncate_stage
 from webstages.stages.reading.modes import ModeInfo
-from webstages.stages.values import Mode
+from webstages.stages.values import Kind, Mode
 from webstages.web import Web
 
 _GENERAL_PROMPT = "Summarise this page."
@@ -59,15 +60,20 @@ def run_fetch(options: argparse.Namespace, settings: Settings) -> int:
                 say(f"Walking the site. Pages read: {read}")
 
         with _web(settings, on_event) as web:
-            outcome = web.fetch(
+            fetch = partial(
+                web.fetch,
                 options.url,
                 prompt,
-                mode,
-                options.offset,
-                fresh=options.fresh,
+                offset=options.offset,
                 max_chars=options.max_chars,
                 whole_page=options.whole_page,
             )
+            outcome = fetch(mode, fresh=options.fresh)
+            # The fragment names no part, or is the route of a rendered page.
+            is_guess = mode == Mode.SECTION and options.mode == Mode.AUTO
+            answer = outcome.value_or(None)
+            if is_guess and answer and (answer.kind != Kind.PAGE or "#" in answer.url):
+                outcome = fetch(Mode.PAGE)
     for event in events if options.trace else ():
         stage = "  " * event.depth + event.stage
         tell(f"{stage:<28} hop {event.hop} {event.seconds * 1000:9.1f} ms  {event.failure or 'ok'}")
@@ -80,7 +86,8 @@ def _what_to_read(options: argparse.Namespace, has_model: bool) -> tuple[str, st
     if prompt is None:
         if default_modes()[mode].needs_prompt:
             raise UsageError(f"the mode {mode} needs a prompt after the URL: what to look for.")
-        return _GENERAL_PROMPT, Mode.PAGE if mode == Mode.AUTO and not has_model else mode
+        own_text = Mode.SECTION if options.url.strip().partition("#")[2] else Mode.PAGE
+        return _GENERAL_PROMPT, own_text if mode == Mode.AUTO and not has_model else mode
     if mode not in (Mode.FIND, Mode.LINKS) and re.fullmatch(r"(?i)https?://\S++", prompt.strip()):
         raise UsageError("fetch takes one URL and then a prompt, not two URLs. Run it for each.")
     return prompt, mode

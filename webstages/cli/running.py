@@ -14,6 +14,11 @@ from webstages.policies.text import one_line
 from webstages.stages.search.values import RECENCIES
 from webstages.version import VERSION
 
+_PROMPT_HELP = (
+    "what you want, followed by a few terms that the text probably uses; "
+    "by default the page or its #fragment, or a model's summary"
+)
+
 
 def run_command(argv: Sequence[str] | None) -> int:
     """Run the command that `argv` names, and return its exit status."""
@@ -78,7 +83,7 @@ def build_parser() -> argparse.ArgumentParser:
         "fetch", commands.run_fetch, "read a page, or the part of it that answers a prompt"
     )
     add("url")
-    add("prompt", nargs="?", help="what you want; by default the page, or a model's summary")
+    add("prompt", nargs="?", help=_PROMPT_HELP)
     modes = commands.default_modes()
     ways = " ".join(f"{name}: {mode.description}." for name, mode in modes.items())
     add("--mode", type=_word, choices=list(map(str, modes)), default="auto", help=ways)
