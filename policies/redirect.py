@@ -9,11 +9,7 @@ from returns.result import Failure, Success
 from webstages.policies.address import Network, check_addresses, literal_address
 from webstages.policies.hosts import bare_host
 from webstages.policies.limits import MAX_REDIRECTS, clamp
-from webstages.policies.message import (
-    Message,
-    Topic,
-    offered_url,
-)
+from webstages.policies.message import Message, Topic, offered_url
 from webstages.policies.problem import Code, Outcome, Problem
 from webstages.policies.url import Url, browser_href, normalize_url
 

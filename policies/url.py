@@ -17,6 +17,8 @@ _HOST = r"\[[0-9a-f:]+\]|[^\x00-\x20#%/:<>?@\[\\\]^|A-Z\x7f-\U0010ffff]+"
 _LONGEST_ODD_HOST = 300
 _AUTHORITY = re.compile(r"(?i)[\0- ]*+(?:(?:https?|wss?|ftp|file):[/\\]*+|[/\\]{2,}+)([^/\\?#]*+)")
 _ESCAPED_LETTER = re.compile(r"(?i)%(3[0-9]|[46][1-9a-f]|[57][0-9a])")
+_OPENING, _CLOSING = "\"'`<(*“‘«„", "\"'`>)]}*.,;:!?”’»“…。，、）"
+_WRAPPED = re.compile(r"(?i)(?:(?:url|link|source|view-source):)?+\W*+(https?://\S++)\W*+")
 _PARTS = re.compile(r"https://(?:([^/]*)@)?(\[[^/]*\]|[^/:]*)(?::(\d+))?(/[^#]*)(?:#(.*))?")
 
 
@@ -139,12 +141,25 @@ def _split(href: str) -> ParsedUrl:
     return ParsedUrl(url, bool(user))
 
 
+def without_punctuation(url: str) -> str:
+    """The URL less the signs at its end that belong to a sentence: stops, quotes and brackets."""
+    bare = url.rstrip(_CLOSING)
+    unclosed = sum(map(bare.count, "([")) - sum(map(bare.count, ")]"))
+    return bare + "".join([sign for sign in url[len(bare) :] if sign in ")]"][: max(unclosed, 0)])
+
+
 def _advice(text: str) -> str:
-    has_scheme = re.match(r"[\w+-]+:(?!\d+(?:[/?#]|$))", text)
-    guess = None if has_scheme or re.match("/[^/]", text) else _https_form(f"https://{text}")
+    if wrapped := _WRAPPED.fullmatch(text.rpartition("](")[2]):
+        text, cause = wrapped[1], "The URL has other characters around it."
+    elif re.match(r"[\w+-]+:(?!\d+(?:[/?#]|$))|/[^/]", text := text.lstrip(_OPENING)):
+        text, cause = "", ""
+    else:
+        text, cause = f"https://{text}", "The URL has no scheme."
+    guess = _https_form(without_punctuation(text))
     if guess is None:
         return "This is not a valid http:// or https:// URL. Give one like https://example.com/."
-    return f"The URL has no scheme. Did you mean {_split(guess).url} ?"
+    # Not an offered URL: the caller wrote it, and must not make a URL known by doing so.
+    return f"{cause} Did you mean {_split(guess).url} ?"
 
 
 def _invalid(message: str) -> Outcome[ParsedUrl]:

@@ -11,12 +11,7 @@ from returns.result import Failure
 from webstages.pipeline import Compute
 from webstages.pipeline.halting import Halt
 from webstages.policies import Outcome, Problem, Secret, Steps, clamp
-from webstages.policies.message import (
-    Message,
-    Part,
-    Role,
-    Topic,
-)
+from webstages.policies.message import Message, Part, Role, Topic
 from webstages.policies.secret import scrub
 from webstages.policies.text import defuse, one_line
 from webstages.stages.effects import Pause, Reply, Send
@@ -26,6 +21,7 @@ RETRY_SECONDS = 0.5
 REASON_CHARS = 200
 _SMALL_BYTES = 8 * 1024  # A larger reply is read off the event loop.
 _MAX_WAIT_SECONDS = 10.0**9
+_RESET = re.compile(r"(?m)^(?:x-)?rate-?limit(?:-reset: |: .*?\b(?:t|reset)=)([0-9]{1,14}+)")
 # A shorter key is a placeholder such as "ollama", and hiding it would mangle honest text.
 _REAL_KEY_CHARS = 8
 
@@ -109,15 +105,28 @@ def is_passing(status: int) -> bool:
     return status in (408, 425, 429) or (status >= 500 and status not in (501, 505))
 
 
-def retry_after(reply: Reply) -> float | None:
-    value = reply.headers.get("retry-after", "").strip()
-    if not value:
-        return None
+def retry_after(reply: Reply, is_limited: bool = False) -> float | None:
+    """The seconds that a reply asks to wait. With `is_limited`, its quota's reset counts too."""
+    value, now = reply.headers.get("retry-after", "").strip(), reply.headers.get("date", "")
+    if is_limited and not value:
+        lines = "\n".join(f"{name}: {said}" for name, said in reply.headers.items())
+        value = next(iter(_RESET.findall(lines)), "")
+        if float(value or 0) >= _MAX_WAIT_SECONDS:  # Unix time, in seconds or milliseconds.
+            return _until(float(value) / (1000 if float(value) > 10**12 else 1), now)
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return min(float(value), _MAX_WAIT_SECONDS)
-    from email.utils import parsedate_to_datetime as parse  # Slow to import, and rarely needed.
+    return _until(_unix_time(value), now) if value else None
+
+
+def _until(then: float | None, date: str) -> float | None:
+    now = _unix_time(date)
+    return None if then is None or now is None else min(max(0.0, then - now), _MAX_WAIT_SECONDS)
+
+
+def _unix_time(date: str) -> float | None:
+    from email.utils import mktime_tz, parsedate_tz  # Slow to import, and rarely needed.
 
     try:
-        return max(0.0, (parse(value) - parse(reply.headers.get("date", ""))).total_seconds())
-    except (ValueError, TypeError, OverflowError):
+        return mktime_tz(parsedate_tz(date))  # type: ignore[arg-type]
+    except (ValueError, TypeError, OverflowError, IndexError):
         return None

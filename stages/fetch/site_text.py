@@ -1,28 +1,21 @@
 """Change all the text that a site wrote, wherever in an outcome it stands."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from html import escape
 from itertools import accumulate, pairwise
-from urllib.parse import quote
 
 from attrs import asdict, evolve
 
 from webstages.pipeline import Compute, Pipeline, Wrapper, wrapper
 from webstages.policies import Outcome, Problem, Secret, Steps, Url
-from webstages.policies.message import (
-    Message,
-    Role,
-)
-from webstages.policies.secret import HIDDEN
+from webstages.policies.message import Message, Role
+from webstages.policies.secret import scrub
 from webstages.stages.cache_key import Keyed, keyed
 from webstages.stages.effects import Reply
 from webstages.stages.page import Document, Link, Metadata, Page
 from webstages.stages.values import Answer, FetchRequest
 
 Change = Callable[[str], str]
-_SHORTEST_TOKEN = 8
 
 
 def map_site_text(
@@ -68,7 +61,9 @@ def _changed_problem(change: Change, problem: Problem) -> Problem:
     message = problem.message
     if isinstance(message, Message):
         parts = (
-            part._replace(text=change(part.text)) if part.role == Role.QUOTE else part
+            part._replace(text=change(part.text), value=part.value and change(part.value))
+            if part.role in (Role.QUOTE, Role.URL)
+            else part
             for part in message.parts
         )
         return evolve(problem, message=Message(message.kind, *parts))
@@ -110,22 +105,8 @@ def _moved_anchors(old: Document, markdown: str, change: Change) -> Mapping[str,
 
 
 def scrubbing(secrets: Sequence[Secret]) -> Change:
-    """A function that hides the secrets in a text, in each form that a server may echo.
-
-    `Bearer abc` may come back whole or as `abc`, and HTML, JSON and Markdown escape it.
-    """
-    values = [secret.reveal() for secret in secrets]
-    parts = (part for value in values for part in value.replace("=", " ").replace(";", " ").split())
-    forms = {*values, *(part for part in parts if len(part) >= _SHORTEST_TOKEN)} - {""}
-    forms |= {spelt for form in forms for spelt in (escape(form), quote(form, safe=""))}
-    longest_first = sorted(forms, key=len, reverse=True)
-
-    def scrubbed(text: str) -> str:
-        for form in longest_first:
-            text = re.sub(r"\\?".join(map(re.escape, form)), HIDDEN, text)
-        return text
-
-    return scrubbed
+    """A function that hides the secrets in a text."""
+    return partial(scrub, secrets=secrets)
 
 
 def scrubbed_reply(reply: Reply, secrets: Sequence[Secret]) -> Reply:

@@ -1,62 +1,140 @@
 """What a status line means: a page, a redirect, or an error that an agent can act on."""
 
+import re
+from collections.abc import Iterator
 from functools import partial
+from math import ceil
 
 from returns.result import Failure, Success
 
 from webstages.pipeline import Compute
-from webstages.policies import Code, Problem, Steps
+from webstages.policies import Code, Problem, Steps, Url, clamp, next_hop
 from webstages.policies.budget import OverLimit
+from webstages.policies.message import Message, Topic, offered_url
 from webstages.policies.redirect import REDIRECT_STATUSES, quoted_location
+from webstages.policies.text import one_line
 from webstages.stages.convert.body import body_of
 from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.html.about.emptiness import has_wall_header, has_wall_markup
 from webstages.stages.convert.html.engines import load_engine
+from webstages.stages.convert.html.read.reader import read_page
+from webstages.stages.convert.html.read.tree import Node, text_of
+from webstages.stages.convert.html.rules import built_in_rules
 from webstages.stages.convert.html.steps import is_html, plain_text
 from webstages.stages.effects import Reply, Response
-from webstages.stages.endpoint import is_passing, quoted_reason, retry_after
+from webstages.stages.endpoint import REASON_CHARS, is_passing, quoted_reason, retry_after
+from webstages.stages.markdown.inline import links
 from webstages.stages.page import Redirect
 
-_PARTIAL_CONTENT = 206
-_REASON_BYTES = 32 * 1024
+_READ_BYTES = 96 * 1024
+_READ_LINKS, _OFFERED_LINKS, _OFFERED_CHARS = 200, 3, 140
+_WALL = "This is a bot wall, which only a browser can pass. Look for another source."
 _PRIVATE = "The page is private or refuses automated readers. Look for a public source."
+_PAID = "The site asks for payment, which this tool never makes. Look for a free source."
 _GONE = "Check the URL, or search for the page."
-_ADVICE = {401: _PRIVATE, 403: _PRIVATE, 404: _GONE, 410: _GONE}
+_ADVICE = {206: "It sent only a part of the page. Look for another source."}
+_ADVICE |= {401: _PRIVATE, 402: _PAID, 403: _PRIVATE, 404: _GONE, 410: _GONE}
+# The usual spellings of a spent quota's headers, and the two of the IETF's drafts.
+_NONE_LEFT = re.compile(r"(?m)^(?:x-)?rate-?limit(?:-remaining: |: .*?\b(?:r|remaining)=)0\b")
 
 
 def check_status(response: Response, converter: str) -> Steps[Response]:
+    """The response if it is a whole page, or else a `Redirect` or the status as a problem."""
     reply = response.reply
     if reply.status in REDIRECT_STATUSES and "location" in reply.headers:
         location, is_private = quoted_location(reply.headers["location"]), reply.is_private
         return Failure(Redirect(source=response.url, location=location, is_private=is_private))
-    is_whole_page = 200 <= reply.status < 300 and reply.status != _PARTIAL_CONTENT
-    if is_whole_page and not has_wall_header(reply.headers):
+    if _is_whole(reply) and not has_wall_header(reply.headers):
         return Success(response)
     return Failure((yield from Compute(partial(_status_problem, response, converter), "status")))
 
 
+def _is_whole(reply: Reply) -> bool:
+    if reply.status != 206:
+        return 200 <= reply.status < 300 and reply.status != 202
+    sent = re.fullmatch(r"bytes 0-(\d{1,9})/(\d{1,9})", reply.headers.get("content-range", ""))
+    size = int(sent[2]) if sent and "content-encoding" in reply.headers else len(reply.body)
+    return sent is not None and int(sent[1]) + 1 == int(sent[2]) == size
+
+
+def may_blame_markdown(reply: Reply) -> bool:
+    """Whether a browser, which does not ask for Markdown, might have been sent the page."""
+    if reply.status in (200, 204):
+        return "markdown" in reply.headers.get("content-type", "") and not reply.body.strip()
+    is_suspect = reply.status in (400, 403, 404, 406, 415, 422, 500, 501, 502)
+    return is_suspect and not (_asks_to_wait(reply) or _asks_for_payment(reply) or _is_wall(reply))
+
+
+def _asks_to_wait(reply: Reply) -> bool:
+    # Any reply may use up a quota, so only a refusal is taken to be caused by that.
+    lines = "\n".join(f"{name}: {value}" for name, value in reply.headers.items())
+    is_spent = reply.status == 403 and _NONE_LEFT.search(lines) is not None
+    return is_spent or any(map(str.isdigit, reply.headers.get("retry-after", "")))
+
+
+def _asks_for_payment(reply: Reply) -> bool:
+    return not {"crawler-price", "payment-required"}.isdisjoint(reply.headers)
+
+
+def _is_wall(reply: Reply) -> bool:
+    return has_wall_header(reply.headers) or has_wall_markup(reply.body)
+
+
 def _status_problem(response: Response, converter: str) -> Problem:
-    reply = response.reply
-    wait = retry_after(reply)
-    is_wall = has_wall_header(reply.headers) or has_wall_markup(reply.body)
-    retryable = is_passing(reply.status) and not is_wall
-    if is_wall:
-        advice = "This is a bot wall, which only a browser can pass. Look for another source."
-    elif retryable:
-        advice = "Try again later." if wait is None else f"Try again in {wait:g} seconds."
+    reply, status = response.reply, response.reply.status
+    reason, hrefs = _text_and_links(reply, converter)
+    is_limited = status == 403 and re.search(r"(?i)rate.limit|too many requests", reason[:300])
+    must_wait = _asks_to_wait(reply) or bool(is_limited)
+    retryable = must_wait or ((is_passing(status) or status == 202) and not _is_wall(reply))
+    wait = retry_after(reply, is_limited=retryable and status in (403, 429))
+    if retryable:
+        cause = {202: "The page is not ready yet. ", 403: "This is a rate limit. "}.get(status, "")
+        advice = f"{cause}Try again {'later' if wait is None else f'in {ceil(wait):,} seconds'}."
+    elif _asks_for_payment(reply):
+        advice = _PAID
     else:
-        advice = _ADVICE.get(reply.status, "Look for another source.")
-    reason = _visible_text(reply, converter)
-    message = f"The site answered with HTTP status {reply.status}. {advice}" + quoted_reason(reason)
-    return Problem(Code.HTTP_STATUS, message, retryable, str(response.url), reply.status, wait)
+        advice = _WALL if _is_wall(reply) else _ADVICE.get(status, "Look for another source.")
+    message = Message(Topic.OTHER, f"The site answered with HTTP status {status}. {advice}")
+    offered = _suggestions(response.url, hrefs) if status in (300, 404, 410) else []
+    # A link's path is the site's own words too, so it takes its room from the quote.
+    room = REASON_CHARS - sum(len(url.path) for url in offered)
+    message += quoted_reason(clamp(one_line(reason), room))
+    if offered:
+        urls = (part for url in offered for part in (" ", offered_url(str(url))))
+        message = Message(Topic.OTHER, message, " Its page links to", *urls)
+    return Problem(Code.HTTP_STATUS, message, retryable, str(response.url), status, wait)
 
 
-def _visible_text(reply: Reply, converter: str) -> str:
-    """The start of an error page as plain text, or nothing if it has none."""
-    body = body_of(reply.body[:_REASON_BYTES], reply.headers.get("content-type", ""))
+def _suggestions(own: Url, hrefs: list[str]) -> list[Url]:
+    """A few of an error page's links on its own site: those most like the URL that failed."""
+    found = (next_hop(own, href.partition("#")[0]).value_or(own) for href in hrefs[:_READ_LINKS])
+    urls = [url for url in dict.fromkeys(found) if url.path not in ("/", own.path)]
+    words = set(re.findall(r"[^\W_]{3,}", own.path.lower()))
+    kept: list[Url] = []
+    for url in sorted(urls, key=lambda url: -sum(word in url.path.lower() for word in words)):
+        kept += [url] * (sum(len(one.path) for one in (*kept, url)) <= _OFFERED_CHARS)
+    return kept[:_OFFERED_LINKS]
+
+
+def _text_and_links(reply: Reply, converter: str) -> tuple[str, list[str]]:
+    """The start of an error page as plain text, and the targets of its links outside menus."""
+    body = body_of(reply.body[:_READ_BYTES], reply.headers.get("content-type", ""))
     if not is_html(body):
-        return body.text() if detect_format(body) in (Format.TEXT, Format.XML) else ""
+        text = body.text() if detect_format(body) in (Format.TEXT, Format.XML) else ""
+        return text, [link.target for link in links(text) if link.kind != "image"]
     try:
-        return plain_text(load_engine(converter), body.data, body.charset)
+        engine = load_engine(converter)
+        root = engine.parse(body.data, body.charset)
+        _, tree = read_page(engine, root, built_in_rules(), skip_navigation=True)
+        text = text_of([tree]).strip() or plain_text(engine, body.data, body.charset)
+        return text, list(_hrefs(tree))
     except OverLimit:
-        return ""
+        return "", []
+
+
+def _hrefs(node: Node) -> Iterator[str]:
+    if node.tag == "a" and isinstance(node.value, str):
+        yield node.value
+    for child in node.children:
+        if isinstance(child, Node):
+            yield from _hrefs(child)

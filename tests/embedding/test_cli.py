@@ -15,7 +15,10 @@ from tests.support.programs import WEBSTAGES
 from tests.support.servers import response
 from webstages import Hit
 from webstages.cli import main
+from webstages.cli.reports import show_document
 from webstages.cli.terminal import show
+from webstages.policies.message import Message, Topic, argument
+from webstages.stages.page import Document
 from webstages.testing.fake_web import search_reply
 
 NO_METADATA = dict.fromkeys(("author", "published", "modified", "language", "description"))
@@ -171,6 +174,28 @@ def test_the_options_of_fetch_may_stand_before_the_prompt(run, site):
     assert (found["matches"], len(found["text"]) <= 200) == (51, True)
     assert set(found["passages"][0]) == {"url", "heading", "offset", "text"}
     assert "--mode find and --offset " in run("fetch", url, *options[:-1], "dry-run")[2]
+
+
+def test_only_a_note_s_arguments_are_spelt_as_options(capsys):
+    arguments = (
+        argument("mode", "find"),
+        " ",
+        argument("max_chars", 5),
+        " ",
+        argument("whole_page"),
+    )
+    notes = (Message(Topic.READ_ON, *arguments, " for offset=3"), 'A user\'s mode="x"')
+    show_document(Document("", notes=notes))
+    assert capsys.readouterr().err.splitlines() == [
+        "Note: --mode find --max-chars 5 --whole-page for offset=3",
+        'Note: A user\'s mode="x"',
+    ]
+
+
+@pytest.mark.parametrize("size", [10, 400])
+def test_the_url_of_a_redirect_elsewhere_is_printed_whole_once(run, site, size):
+    target = "https://example.org/" + "a" * size
+    assert run("fetch", site.serve("/", response("", 302, location=target)))[2].count(target) == 1
 
 
 def test_convert_takes_selectors_and_files_of_any_name(run, tmp_path):

@@ -8,6 +8,7 @@ from attrs import evolve, field, frozen
 from webstages import Settings
 from webstages.handlers import MemoryCache
 from webstages.pipeline import wrapper
+from webstages.policies.secret import Secret, scrub
 from webstages.stages import fetch_pipeline, map_site_text
 
 URL = "https://example.com/"
@@ -94,3 +95,21 @@ def test_the_servers_words_change_in_an_error_that_a_stage_reworded(fake_web):
 
     message = error(fake_web, lambda d: d.replace("get", wrapper("reword", reword, d["get"])))
     assert message.endswith('"No *** here"')
+
+
+TOKEN = "tok_ABCdef123456/xyz+9"
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["/xyz%2B9", "%2fxyz%2b9", "%252Fxyz%252B9", r"\/xyz\u002B9", "&#x2F;xyz&#43;9", "&sol;xyz 9"],
+)
+def test_a_secret_is_hidden_however_its_signs_are_spelt(ending):
+    echoed = rf"bad tok\_ABCdef123456{ending}!"
+    assert scrub(echoed, [Secret(f"Bearer {TOKEN}")]) == "bad [hidden]!"
+
+
+def test_of_cookies_only_the_values_are_hidden():
+    cookies = Secret('sessionid=s%3Ak3j4h5g6; language=en; consented=; csrftoken="QUJDREVGRw=="')
+    names = "sessionid language=en consented csrftoken"
+    assert scrub(f"{names} s:k3j4h5g6 QUJDREVGRw", [cookies]) == f"{names} [hidden] [hidden]"

@@ -38,7 +38,8 @@ def _is_in_json(field: Any, _: object) -> bool:
 
 def _tell_problem(problem: Problem) -> None:
     lines = [f"{problem.code}: {problem.message}", *note_lines(problem_notes(problem))]
-    if problem.code == Code.REDIRECT_ELSEWHERE and str(problem.url) not in problem.message:
+    shown = [part.text for part in parts_of(problem.message)]
+    if problem.code == Code.REDIRECT_ELSEWHERE and problem.url not in shown:
         lines.append(f"Whole URL: {problem.url}")
     tell("\n".join(lines))
 
