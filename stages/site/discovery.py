@@ -80,7 +80,9 @@ def possible_sources(start: Page, scope: Scope, sitemaps: Sequence[str]) -> list
         for url in named
         if (found := sign.search(url)) and base.startswith(url[: found.start() + 1])
     ]
-    stated = [url for url in named if url.endswith("/llms.txt")][:1]
+    described = [link.url for link in document.resources if link.text == "describedby"]
+    stated = [url for url in described if url.partition("?")[0].endswith((".txt", ".md"))]
+    stated = [*stated, *(url for url in named if url.endswith("/llms.txt"))][:1]
     # A manual's own llms.txt is mostly in its top folder, and a site's at the root.
     llms_files = [f"{folder}llms.txt" for folder in _folders(scope)]
     root_priority = Priority.REMOTE if sitemaps else Priority.USUAL

@@ -28,7 +28,7 @@ _ENDS = {
     End.EXHAUSTED: "and found no more to follow.",
     End.REQUESTS: "and stopped at its limit of requests (site_requests).",
     End.TIME: "and stopped as time ran out (timeout).",
-    End.RATE_LIMIT: "and stopped as the site asked for fewer requests (HTTP status 429).",
+    End.RATE_LIMIT: "and stopped as the site asked for fewer requests (HTTP status 429 or 403).",
 }
 
 

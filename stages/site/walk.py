@@ -129,7 +129,7 @@ class Walk:
         problems = [
             counted.outcome.failure() for counted in replies if isinstance(counted.outcome, Failure)
         ]
-        if any(problem.status == 429 for problem in problems):
+        if any(one.status == 429 or (one.status == 403 and one.retryable) for one in problems):
             return End.RATE_LIMIT
         timed_out = sum(problem.code == Code.TIMEOUT for problem in problems) == len(chosen)
         self._timed_out_rounds = self._timed_out_rounds + 1 if timed_out else 0

@@ -254,6 +254,15 @@ def test_the_base_url_of_llms_txt_as_people_write_it(line, href):
     assert ANSWER in answer_of(bare_site().page(f"{HOST}/llms.txt", text, "text/plain"))
 
 
+@pytest.mark.parametrize("is_in_header", [False, True])
+def test_the_file_that_describes_the_start_page_is_read(is_in_header):
+    head = "" if is_in_header else "<link rel=describedby href=/ai/guide.txt>"
+    headers = {"link": '</ai/guide.txt>; rel="describedby"'} if is_in_header else {}
+    fake = bare_site().page(START, f"{head}<p>Welcome", headers=headers)
+    fake.page(f"{HOST}/ai/guide.txt", f"# Manual\n\n- [Care]({PAGES[-1]})", "text/plain")
+    assert ANSWER in answer_of(fake)
+
+
 def test_an_app_s_markdown_twin_is_read():
     head = "<link rel=alternate type=text/markdown href=home.md><script src=app.js></script>"
     fake = FakeWeb().page(START, f"{head}<div id=root></div>")

@@ -93,8 +93,9 @@ def test_a_page_that_fails_is_skipped_and_counted():
     assert "Skipped, as loading failed: 2 pages." in answer.notes
 
 
-def test_a_429_ends_the_walk():
-    fake = manual().page(f"{START}p0.html", status=429)
+@pytest.mark.parametrize(("status", "headers"), [(429, {}), (403, {"retry-after": "60"})])
+def test_a_rate_limit_ends_the_walk(status, headers):
+    fake = manual().page(f"{START}p0.html", status=status, headers=headers)
     answer = walk(fake)
     assert (ANSWER in answer.text, "429" in answer.notes[0]) == (True, True)
     assert len(fake.requested) < 9

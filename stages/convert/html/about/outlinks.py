@@ -26,7 +26,7 @@ _OPENING = re.compile(r"menu|nav|drop|tab|toc|sidebar|panel|accordion|collaps|un
 
 _MAX_RESOURCES = 50
 _MAX_NAMING_ELEMENTS = 500
-_RELATIONS = frozenset(("contents", "index", "search", "sitemap", "up"))
+_RELATIONS = frozenset(("contents", "describedby", "index", "search", "sitemap", "up"))
 _API_VIEWERS = {"redoc": "spec-url", "rapi-doc": "spec-url", "elements-api": "apidescriptionurl"}
 _SCRIPT_CHARS = 20_000
 _SLIGHT_BYTES = 50_000
