@@ -95,8 +95,10 @@ def truncate(
         return Failure(no_such_mode(request, modes))
     if not is_open and mode.name not in UNGATED:
         return Failure(Problem(Code.MODE_NOT_ALLOWED, _NOT_ALLOWED, url=url))
-    if mode.checks_offset and request.offset >= max(loaded.size, 1):
-        message = f"offset must be from 0 to {max(loaded.size - 1, 0)} for this page."
+    # `find` counts on into the left-out text.
+    size = loaded.size + len(loaded.page.document.left_out) * (mode.name == Mode.FIND)
+    if mode.checks_offset and request.offset >= max(size, 1):
+        message = f"offset must be from 0 to {max(size - 1, 0)} for this page."
         return Failure(Problem(Code.INVALID_ARGUMENT, message, url=url))
     most = request.max_chars or MAX_MARKDOWN_CHARS
     budget = excerpt_budget(settings, loaded) if mode.is_brief else min(settings.page_chars, most)

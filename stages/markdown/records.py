@@ -21,7 +21,7 @@ _BULLET = r"[ \t]*+(?:[-*+•o]|\*\)|[0-9]{1,3}+[.)])[ \t]"
 _RELEASE = (
     r"[ #=*\[]{0,8}+(?:[^\W\d][\w+-]{0,30}+ ){0,2}?"
     r"(?:[(\[]?v?[0-9]{1,4}+(?:\.[0-9]{1,4}+){1,3}+(?!\.\s)|(?i:version|release) [a-z]{0,9}+[0-9]"
-    r"|Unreleased).{0,100}+(?<![.,])(?<![.,]\r)$"
+    r"|Unreleased).{0,100}+(?<![.,;])(?<![.,;]\r)$(?!\n[a-z])"
 )
 BULLET = re.compile(_BULLET)
 RELEASE = re.compile(_RELEASE, re.MULTILINE)
@@ -91,12 +91,12 @@ def plain_blocks(text: str) -> Iterator[Block]:
     for start, end, _, _ in blocks(text, is_plain=True):
         lines = text[start : min(end, start + _SAMPLE_CHARS)].split("\n", 5 * _SAMPLE_LINES)[:-1]
         outer = [line for line in lines if line[:1].strip()]
+        stamps, data = (sum(map(bool, map(has, outer))) for has in (_STAMP.match, _HAS_DATA.search))
         unit, kind = _ITEM, "text"
-        if len(lines) >= _SAMPLE_LINES and outer:
-            if _STAMP.match(outer[0]) and 3 * sum(map(bool, map(_STAMP.match, outer))) > len(outer):
-                unit, kind = _ENTRY, "record"
-            elif sum(map(bool, map(_HAS_DATA.search, outer))) > 0.7 * len(outer):
-                unit, kind = _LINE, "record"
+        if len(lines) >= _SAMPLE_LINES and stamps > max(len(outer) / 3, 2):
+            unit, kind = _ENTRY, "record"
+        elif data >= max(0.7 * len(outer), _SAMPLE_LINES):
+            unit, kind = _LINE, "record"
         units = re.compile(rf"(?m){unit}(?:\n++{unit}){{0,{most}}}+")
         for one in units.finditer(text, start, end):
             checkpoint()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from webstages.policies.message import Message, Topic, argument
+from webstages.policies.message import Message, Topic, argument, topic_of
 from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
 from webstages.stages.values import Loaded, Passage
@@ -39,24 +39,20 @@ def absence_notes(
     document, words = loaded.page.document, " ".join(lacking)
     absent = absent_words(words, document.left_out) if left_out_of(loaded) else lacking
     unseen = absent_words(words, *(one.text for one in shown if one.is_left_out))
-    notes = _only_left_out([word for word in unseen if word not in absent])
-    if not absent:
-        return notes
     where = "on the page" if document.is_as_converted else "in the main content"
-    nowhere = f"These words of the prompt occur nowhere {where}: {listed(absent)}."
-    return (Message(Topic.NO_MATCH, nowhere), *not_searched(document), *notes)
+    notes: list[str] = []
+    if absent:
+        nowhere = f"These words of the prompt occur nowhere {where}: {listed(absent)}."
+        notes += Message(Topic.NO_MATCH, nowhere), *not_searched(document)
+    if elsewhere := [word for word in unseen if word not in absent]:
+        only = f"Only text outside the main content has {listed(elsewhere)}. "
+        notes.append(Message(Topic.READ_ON, only, argument("mode", "find"), " shows it."))
+    return tuple(notes)
 
 
 def out_of_sight_note(loaded: Loaded) -> tuple[str, ...]:
     """For a page that is given whole: a note, if only its left-out text has words of the prompt."""
     document = loaded.page.document
     lacking = absent_words(loaded.request.prompt, document.markdown) if document.left_out else []
-    absent = absent_words(" ".join(lacking), document.left_out) if lacking else []
-    elsewhere = [word for word in lacking if word not in absent]
-    return _only_left_out(elsewhere) if elsewhere and document.is_as_converted else ()
-
-
-def _only_left_out(words: list[str]) -> tuple[str, ...]:
-    only = f"Only text outside the main content has {listed(words)}. "
-    note = Message(Topic.READ_ON, only, argument("mode", "find"), " shows it.")
-    return (note,) if words else ()
+    notes = absence_notes(loaded, lacking) if lacking else ()
+    return tuple(note for note in notes if topic_of(note) == Topic.READ_ON)

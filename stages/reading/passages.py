@@ -26,13 +26,13 @@ from webstages.stages.reading.json_text import JsonText, Member, json_text
 PASSAGE_CHARS = 700
 _RECORD_PASSAGES = 3  # A post or a JSON object stays whole up to the size of this many passages.
 _TERM_CHARS = 300
-_OUTER_TERMS = 2  # A release and its author, say. Of the terms below those, the last is kept.
+_MAX_DEPTH = 20
 _POINTER_CHARS = 200
 _LEAST_OBJECT_CHARS = 24
 # As depths, these are less than any indentation, so that what follows stands under them.
 _RELEASE_DEPTH, _TITLE_DEPTH = -20, -10
 _LEAD = re.compile(r"([ \t]*+)(: )?")
-_TITLE = re.compile(r"#{2,6}+ \w|\S.{0,100}+\n([-=~^*+])\1{2,}+\r?$", re.MULTILINE)
+_TITLE = re.compile(r"(#{2,6}+) \S|\S.{0,100}+\n([-=~^*+])\2{2,}+\r?$", re.MULTILINE)
 _AFTER_VALUE = re.compile(r"[\s\ufeff]*+[\[{,]?\s*+")
 _NAME_KEYS = ("name", "title", "full_name", "label", "id", "key", "number")
 
@@ -63,12 +63,11 @@ def passages(document: Document, budget: int, size: int = PASSAGE_CHARS) -> list
     """The passages in page order, each small enough to be quoted within `budget`."""
     text = document.markdown
     size = max(1, min(size, budget // 3), len(text) // MAX_RECORDS)
-    whole = max(size, min(_RECORD_PASSAGES * size, budget // 2))
     units: Iterable[tuple[Block, PassageSpan]]
     if not document.is_plain_text:
         units = _in_context(document, blocks(text))
     elif (json := json_text(text)) and json.members(json.root):
-        units = ((Block(*one.span, "record"), one) for one in _values(text, json, size, whole))
+        units = ((Block(*one.span, "record"), one) for one in _values(text, json, size, budget))
     elif table := delimited(text):
         units = chain(
             _in_context(document, plain_blocks(text[: table.header.end])),
@@ -87,7 +86,7 @@ def passages(document: Document, budget: int, size: int = PASSAGE_CHARS) -> list
         if (
             last
             and block.level == 0
-            and end - last.span.start <= (whole if is_post else size)
+            and end - last.span.start <= (_whole(size, budget) if is_post else size)
             and last.holds_context_of(unit)
             and (not document.is_plain_text or len(unit.terms) > len(last.terms))
         ):
@@ -101,16 +100,19 @@ def passages(document: Document, budget: int, size: int = PASSAGE_CHARS) -> list
     return found
 
 
+def _whole(size: int, budget: int) -> int:
+    return max(size, min(_RECORD_PASSAGES * size, budget // 2))
+
+
 def _with_own_term(text: str, last: PassageSpan, unit: PassageSpan) -> list[PassageSpan]:
     """Two neighbours, of which the first does not end in the term that the second explains."""
     term = unit.terms[-1] if unit.terms else ""
     if isinstance(term, str) or term.end != last.span.end or term.start < last.span.start:
         return [last, unit]
-    before = Span(
-        last.span.start, last.span.start + len(text[last.span.start : term.start].rstrip())
-    )
+    before = text[last.span.start : term.start].rstrip()
+    last = last._replace(span=Span(last.span.start, last.span.start + len(before)))
     joined = unit._replace(span=Span(term.start, unit.span.end), terms=unit.terms[:-1])
-    return [last._replace(span=before), joined] if before.end > before.start else [joined]
+    return [last, joined] if before else [joined]
 
 
 def _in_context(document: Document, found: Iterable[Block]) -> Iterator[tuple[Block, PassageSpan]]:
@@ -136,14 +138,15 @@ def _in_context(document: Document, found: Iterable[Block]) -> Iterator[tuple[Bl
         depth = _depth(text, block, document.is_plain_text)
         while terms and terms[-1][0] >= depth:
             terms.pop()
-        under: list[Span | str] = [
-            span for _, span in terms[:_OUTER_TERMS] + terms[_OUTER_TERMS:][-1:]
-        ]
-        under[:0] = [", ".join(filter(None, (post.author, post.date)))] if post else []
+        # Of many, these say most: the nearest titles, the outermost terms, and its own.
+        titles = [span for level, span in terms if level < 0]
+        rest = [span for _, span in terms[len(titles) :]]
+        byline = [", ".join(filter(None, (post.author, post.date)))] if post else []
+        under = (*byline, *titles[-2:], *rest[:2], *rest[2:][-1:])
         span, is_record = Span(block.start, block.end), block.kind == "record"
         block = block._replace(level=int(opens or (depth < 0 and not post)))
-        yield block, PassageSpan(span, headings, tuple(under), (), is_record)
-        if block.kind not in ("code", "table"):
+        yield block, PassageSpan(span, headings, under, (), is_record)
+        if block.kind not in ("code", "table") and len(terms) < _MAX_DEPTH:
             terms.append((depth, _first_words(text, block, document.is_plain_text)))
 
 
@@ -164,9 +167,10 @@ def _depth(text: str, block: Block, is_plain: bool) -> int:
         return -1 if is_release and RELEASE.fullmatch(text, block.start, block.end) else indent
     if BULLET.match(text, block.start):
         return 2 * indent + 1
-    if block.kind == "text" and indent < 2 and RELEASE.match(text, block.start):
-        return _RELEASE_DEPTH
-    return _TITLE_DEPTH if _TITLE.match(text, block.start) else 2 * indent
+    if title := _TITLE.match(text, block.start):
+        return _TITLE_DEPTH + (len(title[1]) if title[1] else {"=": 1, "-": 2}.get(title[2], 3))
+    is_release = block.kind == "text" and indent < 2 and RELEASE.match(text, block.start)
+    return _RELEASE_DEPTH if is_release else 2 * indent
 
 
 def _first_words(text: str, block: Block, is_one_line: bool = False) -> Span:
@@ -176,26 +180,30 @@ def _first_words(text: str, block: Block, is_one_line: bool = False) -> Span:
     return Span(block.start, end if line_end < 0 else line_end)
 
 
-def _values(text: str, json: JsonText, size: int, whole: int) -> list[PassageSpan]:
+def _values(text: str, json: JsonText, size: int, budget: int) -> list[PassageSpan]:
     """Each object that fits, and each run of the other members of a value that does not.
 
     The parts of a long object stand under the member that names it.
     """
     found: list[PassageSpan] = []
-    least = max(_LEAST_OBJECT_CHARS, len(text) // MAX_RECORDS)
+    least, whole = max(_LEAST_OBJECT_CHARS, len(text) // MAX_RECORDS), _whole(size, budget)
     pending: list[tuple[Member, tuple[Span, ...]]] = [(json.root, ())]
     while pending:
         parent, names = pending.pop()
         is_object, length = text[parent.start] == "{", parent.end - parent.start
-        members = [] if is_object and length <= whole else json.members(parent)
-        pointer, names = parent.pointer, _name(members) or names
+        is_item = parent.parent and text[parent.parent.start] == "["
+        fits = is_object and length <= (budget // 2 if is_item else whole)
+        members = [] if fits else json.members(parent)
+        pointer, names = parent.pointer, (*names[-1:], *_name(members))
         runs: list[Span] = []
         done, can_grow = parent.start, False
         for member in members:
             checkpoint()
             gap = _AFTER_VALUE.match(text, done)
             start, done, length = gap.end() if gap else done, member.end, member.end - member.start
-            is_apart = length > {"{": least, "[": size}.get(text[member.start], length)
+            is_apart = length > {"{": size if is_object and names else least, "[": size}.get(
+                text[member.start], length
+            )
             if is_apart and len(pointer) + len(member.key) < _POINTER_CHARS:
                 pending.append((member, names))
                 can_grow = False
