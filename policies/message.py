@@ -30,6 +30,7 @@ class Topic(StrEnum):
     READ_ON = auto()  # How to get more.
     NO_MATCH = auto()  # What was asked for is not there, wholly or in part.
     NO_SUMMARY = auto()
+    UNVERIFIED = auto()  # A summary has figures that its source lacks.
     NOT_APPLIED = auto()  # An argument or a rule had no effect.
     # Of a failure, where its code does not say enough
     REQUESTS_SPENT = auto()

@@ -21,6 +21,12 @@ _FLAGS = "|".join(
 _SUSPECT = f"[{_CONTROLS}{_INVISIBLE}{_JOINERS}]"
 _BLOCK_NAME = f"[{_JOINERS}]*+".join(BLOCK)  # It looks the same with joiners among its letters.
 _BLOCK_TAG = rf"(?i)<(?=[\s/{_JOINERS}]*+{_BLOCK_NAME})"
+ESCAPE_SEQUENCE = (
+    r"\x1b(?:\[[0-?]{0,60}+[ -/]{0,4}+[@-~]|\][^\a\x1b\n]{0,2000}+(?:\a|\x1b\\)|\([0-B])"
+)
+"""A terminal's colour code, title or link, whole."""
+_BASE64 = r"[\w+/-]{60,}+(?:(?:\r?\n|\\n)[\w+/-]{60,}+)*+={0,2}"
+_LONG_BASE64_CHARS, _LONG_WRAPPED_CHARS = 1000, 3000  # A key or a certificate is shorter.
 _ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
 
 
@@ -39,6 +45,20 @@ def without_hidden_text(text: str) -> str:
     if text.isascii():
         return text
     return re.sub(f"[{_JOINERS}]{{4,}}", "", re.sub(f"({_FLAGS})|[{_INVISIBLE}]+", r"\1", text))
+
+
+def without_noise(text: str) -> str:
+    """The text without escape sequences, and with a count in place of each long run of base64."""
+    return re.sub(_BASE64, _counted, re.sub(ESCAPE_SEQUENCE, "", text), flags=re.ASCII)
+
+
+def _counted(found: re.Match[str]) -> str:
+    run, lines = found[0], re.split(r"\r?\n|\\n", found[0])
+    is_long = len(run) >= (_LONG_WRAPPED_CHARS if lines[1:] else _LONG_BASE64_CHARS)
+    # Hexadecimal digits and gene sequences have one case, and a list has lines of many lengths.
+    is_mixed = min(sum(map(str.isupper, run)), sum(map(str.islower, run))) > len(run) / 20
+    is_base64 = is_long and is_mixed and len(set(map(len, lines[1:-1]))) <= 1
+    return f"[{len(run):,} characters of base64 left out]" if is_base64 else run
 
 
 def one_line(text: str) -> str:

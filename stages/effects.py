@@ -207,6 +207,11 @@ class Audit(Effect[None]):
     outcome: str
 
 
+def is_audited(pipeline: Pipeline[Any, Any]) -> bool:
+    """Whether the pipeline writes to the audit log."""
+    return "audit_log" in pipeline or "web.audit_log" in pipeline
+
+
 def audit_line(url: str, outcome: Outcome[tuple[str, str]]) -> Audit:
     """The audit log's line for a fetch or a load. A success holds a word for it, and its URL."""
     if isinstance(outcome, Success):
@@ -338,6 +343,6 @@ def _audited(
         )
         return Failure(Problem(Code.BLOCKED_BY_POLICY, message))
     outcome = yield from load()
-    if "audit_log" in pipeline or "web.audit_log" in pipeline:
+    if is_audited(pipeline):
         yield from audit_line(effect.url, outcome.map(lambda got: (word, str(got.url))))  # type: ignore[attr-defined]
     return outcome

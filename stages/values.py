@@ -135,6 +135,10 @@ class Answer:
     """Seconds since the download, or None if the page came from a cache that cannot tell."""
     table_header: str = field(default="", repr=False)
     """The header of the table in the middle of which `text` starts."""
+    unverified: tuple[str, ...] = ()
+    """A summary's numbers and quotations that stand nowhere in what the model was given."""
+    is_plain_text: bool = field(default=False, repr=False)
+    """Whether `text` is from a file that is not Markdown, such as code or JSON."""
 
 
 def mode_named(name: str) -> Mode | str:

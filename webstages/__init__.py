@@ -14,6 +14,7 @@ from webstages.version import VERSION
 
 if TYPE_CHECKING:
     from webstages.conversion import convert
+    from webstages.known_urls import KnownUrls
     from webstages.settings import Settings
     from webstages.stages.effects import SummaryRequest
     from webstages.stages.page import Document, Link, Metadata
@@ -30,6 +31,7 @@ else:
         "Document": "stages.page",
         "Hit": "stages.search.values",
         "Kind": "stages.values",
+        "KnownUrls": "known_urls",
         "Link": "stages.page",
         "Metadata": "stages.page",
         "Passage": "stages.values",
@@ -70,6 +72,7 @@ __all__ = [
     "Document",
     "Hit",
     "Kind",
+    "KnownUrls",
     "Link",
     "Metadata",
     "Mode",

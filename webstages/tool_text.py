@@ -7,8 +7,9 @@ from attrs import frozen
 
 from webstages.policies import Code, Problem, clamp, enclose
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
-from webstages.policies.text import defuse
+from webstages.policies.text import defuse, without_noise
 from webstages.stages.fetch.better_forms import better_form
+from webstages.stages.markdown.rewrite import with_fewer_urls
 from webstages.stages.model.summary import about_page
 from webstages.stages.search.values import Hit, Results
 from webstages.stages.values import Answer, Kind, Mode
@@ -37,9 +38,13 @@ class ToolResult:
     is_error: bool = False
 
 
-def answer_result(answer: Answer, modes: Collection[str] = tuple(Mode)) -> ToolResult:
+def answer_result(
+    answer: Answer, modes: Collection[str] = tuple(Mode), *, with_images: bool = False
+) -> ToolResult:
     """An answer as text: the URL, the kind and the notes, then the page's words in the block."""
     lines = [f"URL: {answer.url}", f"Kind: {describe_kind(answer)}", *note_lines(answer.notes)]
+    if answer.cached:
+        lines.append(f"From the cache, {_age(answer.age)}. fresh=true downloads it again.")
     if answer.next_offset is not None:
         mode = 'mode="page"' if Mode.PAGE in modes else "the same mode"
         lines.append(f"To read on, call again with {mode} and offset={answer.next_offset}.")
@@ -47,7 +52,10 @@ def answer_result(answer: Answer, modes: Collection[str] = tuple(Mode)) -> ToolR
     # These are the page's raw text, which a host with a model may count on its agent not seeing.
     is_own = answer.kind != Kind.SUMMARY
     about = about_page(answer.title * is_own, answer.metadata, answer.next_url if is_own else None)
-    inside = (whole_url, about, answer.text, _citations(answer) if is_own else "")
+    text = without_noise(answer.text)
+    if answer.kind in (Kind.PAGE, Kind.EXCERPTS) and not answer.is_plain_text:
+        text = with_fewer_urls(text, answer.url, keeps_images=with_images)
+    inside = (whole_url, about, text, _citations(answer) if is_own else "")
     lines += [_URL_IS_CUT, _IS_DATA] if whole_url else [_IS_DATA]
     return ToolResult(f"{_outside(lines)}\n" + enclose("\n\n".join(filter(None, inside))))
 
@@ -78,6 +86,12 @@ def problem_notes(problem: Problem) -> tuple[str, ...]:
     """Notes that name another form of a page that cannot be read, such as its raw file."""
     is_there = problem.code in _UNREADABLE and problem.status not in _GONE
     return better_form(problem.url) if problem.url and is_there else ()
+
+
+def _age(seconds: float | None) -> str:
+    if seconds is None:
+        return "of unknown age"
+    return f"{seconds:.0f} s old" if seconds < 120 else f"{seconds / 60:.0f} minutes old"
 
 
 def describe_kind(answer: Answer) -> str:

@@ -1,5 +1,6 @@
 """`Web` joins settings, pipelines and handlers."""
 
+import functools
 import logging
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -24,6 +25,7 @@ from webstages.handlers.call.services import (
 from webstages.handlers.call.waiting import Awaiting, Blocking
 from webstages.handlers.clock import Clock, Deadline, SystemClock
 from webstages.handlers.per_process import PerProcess
+from webstages.known_urls import KnownUrls, fetch_known, search_known
 from webstages.pipeline import Event, Tracer, arun, run
 from webstages.pipeline.interception import with_reentry
 from webstages.pipeline.trace import AroundStage
@@ -31,14 +33,15 @@ from webstages.pipelines import Edit, Search, fetch_pipeline_of, search_pipeline
 from webstages.policies import Steps
 from webstages.policies.problem import Returned, narrowed
 from webstages.settings import Settings
-from webstages.stages import Provider
+from webstages.stages import Page, Provider
 from webstages.stages.fetch.truncate import modes_of
-from webstages.stages.fetch.variants import Fetch, for_a_walk, for_whole_page
+from webstages.stages.fetch.variants import Fetch, load_page, variant
 from webstages.stages.search.values import Results, SearchRequest
 from webstages.stages.values import Answer, FetchRequest, Mode, check_request
 from webstages.tools import Tool, fetch_tool, search_tool
 
 T = TypeVar("T")
+_Calls = tuple[Callable[..., Any], Callable[..., Any]]
 _log = logging.getLogger("webstages.trace")
 
 
@@ -71,7 +74,7 @@ class Web:
         settings = Settings.from_env() if settings is None else settings
         self._fetch = fetch_pipeline_of(settings, fetch_pipeline, is_set)
         self._modes = modes_of(self._fetch)
-        self._variants = {(False, False): self._fetch}
+        self._variant = functools.cache(partial(variant, self._fetch, settings))
         self._search = search_pipeline_of(settings, search_pipeline, search_provider, is_set)
         self._has_own_search = search_provider is not None or search_pipeline is not None
         self._on_event = on_event
@@ -121,6 +124,19 @@ class Web:
     ) -> Returned[Answer]:
         """As `fetch`."""
         steps = self._fetching(url, prompt, mode, offset, max_chars, whole_page)
+        return await self._arun(steps, fresh)
+
+    def load(self, url: str, *, fresh: bool = False, whole_page: bool = False) -> Returned[Page]:
+        """A whole page for a program, under every rule of the pipeline, uncut and with no model."""
+        return self._run(
+            load_page(self._variant(bool(whole_page), is_observed=True, reads=False), url), fresh
+        )
+
+    async def aload(
+        self, url: str, *, fresh: bool = False, whole_page: bool = False
+    ) -> Returned[Page]:
+        """As `load`."""
+        steps = load_page(self._variant(bool(whole_page), is_observed=True, reads=False), url)
         return await self._arun(steps, fresh)
 
     def fetch_many(
@@ -179,8 +195,7 @@ class Web:
         recency: str | None = None,
     ) -> Returned[Results]:
         """Search the web. `recency` is `day`, `week`, `month` or `year`."""
-        request = SearchRequest(query, allowed_domains, blocked_domains, recency)
-        return self._run(with_reentry(self._search(request), self._fetch))
+        return self._run(self._searching(query, allowed_domains, blocked_domains, recency))
 
     async def asearch(
         self,
@@ -191,15 +206,24 @@ class Web:
         recency: str | None = None,
     ) -> Returned[Results]:
         """As `search`."""
-        request = SearchRequest(query, allowed_domains, blocked_domains, recency)
-        return await self._arun(with_reentry(self._search(request), self._fetch))
+        return await self._arun(self._searching(query, allowed_domains, blocked_domains, recency))
 
-    def tools(self) -> tuple[Tool, Tool]:
-        """WebFetch and WebSearch, for any framework."""
+    def tools(self, *, known_urls: KnownUrls | None = None) -> tuple[Tool, Tool]:
+        """WebFetch and WebSearch, for any framework.
+
+        With `known_urls`, WebFetch takes only the URLs in it, and both tools add those they find.
+        """
         settings, modes = self.settings, self._modes
+        fetches: _Calls = self.fetch, self.afetch
+        searches: _Calls = self.search, self.asearch
+        if known_urls is not None:
+            fetches = self._calls(partial(self._fetching, known=known_urls))
+            searches = self._calls(
+                lambda **given: search_known(known_urls, self._searching(**given))
+            )
         return (
-            fetch_tool(self.fetch, self.afetch, settings, self._given.model is not None, modes),
-            search_tool(self.search, self.asearch, settings, self._has_own_search, modes),
+            fetch_tool(*fetches, settings, self._given.model is not None, modes),
+            search_tool(*searches, settings, self._has_own_search, modes),
         )
 
     def close(self) -> None:
@@ -231,22 +255,35 @@ class Web:
         with Call(self._services.get(), Awaiting(), tracer, fresh=fresh) as call:
             return narrowed(await arun(steps, call.handlers(), tracer))
 
+    def _calls(self, start: Callable[..., Steps[Any]]) -> _Calls:
+        """A sync and an async call that run the steps which `start` makes of their arguments."""
+        return (
+            lambda fresh=False, **given: self._run(start(**given), fresh),
+            lambda fresh=False, **given: self._arun(start(**given), fresh),
+        )
+
     def _fetching(
-        self, url: str, prompt: str, mode: str, offset: int, max_chars: int | None, whole_page: bool
+        self,
+        url: str,
+        prompt: str,
+        mode: str = "auto",
+        offset: int = 0,
+        max_chars: int | None = None,
+        whole_page: bool = False,
+        known: KnownUrls | None = None,
     ) -> Steps[Answer]:
         asked = FetchRequest(url, prompt, mode, offset, self._given.model is not None, max_chars)
         checked = check_request(asked, self._modes)
         if isinstance(checked, Failure):
             return Failure(checked.failure())
         request = checked.unwrap()
-        return (yield from self._variant(bool(whole_page), request.mode == Mode.SITE)(request))
+        fetch = self._variant(
+            bool(whole_page), is_walk=request.mode == Mode.SITE, is_observed=known is not None
+        )
+        return (yield from fetch(request) if known is None else fetch_known(known, fetch, request))
 
-    def _variant(self, whole_page: bool, is_walk: bool) -> Fetch:
-        if (whole_page, is_walk) not in self._variants:
-            pipeline = for_whole_page(self._fetch) if whole_page else self._fetch
-            pipeline = for_a_walk(pipeline, self.settings) if is_walk else pipeline
-            self._variants[whole_page, is_walk] = pipeline
-        return self._variants[whole_page, is_walk]
+    def _searching(self, *given: Any, **named: Any) -> Steps[Results]:
+        return with_reentry(self._search(SearchRequest(*given, **named)), self._fetch)
 
     def _tracer(self) -> Tracer | None:
         if self._on_event is None and self._around_stage is None:

@@ -14,6 +14,7 @@ from webstages.pipeline import Pipeline, Program, intercept
 from webstages.policies import Code, Outcome, Steps, Url, next_hop
 from webstages.policies.address import Network
 from webstages.policies.headers import is_credential
+from webstages.policies.known_urls import is_route
 from webstages.stages.browser.effect import RENDER
 from webstages.stages.cache_key import is_built_in, origins
 from webstages.stages.effects import Get, Join, Recall, Share, Store
@@ -28,8 +29,7 @@ def cache(
     scope: str, allow_networks: Sequence[Network], load: Pipeline[Url, Page], url: Url
 ) -> Steps[Page]:
     """Give the stored page, or run `load` and store it. Nothing sent with credentials is kept."""
-    is_route = RENDER in load and (url.fragment or "").startswith(("/", "!/"))
-    url = url if is_route else url.without_fragment()
+    url = url if RENDER in load and is_route(url.fragment) else url.without_fragment()
     prefix = f"{scope} {load} {','.join(origins(load))} "
     key = f"{prefix}{url}"
     # Joining before recalling leaves no gap in which a second download could start.
@@ -46,6 +46,11 @@ def cache(
         outcome = yield from _store(prefix, url, outcome, allow_networks)
     yield from Share(key, outcome if _may_share(outcome, load) else None)
     return outcome
+
+
+def sends_fragment(fetch: Pipeline[Any, Any], url: Url) -> bool:
+    """Whether a browser would be given the URL's fragment. `cache` lets only a route through."""
+    return RENDER in fetch and ("cache" not in fetch or is_route(url.fragment))
 
 
 def _recall(prefix: str, url: Url) -> Program[Outcome[Page] | None]:

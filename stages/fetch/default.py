@@ -4,7 +4,7 @@ from functools import partial
 
 from attrs import field, frozen
 
-from webstages.pipeline import Pipeline, stage
+from webstages.pipeline import Pipeline, stage, wrapper
 from webstages.stages import options
 from webstages.stages.browser.stage import BrowserOptions, with_browser
 from webstages.stages.fetch.answer import answer
@@ -13,6 +13,7 @@ from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.load import LoadOptions, load_pipeline
 from webstages.stages.fetch.robots import robots, robots_sitemaps
 from webstages.stages.fetch.truncate import truncate_stage
+from webstages.stages.model.check import check_answer
 from webstages.stages.site.stage import SiteOptions, site_stages
 from webstages.stages.values import Answer, FetchRequest
 
@@ -34,7 +35,7 @@ def fetch_pipeline(settings: FetchOptions | options.OwnOptions) -> Pipeline[Fetc
         load_pipeline(settings),
         site_stages(settings, partial(robots_sitemaps, settings)),
         truncate_stage(settings),
-        stage("answer", partial(answer, settings)),
+        wrapper("summary.check", check_answer, stage("answer", partial(answer, settings))),
     )
     pipeline = with_browser(pipeline, settings)
     if settings.allow_hosts or settings.block_hosts:

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
-from attrs import evolve
-from returns.result import Failure
+from attrs import evolve, frozen
+from returns.result import Failure, Success
 
-from webstages.pipeline import Pipeline, Stage, Wrapper, intercept, wrapper
-from webstages.policies import Steps, Url
+from webstages.pipeline import Effect, Pipeline, Program, Stage, Wrapper, intercept, stage, wrapper
+from webstages.policies import Code, Outcome, Problem, Steps, Url
 from webstages.policies.message import Message, Topic, argument
 from webstages.stages.cache_key import is_built_in, origins
 from webstages.stages.effects import Get, Reply
@@ -15,8 +15,9 @@ from webstages.stages.fetch.audit import audited
 from webstages.stages.fetch.default import FetchOptions
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.robots import robots
+from webstages.stages.page import Page
 from webstages.stages.site.request_budget import within_budget
-from webstages.stages.values import Answer, FetchRequest
+from webstages.stages.values import Answer, FetchRequest, Kind, Loaded
 
 Fetch = Pipeline[FetchRequest, Answer]
 
@@ -37,6 +38,21 @@ def _with_robots(pipeline: Fetch, settings: FetchOptions) -> Fetch:
     if _has_built_in(pipeline, "robots") or "web.robots" in pipeline:
         return pipeline
     return _with_url_rule(pipeline, robots(settings))
+
+
+def variant(
+    pipeline: Fetch,
+    settings: FetchOptions,
+    whole_page: bool,
+    *,
+    is_walk: bool = False,
+    is_observed: bool = False,
+    reads: bool = True,
+) -> Fetch:
+    """The pipeline for one kind of call."""
+    pipeline = for_whole_page(pipeline) if whole_page else pipeline
+    pipeline = for_a_walk(pipeline, settings) if is_walk else pipeline
+    return with_observer(pipeline, reads=reads) if is_observed else pipeline
 
 
 def for_a_walk(pipeline: Fetch, settings: FetchOptions) -> Fetch:
@@ -92,3 +108,57 @@ def _free_name(pipeline: Fetch, name: str) -> str:
     while name in pipeline:
         name = f"web.{name}"
     return name
+
+
+@frozen
+class _Observe(Effect[None]):
+    """Show the loaded page to `observed`, before any of it is selected."""
+
+    loaded: Loaded
+
+
+def with_observer(pipeline: Fetch, *, reads: bool) -> Fetch:
+    """The pipeline for `observed`. Without `reads`, it ends where the page would be read."""
+    steps = pipeline.steps
+    for at, step in enumerate(steps):
+        inside = step.inner if isinstance(step, Wrapper) else Pipeline[Any, Any]()
+        is_reader = step.takes is Loaded and step.gives is not Loaded
+        if is_reader or step.name == "truncate":
+            rest = (stage("web.observe", _observe), *steps[at:])
+            rest = rest if reads else (rest[0], stage("web.unread", _unread))
+        elif isinstance(step, Wrapper) and any(inside[name].takes is Loaded for name in inside):
+            rest = (evolve(step, inner=with_observer(inside, reads=reads)), *steps[at + 1 :])
+        else:
+            continue
+        return type(pipeline)(*steps[:at], *rest, takes=pipeline.takes, gives=pipeline.gives)
+    return pipeline
+
+
+def _observe(loaded: Loaded) -> Steps[Loaded]:
+    yield _Observe(loaded)
+    return Success(loaded)
+
+
+def _unread(loaded: Loaded) -> Outcome[Answer]:
+    page = loaded.page
+    return Success(Answer(Kind.PAGE, "", str(page.url), "", loaded.size, None, page.cached, ()))
+
+
+def observed(fetch: Steps[Answer], seen: list[Loaded]) -> Steps[Answer]:
+    """A run of `with_observer`'s pipeline, with the page that it loads added to `seen`."""
+
+    def record(effect: _Observe) -> Program[None]:
+        seen.append(effect.loaded)
+        yield from ()
+
+    return intercept(fetch, _Observe, record)
+
+
+def load_page(pipeline: Fetch, url: str) -> Steps[Page]:
+    """The whole page, through a pipeline that `with_observer` has ended."""
+    seen: list[Loaded] = []
+    outcome = yield from observed(pipeline(FetchRequest(url, "Load")), seen)
+    if isinstance(outcome, Success) and not seen:
+        message = "A stage of this pipeline answered with no page loaded. Use fetch."
+        return Failure(Problem(Code.INVALID_ARGUMENT, message))
+    return outcome.map(lambda _: seen[-1].page)
