@@ -93,6 +93,7 @@ def _answer(selection: Selection) -> Answer:
         notes=tuple(filter(None, notes)),
         metadata=page.document.metadata,
         next_url=page.document.next_url,
+        is_plain_text=page.document.is_plain_text,
         passages=selection.passages,
         matches=selection.matches,
         table_header=selection.table_header,
