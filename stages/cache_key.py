@@ -49,6 +49,15 @@ def origins(pipeline: Pipeline[Any, Any]) -> Iterator[str]:
             yield from origins(step.inner)
 
 
+def identities(pipeline: Pipeline[Any, Any]) -> Iterator[str]:
+    """As `origins`, but a user's closures and partials, which hold data, are told apart."""
+    for function in (pipeline[name].function for name in pipeline):
+        yield from (own := list(_origins(function)))
+        is_closure = type(function) is FunctionType and function.__closure__
+        if (is_closure or type(function) is partial) and not is_built_in(own[0]):
+            yield keyed(function).key
+
+
 def is_built_in(origin: str) -> bool:
     return origin.startswith("webstages.")
 

@@ -4,15 +4,15 @@ A handler performs most of these effects. `Load` and `LoadRaw` have none: the ru
 answers them with its own stages, so that each of its rules holds for those pages too.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from attrs import evolve, field, frozen
 from attrs.validators import instance_of
 from returns.result import Failure, Success
 
-from webstages.pipeline import Pipeline, Wrapper, intercept, stage, wrapper
+from webstages.pipeline import Pipeline, Program, Wrapper, intercept, stage, wrapper
 from webstages.pipeline.effects import Effect, Gather, InChild, Note
 from webstages.pipeline.interception import Reentry
 from webstages.policies import (
@@ -29,6 +29,7 @@ from webstages.policies import (
 )
 from webstages.policies.headers import checked_headers, is_credential, merged_headers
 from webstages.policies.limits import MAX_RESPONSE_BYTES, MB
+from webstages.policies.secret import scrub
 from webstages.stages.page import Page, Redirect
 from webstages.stages.values import FetchRequest
 
@@ -71,6 +72,14 @@ class Reply:
         """Whether the site forbids a shared cache to hold it."""
         directives = self.headers.get("cache-control", "").lower().split(",")
         return any(directive.strip() in ("private", "no-store") for directive in directives)
+
+    def without(self, secrets: Sequence[Secret]) -> "Reply":
+        """The reply, with the secrets hidden in its headers and its body."""
+        if not secrets:
+            return self
+        headers = {name: scrub(value, secrets) for name, value in self.headers.items()}
+        body = scrub(self.body.decode("latin-1"), secrets).encode("latin-1")
+        return Reply(self.status, headers, body)
 
 
 @frozen
@@ -122,6 +131,8 @@ class Get(Effect[Outcome[Reply]]):
     target: Target = field(validator=instance_of(Target))
     headers: Mapping[str, str] = field(factory=dict)
     max_bytes: int = MAX_RESPONSE_BYTES
+    purpose: Literal["page", "repeat", "render"] = "page"
+    """A `repeat` asks again without Markdown, and `render` is a request of a page's browser."""
 
     @property
     def all_headers(self) -> Mapping[str, str | Secret]:
@@ -131,6 +142,16 @@ class Get(Effect[Outcome[Reply]]):
     @property
     def secrets(self) -> list[Secret]:
         return [value for value in self.all_headers.values() if isinstance(value, Secret)]
+
+
+def unrepeated(program: Program[T]) -> Program[T]:
+    """The program without its second requests, for a URL that may well not exist."""
+
+    def send(get: Get) -> Steps[Reply]:
+        refusal = Problem(Code.BLOCKED_BY_POLICY, "This URL is asked for only once.")
+        return Failure(refusal) if get.purpose == "repeat" else (yield from get)
+
+    return intercept(program, Get, send)
 
 
 @frozen
@@ -277,19 +298,20 @@ class LoadRaw(Reentry[Outcome[Response]]):
         return Success(problem.response) if isinstance(problem, _Raw) else Failure(problem)
 
     def _any_status(self, get: Pipeline[Target, Response], target: Target) -> Steps[Response]:
-        last: list[Outcome[Reply]] = []
+        last: list[tuple[Get, Outcome[Reply]]] = []
 
         def send(effect: Get) -> Steps[Reply]:
             if self.anonymous:
                 effect = _without_credentials(effect)
-            last[:] = [(yield from effect)]
-            return last[0]
+            last[:] = [(effect, (yield from effect))]
+            return last[0][1]
 
         asked = evolve(target, headers=merged_headers(self.headers, target.headers))
-        outcome = yield from intercept(get(asked), Get, send)
+        outcome = yield from intercept(unrepeated(get(asked)), Get, send)
         if isinstance(outcome, Failure) and outcome.failure().code in _STATUS_CODES and last:
             is_public = all(map(is_public_address, target.addresses))
-            return last[0].map(lambda reply: Response(target.url, reply, is_public))
+            sent, replied = last[0]
+            return replied.map(lambda r: Response(target.url, r.without(sent.secrets), is_public))
         return outcome
 
 

@@ -44,6 +44,8 @@ class Refusal:
     reason: str
     size: int = 0
     """The bytes that were downloaded for it all the same."""
+    may_pass: bool = False
+    """Whether another caller, or a later one, might be given the reply."""
 
 
 @frozen

@@ -6,13 +6,22 @@ from collections.abc import Mapping
 from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages.pipeline import Program
-from webstages.policies import Code, Url, normalize_url
+from webstages.pipeline import Program, intercept
+from webstages.policies import Code, Steps, Url, normalize_url
 from webstages.policies.limits import MAX_RESPONSE_BYTES, MAX_URL_CHARS, MB
 from webstages.policies.redirect import quoted_location
-from webstages.stages.browser.effect import Departure, PageRequest, Refusal, Usage
+from webstages.stages.browser.effect import (
+    Departure,
+    Incident,
+    PageRequest,
+    Refusal,
+    Render,
+    Rendering,
+    Usage,
+)
 from webstages.stages.convert.body import body_of
-from webstages.stages.effects import LoadRaw, Reply, Response
+from webstages.stages.effects import Get, LoadRaw, Reply, Response
+from webstages.stages.endpoint import is_passing
 
 MAX_REQUESTS = 300
 MAX_BYTES = 40 * MB
@@ -32,6 +41,7 @@ _RETURNED_HEADERS = frozenset(
     content-range content-security-policy content-type etag last-modified link location
     x-content-type-options x-total-count""".split()
 )
+_UNFINISHED = frozenset((Incident.UNSETTLED, Incident.STOPPED, Incident.CRASHED))
 _HEADER_VALUE = re.compile(r"[\t -~]{0,32768}")
 
 
@@ -62,11 +72,28 @@ def decide(
 def load(is_public: bool, request: PageRequest) -> Program[Reply | Refusal]:
     """One hop. The browser follows a redirect by asking again, so each hop meets every rule."""
     url, headers = request.url.partition("#")[0], _listed(request.headers, _SENT_HEADERS)
-    outcome = yield from LoadRaw(url, headers, public_only=is_public, anonymous=True)
+    hop = iter(LoadRaw(url, headers, public_only=is_public, anonymous=True))
+    outcome = yield from intercept(hop, Get, lambda get: iter(evolve(get, purpose="render")))
     if isinstance(outcome, Failure):
         code = outcome.failure().code
-        return Refusal(str(code), MAX_RESPONSE_BYTES if code == Code.TOO_LARGE else 0)
+        by_a_rule = code == Code.BLOCKED_BY_POLICY or not isinstance(code, Code)
+        size = MAX_RESPONSE_BYTES if code == Code.TOO_LARGE else 0
+        return Refusal(str(code), size, by_a_rule or outcome.failure().retryable)
     return _for_browser(outcome.unwrap().reply)
+
+
+def watched_render(upsets: list[bool], render: Render) -> Steps[Rendering | Departure]:
+    """Render, and add to `upsets` for each step whether a second try might go better."""
+
+    def load_watched(request: PageRequest) -> Program[Reply | Refusal]:
+        got = yield from render.load(request)
+        upsets.append(got.may_pass if isinstance(got, Refusal) else is_passing(got.status))
+        return got
+
+    outcome = yield from evolve(render, load=load_watched)
+    reached = outcome.value_or(None)
+    upsets.append(isinstance(reached, Rendering) and not _UNFINISHED.isdisjoint(reached.incidents))
+    return outcome
 
 
 def _visit(page: Response, request: PageRequest, usage: Usage) -> Reply | Refusal | Departure:

@@ -2,22 +2,27 @@
 
 An entry's key holds all that could change the page: the settings, the names of the inner stages,
 where their functions were written, and the URL. So a lax pipeline never feeds a strict one.
+A browser's requests also meet the rules that stand before `cache`, so those key a rendered page.
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from contextlib import suppress
+from functools import partial
+from typing import Any, ClassVar, TypeVar
 
-from attrs import evolve
+from attrs import evolve, frozen
 from returns.result import Failure, Success
 
 from webstages.pipeline import Pipeline, Program, intercept
+from webstages.pipeline.interception import Reentry
 from webstages.policies import Code, Outcome, Steps, Url, next_hop
 from webstages.policies.address import Network
 from webstages.policies.headers import is_credential
 from webstages.policies.known_urls import is_route
-from webstages.stages.browser.effect import RENDER
-from webstages.stages.cache_key import is_built_in, origins
-from webstages.stages.effects import Get, Join, Recall, Share, Store
+from webstages.stages.browser.effect import RENDER, Render
+from webstages.stages.browser.requests import watched_render
+from webstages.stages.cache_key import identities, is_built_in, origins
+from webstages.stages.effects import Forget, Get, Join, Recall, Share, Store
 from webstages.stages.page import Page, Redirect
 
 T = TypeVar("T")
@@ -25,25 +30,54 @@ T = TypeVar("T")
 _CALLERS_OWN = (Code.TIMEOUT, Code.BLOCKED_BY_POLICY)
 
 
+@frozen
+class _Rules(Reentry[str]):
+    """Asks the running pipeline for the stages of its `redirects`, as part of a key."""
+
+    needs: ClassVar[str] = "redirects"
+
+    def program(self, pipeline: Pipeline[Any, Any], within: object) -> Program[str]:
+        yield from ()
+        return _rules(pipeline)
+
+
+def _rules(pipeline: Pipeline[Any, Any]) -> str:
+    hop = Pipeline[Any, Any](pipeline[_Rules.needs])
+    return f"{hop} {','.join(identities(hop))} "
+
+
+def _prefix(scope: str, load: Pipeline[Any, Any]) -> str:
+    return f"{scope} {load} {','.join(origins(load))} "
+
+
 def cache(
     scope: str, allow_networks: Sequence[Network], load: Pipeline[Url, Page], url: Url
 ) -> Steps[Page]:
-    """Give the stored page, or run `load` and store it. Nothing sent with credentials is kept."""
+    """Give the stored page, or run `load` and store it.
+
+    Nothing sent with credentials is kept, nor a rendering that a second try might improve.
+    """
     url = url if RENDER in load and is_route(url.fragment) else url.without_fragment()
-    prefix = f"{scope} {load} {','.join(origins(load))} "
-    key = f"{prefix}{url}"
+    plain = rendered = _prefix(scope, load)
+    if RENDER in load:
+        with suppress(TypeError):  # With no `redirects` to answer, a browser can load nothing.
+            rendered += yield from _Rules()
+    key = f"{rendered}{url}"
     # Joining before recalling leaves no gap in which a second download could start.
     shared = yield from Join(key)
     if shared is not None:
         return shared
     requests: list[Get] = []
-    outcome = yield from _recall(prefix, url)
+    upsets: list[bool] = []
+    outcome = yield from _recall(key, f"{plain}{url}", f"{plain}{url.without_fragment()}")
     if outcome is None:
-        outcome = yield from watched(load(url), requests)
-        if any(is_credential(*header) for get in requests for header in get.all_headers.items()):
+        loading = watched(load(url), requests)
+        outcome = yield from intercept(loading, Render, partial(watched_render, upsets))
+        headers = (header for get in requests for header in get.all_headers.items())
+        if any(upsets) or any(is_credential(*header) for header in headers):
             yield from Share(key, None)
             return outcome
-        outcome = yield from _store(prefix, url, outcome, allow_networks)
+        outcome = yield from _store(rendered if upsets else plain, url, outcome, allow_networks)
     yield from Share(key, outcome if _may_share(outcome, load) else None)
     return outcome
 
@@ -53,16 +87,14 @@ def sends_fragment(fetch: Pipeline[Any, Any], url: Url) -> bool:
     return RENDER in fetch and ("cache" not in fetch or is_route(url.fragment))
 
 
-def _recall(prefix: str, url: Url) -> Program[Outcome[Page] | None]:
-    key = f"{prefix}{url}"
-    known = yield from Recall(key)
-    if known is None and url.fragment:
-        plain = yield from Recall(f"{prefix}{url.without_fragment()}")
-        if isinstance(plain, Page) and not (plain.document.is_rendered or plain.document.is_shell):
-            known = plain
-    if isinstance(known, Redirect):
-        return Failure(evolve(known, cache_key=key))
-    return None if known is None else Success(evolve(known, cached=True))
+def _recall(rendered_key: str, key: str, key_without_route: str) -> Program[Outcome[Page] | None]:
+    for one in dict.fromkeys((rendered_key, key, key_without_route)):
+        known = yield from Recall(one)
+        if isinstance(known, Page):
+            return Success(evolve(known, cached=True))
+        if known is not None and one in (rendered_key, key):
+            return Failure(evolve(known, cache_key=one))
+    return None
 
 
 def _store(
@@ -77,6 +109,28 @@ def _store(
             yield from Store(key, redirect)
         return Failure(evolve(redirect, cache_key=key))
     return outcome
+
+
+def forgetting(program: Program[T], pipelines: Sequence[Pipeline[Any, Any]]) -> Program[T]:
+    """The program, with what any of `pipelines` has stored for a URL dropped before its load."""
+    prefixes: set[str] = set()
+    for pipeline in (one for one in pipelines if "cache" in one):
+        step: Any = pipeline["cache"]
+        if getattr(step.function, "func", None) is cache:
+            plain = _prefix(step.function.args[0], step.inner)
+            may_render = RENDER in step.inner and _Rules.needs in pipeline
+            prefixes |= {plain, plain + _rules(pipeline) if may_render else plain}
+    done: set[str] = set()
+
+    def join(effect: Join) -> Program[Any]:
+        url = effect.key.rpartition(" ")[2]
+        keys = {prefix + one for prefix in prefixes for one in (url, url.partition("#")[0])}
+        for key in sorted(keys - done):
+            done.add(key)
+            yield from Forget(key)
+        return (yield from effect)
+
+    return intercept(program, Join, join)
 
 
 def _may_share(outcome: Outcome[Page], load: Pipeline[Any, Any]) -> bool:

@@ -1,11 +1,13 @@
 """Optional: allow and block lists for WebFetch. It shows a pure stage."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from returns.result import Failure, Success
 
 from webstages.pipeline import Stage, stage
 from webstages.policies import Code, Outcome, Problem, Url, domain_filter
+from webstages.stages.cache_key import Keyed, keyed
 
 
 def host_lists(*, allow: Sequence[str] = (), block: Sequence[str] = ()) -> Stage:
@@ -14,11 +16,11 @@ def host_lists(*, allow: Sequence[str] = (), block: Sequence[str] = ()) -> Stage
     if isinstance(parsed, Failure):
         raise ValueError(parsed.failure().message)
     lists = parsed.unwrap()
+    return stage("host_lists", partial(_check_host, keyed(lists.permits, repr(lists))))
 
-    def check_host(url: Url) -> Outcome[Url]:
-        if lists.permits(url.host):
-            return Success(url)
-        message = f"The operator does not allow fetching from {url.host}. Use another source."
-        return Failure(Problem(Code.BLOCKED_BY_POLICY, message, url=str(url)))
 
-    return stage("host_lists", check_host)
+def _check_host(permits: Keyed[Callable[[str], bool]], url: Url) -> Outcome[Url]:
+    if permits.function(url.host):
+        return Success(url)
+    message = f"The operator does not allow fetching from {url.host}. Use another source."
+    return Failure(Problem(Code.BLOCKED_BY_POLICY, message, url=str(url)))

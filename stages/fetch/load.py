@@ -1,5 +1,6 @@
 """The stages from a URL to a converted page, and the settings that they read."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -22,7 +23,7 @@ from webstages.policies import (
 )
 from webstages.policies.address import Network, Unresolved, literal_address
 from webstages.policies.headers import header_links
-from webstages.policies.message import Message, Topic
+from webstages.policies.message import Message, Topic, argument
 from webstages.policies.redirect import quoted_location, site
 from webstages.policies.url import browser_href, normalize_url
 from webstages.stages import options
@@ -33,8 +34,8 @@ from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import Get, Resolve, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.redirects import redirects
-from webstages.stages.fetch.site_text import scrubbed_reply
-from webstages.stages.fetch.status import check_status
+from webstages.stages.fetch.status import ask_for_html, check_status, may_blame_markdown
+from webstages.stages.markdown.scan import outside_fences
 from webstages.stages.options import IN_CACHE_KEY
 from webstages.stages.page import Document, Link, Page, Redirect
 from webstages.stages.values import FetchRequest, Loaded
@@ -42,6 +43,12 @@ from webstages.version import VERSION
 
 ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8"
 _STUB_CHARS = 200
+_EMPTY_COMPONENT = re.compile(r"(?m)^ {0,8}<[A-Z][^<>]{0,500}+(?:(?<=/)>|>\s{0,20}+</)")
+_HOLLOW = Message(
+    Topic.INCOMPLETE,
+    "The site's Markdown has a component's tag in place of its content. For the HTML, use ",
+    argument("whole_page"),
+)
 _HAS_NEXT = Message(Topic.EXTENT, "This is one part of several: the server names a next page.")
 
 
@@ -115,13 +122,21 @@ def address(allow_networks: Sequence[Network], url: Url) -> Steps[Target]:
 
 
 def get(settings: LoadOptions, target: Target) -> Steps[Response]:
-    """Request the target. A redirect or an error status is a failure."""
+    """Request the target. A redirect or an error status is a failure.
+
+    If asking for Markdown may be what lost the page, it is asked for once more as HTML.
+    """
     request = Get(target, {"Accept": ACCEPT, "User-Agent": settings.user_agent})
     replied = yield from request
     if isinstance(replied, Failure):
         return Failure(replied.failure())
+    reply = replied.unwrap()
+    if request.all_headers.get("Accept") == ACCEPT and may_blame_markdown(reply):
+        again = (yield from ask_for_html(request, is_repeat=True)).value_or(reply)
+        if again.status < 400 or again.status != reply.status >= 400:
+            reply = again
     is_public = not target.allow_networks or all(map(is_public_address, target.addresses))
-    response = Response(target.url, scrubbed_reply(replied.unwrap(), request.secrets), is_public)
+    response = Response(target.url, reply.without(request.secrets), is_public)
     return (yield from check_status(response, settings.converter))
 
 
@@ -145,7 +160,8 @@ def _page_or_redirect(response: Response, document: Document) -> Outcome[Page]:
     url, is_private = response.url.without_fragment(), response.reply.is_private
     location = _refresh_header(response, document) or document.refresh
     if location is None:
-        return Success(Page(url, _with_header_links(response, document), is_private=is_private))
+        document = _noting_components(response, _with_header_links(response, document))
+        return Success(Page(url, document, is_private=is_private))
     return Failure(Redirect(source=url, location=location, is_private=is_private))
 
 
@@ -162,6 +178,15 @@ def _with_header_links(response: Response, document: Document) -> Document:
         document = evolve(document, next_url=next_url, notes=(*document.notes, _HAS_NEXT))
     resources = (Link(str(url), role) for role, url in named.items())
     return evolve(document, resources=(*document.resources, *resources))
+
+
+def _noting_components(response: Response, document: Document) -> Document:
+    """The document, with a note if it is a page's Markdown form and has an empty MDX tag."""
+    text, is_file = document.markdown, response.url.canonical_path.endswith((".md", ".mdx"))
+    if is_file or "markdown" not in response.reply.headers.get("content-type", ""):
+        return document
+    is_hollow = any(_EMPTY_COMPONENT.search(text, *span) for span in outside_fences(text))
+    return evolve(document, notes=(*document.notes, _HOLLOW)) if is_hollow else document
 
 
 def _refresh_header(response: Response, document: Document) -> str | None:

@@ -11,11 +11,13 @@ from webstages.pipeline import Pipeline, Program, intercept
 from webstages.policies import Code, Problem, Steps, Url, clamp, next_hop, normalize_url
 from webstages.policies.address import Network
 from webstages.policies.message import Message, Part, Role, Topic, offered_url, topic_of
+from webstages.policies.secret import scrub
 from webstages.policies.url import without_punctuation
 from webstages.stages.effects import Forget, Get, Note
 from webstages.stages.endpoint import REASON_CHARS
 from webstages.stages.fetch.cache import watched
-from webstages.stages.fetch.site_text import changed_outcome, scrubbing
+from webstages.stages.fetch.site_text import changed_outcome
+from webstages.stages.fetch.status import ask_for_html
 from webstages.stages.page import Page, Redirect
 from webstages.stages.values import FetchRequest, Loaded
 
@@ -34,7 +36,11 @@ _DEAD_END = re.compile(r"\b(?:log.?in|sign.?in|404|not.?found|error)\b")
 
 
 def redirects(
-    allow_networks: Sequence[Network], load: Pipeline[str, Page], request: FetchRequest
+    allow_networks: Sequence[Network],
+    load: Pipeline[str, Page],
+    request: FetchRequest,
+    *,
+    is_repeat: bool = False,
 ) -> Steps[Loaded]:
     """Load the request's URL, follow the redirects that the policy allows, and gather notes."""
     followed: list[Redirect] = []
@@ -57,11 +63,20 @@ def redirects(
         outcome = yield from hop(url)
     # Conversion may have unpacked or decoded an echo that the raw bytes did not show.
     if secrets := [secret for sent in requests for secret in sent.secrets]:
-        outcome = yield from changed_outcome(outcome, scrubbing(secrets))
+        outcome = yield from changed_outcome(outcome, partial(scrub, secrets=secrets))
     if isinstance(outcome, Failure):
         # Failures are not cached, and so neither are the redirects that led to one.
         for key in filter(None, (redirect.cache_key for redirect in followed)):
             yield from Forget(key)
+        # A site may send a request for Markdown to a file that it lacks.
+        is_sent_to_file = (
+            followed and url.partition("#")[0].endswith(".md") and ".md" not in request.url
+        )
+        if is_sent_to_file and outcome.failure().status and not is_repeat:
+            program = redirects(allow_networks, load, request, is_repeat=True)
+            again = yield from intercept(program, Get, partial(ask_for_html, is_repeat=True))
+            if isinstance(again, Success):
+                return again
         return Failure(_explained(outcome.failure(), request.url, followed, url))
     page = outcome.unwrap()
     requested = followed[0].source if followed else page.url
@@ -70,7 +85,8 @@ def redirects(
     if notes:
         page = evolve(page, document=evolve(page.document, notes=(*page.document.notes, *notes)))
     fragment = "" if page.url.fragment else _fragment(url)  # A route names no section.
-    return Success(Loaded(request, page, (requested.host, page.url.host), fragment, len(requests)))
+    count = sum(sent.purpose != "render" for sent in requests)
+    return Success(Loaded(request, page, (requested.host, page.url.host), fragment, count))
 
 
 def _collect(notes: dict[str, None], note: Note) -> Program[None]:

@@ -30,6 +30,7 @@ from webstages.stages.effects import Note, Reply, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.load import LoadOptions, address, get, size
 from webstages.stages.fetch.redirects import redirects
+from webstages.stages.fetch.status import as_html
 from webstages.stages.options import OwnOptions, with_defaults
 from webstages.stages.page import Document, Page
 from webstages.stages.values import FetchRequest, Loaded
@@ -130,7 +131,7 @@ def _rules_file(load: Pipeline[FetchRequest, Loaded], url: Url) -> Steps[Page]:
 
 def _get_rules(settings: LoadOptions, target: Target) -> Steps[Response]:
     """Get the file. A 4xx means no rules, and becomes an empty file so that it is cached too."""
-    outcome = yield from get(settings, target)
+    outcome = yield from as_html(get(settings, target))
     if isinstance(outcome, Failure):
         problem = outcome.failure()
         if 400 <= (problem.status or 0) < 500 and not problem.retryable:

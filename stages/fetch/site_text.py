@@ -1,17 +1,15 @@
 """Change all the text that a site wrote, wherever in an outcome it stands."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import accumulate, pairwise
 
 from attrs import asdict, evolve
 
 from webstages.pipeline import Compute, Pipeline, Wrapper, wrapper
-from webstages.policies import Outcome, Problem, Secret, Steps, Url
+from webstages.policies import Outcome, Problem, Steps, Url
 from webstages.policies.message import Message, Role
-from webstages.policies.secret import scrub
 from webstages.stages.cache_key import Keyed, keyed
-from webstages.stages.effects import Reply
 from webstages.stages.page import Document, Link, Metadata, Page
 from webstages.stages.values import Answer, FetchRequest
 
@@ -102,17 +100,3 @@ def _moved_anchors(old: Document, markdown: str, change: Change) -> Mapping[str,
     moved = dict(zip(cuts, accumulate(map(len, pieces), initial=0), strict=True))
     is_same = "".join(pieces) == markdown
     return {name: moved[at] for name, at in anchors.items()} if is_same else {}
-
-
-def scrubbing(secrets: Sequence[Secret]) -> Change:
-    """A function that hides the secrets in a text."""
-    return partial(scrub, secrets=secrets)
-
-
-def scrubbed_reply(reply: Reply, secrets: Sequence[Secret]) -> Reply:
-    """The reply, with the secrets hidden in its headers and its body."""
-    if not secrets:
-        return reply
-    clean = scrubbing(secrets)
-    headers = {name: clean(value) for name, value in reply.headers.items()}
-    return Reply(reply.status, headers, clean(reply.body.decode("latin-1")).encode("latin-1"))

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 from math import ceil
 
+from attrs import evolve
 from returns.result import Failure, Success
 
-from webstages.pipeline import Compute
+from webstages.pipeline import Compute, intercept
 from webstages.policies import Code, Problem, Steps, Url, clamp, next_hop
 from webstages.policies.budget import OverLimit
+from webstages.policies.headers import merged_headers
 from webstages.policies.message import Message, Topic, offered_url
 from webstages.policies.redirect import REDIRECT_STATUSES, quoted_location
 from webstages.policies.text import one_line
@@ -21,7 +23,7 @@ from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import Node, text_of
 from webstages.stages.convert.html.rules import built_in_rules
 from webstages.stages.convert.html.steps import is_html, plain_text
-from webstages.stages.effects import Reply, Response
+from webstages.stages.effects import Get, Reply, Response, unrepeated
 from webstages.stages.endpoint import REASON_CHARS, is_passing, quoted_reason, retry_after
 from webstages.stages.markdown.inline import links
 from webstages.stages.page import Redirect
@@ -61,8 +63,20 @@ def may_blame_markdown(reply: Reply) -> bool:
     """Whether a browser, which does not ask for Markdown, might have been sent the page."""
     if reply.status in (200, 204):
         return "markdown" in reply.headers.get("content-type", "") and not reply.body.strip()
-    is_suspect = reply.status in (400, 403, 404, 406, 415, 422, 500, 501, 502)
+    is_suspect = reply.status in (400, 403, 404, 406, 415, 422, 500, 501)
     return is_suspect and not (_asks_to_wait(reply) or _asks_for_payment(reply) or _is_wall(reply))
+
+
+def ask_for_html(get: Get, *, is_repeat: bool = False) -> Steps[Reply]:
+    """Make a request as a browser would, without asking for Markdown."""
+    headers = merged_headers(get.headers, {"Accept": "text/html, */*;q=0.8"})
+    purpose = "repeat" if is_repeat and get.purpose == "page" else get.purpose
+    return iter(evolve(get, headers=headers, purpose=purpose))
+
+
+def as_html(program: Steps[Response]) -> Steps[Response]:
+    """The program of a `get` stage, asking once, and not for Markdown."""
+    return intercept(unrepeated(program), Get, ask_for_html)
 
 
 def _asks_to_wait(reply: Reply) -> bool:

@@ -7,14 +7,15 @@ from attrs import evolve, frozen
 from returns.result import Failure, Success
 
 from webstages.pipeline import Effect, Pipeline, Program, Stage, Wrapper, intercept, stage, wrapper
-from webstages.policies import Code, Outcome, Problem, Steps, Url
+from webstages.policies import Code, Outcome, Problem, Steps, Target, Url
 from webstages.policies.message import Message, Topic, argument
 from webstages.stages.cache_key import is_built_in, origins
-from webstages.stages.effects import Get, Reply
+from webstages.stages.effects import Get, Reply, Response
 from webstages.stages.fetch.audit import audited
 from webstages.stages.fetch.default import FetchOptions
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.robots import robots
+from webstages.stages.fetch.status import as_html
 from webstages.stages.page import Page
 from webstages.stages.site.request_budget import within_budget
 from webstages.stages.values import Answer, FetchRequest, Kind, Loaded
@@ -66,7 +67,9 @@ def _within_budget(requests: int, fetch: Fetch, request: FetchRequest) -> Steps[
 
 
 def for_whole_page(pipeline: Fetch) -> Fetch:
-    """Without the stages that choose among a page's parts, which gives it another cache key."""
+    """Asking for HTML, and choosing nothing among a page's parts. That is another cache key."""
+    if "get" in pipeline:
+        pipeline = pipeline.replace("get", wrapper("get.html", _get_html, pipeline["get"]))
     if "html.keep" in pipeline:
         pipeline = pipeline.without("html.keep")
     if "html.main_content" in pipeline and isinstance(pipeline["html.main_content"], Wrapper):
@@ -74,6 +77,10 @@ def for_whole_page(pipeline: Fetch) -> Fetch:
     if "html.read" in pipeline:
         return pipeline
     return Pipeline(wrapper("web.no_whole_page", _noting_no_whole_page, pipeline))
+
+
+def _get_html(get: Pipeline[Target, Response], target: Target) -> Steps[Response]:
+    return as_html(get(target))
 
 
 def _noting_no_whole_page(fetch: Fetch, request: FetchRequest) -> Steps[Answer]:

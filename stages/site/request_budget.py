@@ -30,12 +30,13 @@ class Counted(NamedTuple, Generic[T]):
 
 
 def within_budget(program: Steps[T], budget: int) -> Program[Counted[T]]:
-    """Run a program, and refuse its requests past `budget`."""
+    """Run a program, and refuse its requests past `budget`. A browser has limits of its own."""
     unspent = list(range(budget))  # Branches may run on threads, and `pop` is atomic.
 
     def ask(request: Get) -> Steps[Reply]:
         try:
-            unspent.pop()
+            if request.purpose != "render":
+                unspent.pop()
         except IndexError:
             return Failure(_SPENT)
         return (yield from request)

@@ -16,7 +16,7 @@ from webstages.pipeline.halting import Halt
 from webstages.policies import Code, Problem, Steps
 from webstages.policies.message import Topic, topic_of
 from webstages.stages.convert.decoding import decode_text
-from webstages.stages.effects import Load, Response
+from webstages.stages.effects import Load, Response, unrepeated
 from webstages.stages.page import Page
 from webstages.stages.site.discovery import (
     Priority,
@@ -224,7 +224,9 @@ class Walk:
 
 
 def _load(one: Source) -> Steps[Any]:
-    return (yield from load_file(one.url) if one.read else Load(one.url))
+    page = iter(Load(one.url))
+    page = page if one.priority == Priority.LINKED else unrepeated(page)
+    return (yield from load_file(one.url) if one.read else page)
 
 
 def _computing(work: Callable[[], Any]) -> Compute:

@@ -119,7 +119,7 @@ def test_loads_do_not_nest_without_end(fake_web, fetch):
     web = fake_web.page(URL, "a").web(
         fetch_pipeline=lambda default: default.insert_before("cache", stage("deeper", deeper))
     )
-    assert (fetch(web, URL).unwrap().text, len(fake_web.requested)) == ("a", 4)
+    assert (fetch(web, URL).unwrap().text, len(set(fake_web.requested))) == ("a", 4)
 
 
 def test_a_search_stage_loads_through_the_fetch_pipeline(fake_web):

@@ -49,6 +49,7 @@ class FakeWeb:
         self.effects: list[Effect[Any]] = []
         """Every `Resolve`, `Get`, `Send` and `Summarize`, in order."""
         self._pages: dict[str, list[Outcome[Reply]]] = {}
+        self._repeats: dict[str, list[Outcome[Reply]]] = {}
         self._addresses: dict[str, tuple[str, ...]] = {}
         self._endpoint_replies: list[Outcome[Reply]] = [Success(search_reply([]))]
         self._recorded_sends: dict[str, list[Outcome[Reply]]] = {}
@@ -107,6 +108,9 @@ class FakeWeb:
         recording = read_recording(path)
         for url, outcomes in recording.gets.items():
             self._serve(url, *outcomes)
+            # A request that the run did not make must not take the reply of a later one.
+            self._repeats[url] = [Failure(_fault(Code.CONNECTION_FAILED))]
+        self._repeats |= recording.repeats
         for host, addresses in recording.addresses.items():
             self.dns(host, *addresses)
         self._recorded_sends |= recording.sends
@@ -147,7 +151,8 @@ class FakeWeb:
     def get(self, effect: Get, deadline: Deadline) -> Outcome[Reply]:
         self.effects.append(effect)
         url = effect.target.url
-        outcome = _next(self._pages.get(str(url.without_fragment()), [Success(Reply(404))]))
+        scripts = self._pages | self._repeats if effect.purpose == "repeat" else self._pages
+        outcome = _next(scripts.get(str(url.without_fragment()), [Success(Reply(404))]))
         return outcome.bind(
             lambda reply: check_size(len(reply.body), effect.max_bytes).map(lambda _: reply)
         ).alt(lambda problem: evolve(problem, url=str(url)))

@@ -7,6 +7,7 @@ import json
 from base64 import b64decode, b64encode
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from hashlib import sha256
 from inspect import isawaitable
 from os import PathLike
@@ -18,9 +19,9 @@ from returns.result import Failure, Success
 
 from webstages.handlers import Transport
 from webstages.policies import Outcome, Problem, Secret
+from webstages.policies.secret import scrub
 from webstages.settings import Settings
 from webstages.stages.effects import Get, Reply, Resolve, Send, SummaryRequest
-from webstages.stages.fetch.site_text import scrubbed_reply, scrubbing
 from webstages.web import Web
 
 VERSION = 1
@@ -33,6 +34,8 @@ class Recording:
     gets: dict[str, list[Outcome[Reply]]] = field(factory=dict)
     sends: dict[str, list[Outcome[Reply]]] = field(factory=dict)
     summaries: dict[str, list[str]] = field(factory=dict)
+    repeats: dict[str, list[Outcome[Reply]]] = field(factory=dict)
+    """The replies to second requests, without Markdown. A file need not have any."""
 
 
 @contextmanager
@@ -48,7 +51,8 @@ def record(
         if isinstance(asked, Resolve):
             recording.addresses[asked.host] = reply.value_or(())
         elif isinstance(asked, Get):
-            recording.gets.setdefault(str(asked.target.url.without_fragment()), []).append(reply)
+            held = recording.repeats if asked.purpose == "repeat" else recording.gets
+            held.setdefault(str(asked.target.url.without_fragment()), []).append(reply)
         elif isinstance(asked, Send):
             recording.sends.setdefault(send_key(asked), []).append(reply)
         elif isinstance(reply, str):
@@ -73,20 +77,20 @@ def record(
 
 def read_recording(path: str | PathLike[str]) -> Recording:
     try:
-        stored = json.loads(Path(path).read_bytes())
+        stored = {"repeats": {}} | json.loads(Path(path).read_bytes())
         if stored["version"] != VERSION:
             raise ValueError
-        gets, sends = (
+        gets, sends, repeats = (
             {key: list(map(_outcome, replies)) for key, replies in stored[kind].items()}
-            for kind in ("gets", "sends")
+            for kind in ("gets", "sends", "repeats")
         )
-        return Recording(stored["addresses"], gets, sends, stored["summaries"])
+        return Recording(stored["addresses"], gets, sends, stored["summaries"], repeats)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise ValueError(f"{path} is no recording of version {VERSION}. Record it again.") from None
 
 
 def send_key(send: Send) -> str:
-    return _digest(scrubbing(send.secrets)(json.dumps([send.url, send.json], sort_keys=True)))
+    return _digest(scrub(json.dumps([send.url, send.json], sort_keys=True), send.secrets))
 
 
 def summary_key(request: SummaryRequest) -> str:
@@ -114,13 +118,13 @@ def _noting(handle: Callable[..., Any], note: Callable[[Any, Any], None]) -> Cal
 
 
 def _as_json(recording: Recording, secrets: list[Secret]) -> dict[str, object]:
-    clean = scrubbing(secrets)
+    clean = partial(scrub, secrets=secrets)
 
     def stored(outcome: Outcome[Reply]) -> dict[str, object]:
         if isinstance(outcome, Failure):
             facts = asdict(outcome.failure()).items()
             return {"problem": {k: clean(v) if isinstance(v, str) else v for k, v in facts}}
-        reply = scrubbed_reply(outcome.unwrap(), secrets)
+        reply = outcome.unwrap().without(secrets)
         headers = {k: v for k, v in reply.headers.items() if k not in _PRIVATE_HEADERS}
         return {"status": reply.status, "headers": headers, "body": b64encode(reply.body).decode()}
 
@@ -128,6 +132,7 @@ def _as_json(recording: Recording, secrets: list[Secret]) -> dict[str, object]:
         "version": VERSION,
         "addresses": recording.addresses,
         "gets": {clean(url): list(map(stored, came)) for url, came in recording.gets.items()},
+        "repeats": {clean(url): list(map(stored, came)) for url, came in recording.repeats.items()},
         "sends": {key: list(map(stored, came)) for key, came in recording.sends.items()},
         "summaries": {key: list(map(clean, came)) for key, came in recording.summaries.items()},
     }
