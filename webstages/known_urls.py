@@ -95,7 +95,7 @@ def search_known(known: KnownUrls, search: Steps[Results]) -> Steps[Results]:
         results = outcome.unwrap()
         offered = (url for note in results.notes for url in offered_urls(note))
         hits = (hit.url for hit in results.hits)
-        known._learn(chain(hits, offered))
+        known._learn(chain(hits, offered, _of_passages(results.passages)))
     return outcome
 
 

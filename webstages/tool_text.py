@@ -62,11 +62,11 @@ def answer_result(
 
 def results_result(results: Results) -> ToolResult:
     """Search results as text: the hits in the block, and after it the rule to cite them."""
-    lines = [f"Results from {results.provider}: {len(results.hits)}", *note_lines(results.notes)]
+    lines = [*describe_results(results), *note_lines(results.notes)]
     if not results.hits:
         return ToolResult(_outside([*lines, "No results. Try other words, or fewer filters."]))
     head = _outside([*lines, _IS_DATA])
-    return ToolResult("\n".join([head, enclose(list_hits(results.hits)), CITE]))
+    return ToolResult("\n".join([head, enclose(without_noise(list_results(results))), CITE]))
 
 
 def problem_result(problem: Problem) -> ToolResult:
@@ -97,6 +97,27 @@ def _age(seconds: float | None) -> str:
 def describe_kind(answer: Answer) -> str:
     """The kind, and whose words it is."""
     return f"{answer.kind} ({_WHOSE.get(answer.kind, _WHOSE[Kind.EXCERPTS])})"
+
+
+def describe_results(results: Results) -> list[str]:
+    """Who found how many hits, of what span, and whose words follow them."""
+    span = results.query and results.query.recency
+    count = f"{len(results.hits)}, from the last {span} only" if span else len(results.hits)
+    kind = Kind.SUMMARY if results.summary else Kind.EXCERPTS
+    read = [f"After them: {kind} of those read ({_WHOSE[kind]})"]
+    return [
+        f"Results from {results.provider}: {count}",
+        *read * bool(results.summary or results.passages),
+    ]
+
+
+def list_results(results: Results) -> str:
+    """The hits, and after them the summary or the passages of those that were read."""
+    passages = results.text or "\n\n".join(f"[{p.url}]\n{p.text}" for p in results.passages)
+    read = (
+        f"Summary:\n{results.summary}" if results.summary else passages and f"Passages:\n{passages}"
+    )
+    return "\n\n".join(filter(None, (list_hits(results.hits), read)))
 
 
 def note_lines(notes: tuple[str, ...]) -> list[str]:

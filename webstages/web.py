@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self, TypeVar
 
+from attrs import evolve
 from returns.result import Failure
 
 from webstages.batch import afetch_all, fetch_all
@@ -26,7 +27,7 @@ from webstages.handlers.call.waiting import Awaiting, Blocking
 from webstages.handlers.clock import Clock, Deadline, SystemClock
 from webstages.handlers.per_process import PerProcess
 from webstages.known_urls import KnownUrls, fetch_known, search_known
-from webstages.pipeline import Event, Tracer, arun, run
+from webstages.pipeline import Event, Tracer, arun, intercept, run
 from webstages.pipeline.interception import with_reentry
 from webstages.pipeline.trace import AroundStage
 from webstages.pipelines import Edit, Search, fetch_pipeline_of, search_pipeline_of
@@ -34,8 +35,10 @@ from webstages.policies import Steps
 from webstages.policies.problem import Returned, narrowed
 from webstages.settings import Settings
 from webstages.stages import Page, Provider
+from webstages.stages.effects import Load
 from webstages.stages.fetch.truncate import modes_of
 from webstages.stages.fetch.variants import Fetch, load_page, variant
+from webstages.stages.search.read import noting_unread
 from webstages.stages.search.values import Results, SearchRequest
 from webstages.stages.values import Answer, FetchRequest, Mode, check_request
 from webstages.tools import Tool, fetch_tool, search_tool
@@ -193,9 +196,13 @@ class Web:
         blocked_domains: Sequence[str] = (),
         *,
         recency: str | None = None,
+        read: int = 0,
     ) -> Returned[Results]:
-        """Search the web. `recency` is `day`, `week`, `month` or `year`."""
-        return self._run(self._searching(query, allowed_domains, blocked_domains, recency))
+        """Search the web. `recency` is `day`, `week`, `month`, `year` or `any`.
+
+        `read`, up to 5, also loads that many hits, for their best passages or a model's answer.
+        """
+        return self._run(self._searching(query, allowed_domains, blocked_domains, recency, read))
 
     async def asearch(
         self,
@@ -204,9 +211,12 @@ class Web:
         blocked_domains: Sequence[str] = (),
         *,
         recency: str | None = None,
+        read: int = 0,
     ) -> Returned[Results]:
         """As `search`."""
-        return await self._arun(self._searching(query, allowed_domains, blocked_domains, recency))
+        return await self._arun(
+            self._searching(query, allowed_domains, blocked_domains, recency, read)
+        )
 
     def tools(self, *, known_urls: KnownUrls | None = None) -> tuple[Tool, Tool]:
         """WebFetch and WebSearch, for any framework.
@@ -283,7 +293,13 @@ class Web:
         return (yield from fetch(request) if known is None else fetch_known(known, fetch, request))
 
     def _searching(self, *given: Any, **named: Any) -> Steps[Results]:
-        return with_reentry(self._search(SearchRequest(*given, **named)), self._fetch)
+        request = evolve(SearchRequest(*given, **named), has_model=self._given.model is not None)
+        steps = self._search(request)
+        if request.read:  # As in `load`, the rules that stand outside `redirects` hold too.
+            loader = self._variant(False, is_observed=True, reads=False)
+            steps = intercept(steps, Load, lambda load: load_page(loader, load.url))
+        outcome = yield from with_reentry(steps, self._fetch)
+        return outcome.map(partial(noting_unread, self._search)) if request.read else outcome
 
     def _tracer(self) -> Tracer | None:
         if self._on_event is None and self._around_stage is None:

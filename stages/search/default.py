@@ -7,7 +7,7 @@ from itertools import islice
 from attrs import evolve, field, frozen
 from returns.result import Failure, Success
 
-from webstages.pipeline import Gather, Pipeline, Program, checkpoint, intercept, stage
+from webstages.pipeline import Gather, Pipeline, Program, checkpoint, intercept, stage, wrapper
 from webstages.policies import (
     Code,
     DomainFilter,
@@ -32,7 +32,7 @@ from webstages.stages.reading.options import ReadOptions
 from webstages.stages.search.brave import Brave
 from webstages.stages.search.operators import SiteOperators, permits, without_site_operators
 from webstages.stages.search.provider import MAX_HITS, Provider
-from webstages.stages.search.read import read_stage
+from webstages.stages.search.read import check_results, read_stage
 from webstages.stages.search.searxng import SearXNG
 from webstages.stages.search.serper import Serper
 from webstages.stages.search.snippets import best_part
@@ -103,7 +103,7 @@ def search_pipeline(
         stage("provider", partial(search, settings, chosen)),
         stage("domain_filter", filter_hits, heavy=True),
         stage("clamp_snippets", partial(clamp_snippets, settings), heavy=True),
-        read_stage(reading),
+        wrapper("summary.check", check_results, read_stage(reading)),
     )
 
 

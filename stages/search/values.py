@@ -71,5 +71,7 @@ class Results:
     """A model's answer from those passages."""
     text: str = ""
     """The passages as one text, each under a line that names its source."""
+    unverified: tuple[str, ...] = ()
+    """The summary's numbers and quotations that the model was not given."""
     query: Query | None = field(default=None, repr=False, eq=False)
     """What was asked, for the stages that follow."""

@@ -144,7 +144,7 @@ def test_every_configuration_is_described_briefly_and_explains_each_mode(
 
 
 def test_the_tools_take_all_that_the_calls_take(fake_web):
-    web = fake_web.web()
+    web = fake_web.web(Settings(search_reads=1))
     for tool, call in zip(web.tools(), (web.fetch, web.search), strict=True):
         assert set(tool.input_schema["properties"]) == set(signature(call).parameters)
 
@@ -214,8 +214,13 @@ def test_under_strict_schemas_each_optional_argument_has_a_value_for_not_set(fak
         runs = []
         for is_strict in (False, True):
             fake_web.effects.clear()
-            tool = fake_web.web(Settings(tavily_api_key="key")).tools()[at]
+            tool = fake_web.web(Settings(tavily_api_key="key", search_reads=2)).tools()[at]
             properties = tool.input_schema["properties"] if is_strict else {}
             optional = {name: unset(properties[name]) for name in properties.keys() - required}
             runs.append((tool.call(required | optional), list(fake_web.effects)))
         assert (runs[0] == runs[1], runs[0][0].is_error) == (True, False)
+
+
+def test_the_span_of_a_search_is_named(fake_web):
+    search = fake_web.search_results([URL]).web().tools()[1]
+    assert "from the last week only" in search.call({"query": "tea", "recency": "week"}).text

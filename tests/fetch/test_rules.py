@@ -33,7 +33,7 @@ def test_the_default_pipelines():
     assert repr(default["convert"].inner).endswith(" | convert.feed | convert.text")
     assert (
         repr(search_pipeline(Settings()))
-        == "validate > provider > domain_filter > clamp_snippets > search.read"
+        == "validate > provider > domain_filter > clamp_snippets > summary.check[ search.read ]"
     )
 
 

@@ -103,7 +103,9 @@ def _web(settings: Settings, on_event: Callable[[Event], None] | None = None) ->
 def run_search(options: argparse.Namespace, settings: Settings) -> int:
     """`webstages search`."""
     with _web(settings) as web, working("Searching"):
-        outcome = web.search(options.query, options.allow, options.block, recency=options.recency)
+        outcome = web.search(
+            options.query, options.allow, options.block, recency=options.recency, read=options.read
+        )
     return report(outcome, options.json, show_results)
 
 

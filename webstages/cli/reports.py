@@ -13,7 +13,13 @@ from webstages.stages.model.summary import about_page
 from webstages.stages.page import Document
 from webstages.stages.search.values import Results
 from webstages.stages.values import Answer, Kind
-from webstages.tool_text import describe_kind, list_hits, note_lines, problem_notes
+from webstages.tool_text import (
+    describe_kind,
+    describe_results,
+    list_results,
+    note_lines,
+    problem_notes,
+)
 
 T = TypeVar("T")
 
@@ -66,12 +72,10 @@ def show_answer(answer: Answer) -> None:
 
 
 def show_results(results: Results) -> None:
-    """The hits, and on standard error their provider."""
-    show(list_hits(results.hits))
+    """The hits and what was read of them, and on standard error their provider and the notes."""
+    show(list_results(results))
     tell(
-        "\n".join(
-            [f"Results from {results.provider}: {len(results.hits)}", *note_lines(results.notes)]
-        )
+        "\n".join([*describe_results(results), *note_lines(tuple(map(_as_options, results.notes)))])
     )
 
 

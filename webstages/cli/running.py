@@ -98,6 +98,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--allow", action="append", default=[], metavar="HOST", help="only results from HOST")
     add("--block", action="append", default=[], metavar="HOST", help="no results from HOST")
     add("--recency", type=_word, choices=RECENCIES, help="only results from the last such span")
+    add("--read", type=int, default=0, metavar="N", help="also read the first N results, up to 5")
 
     add = command(
         "convert", commands.run_convert, "convert a saved page, PDF or Office file to Markdown"
