@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from webstages.stages.effects import SummaryRequest
     from webstages.stages.page import Document, Link, Metadata
     from webstages.stages.reading.excerpts import excerpt
+    from webstages.stages.reading.parts import Heading, Table, headings, passages, tables
     from webstages.stages.search.values import Hit, Results
     from webstages.stages.values import Answer, Kind, Mode, Passage
     from webstages.tool_text import ToolResult
@@ -42,6 +43,9 @@ else:
         "Tool": "tools",
         "ToolResult": "tool_text",
         "Web": "web",
+        **dict.fromkeys(
+            ("Heading", "Table", "headings", "passages", "tables"), "stages.reading.parts"
+        ),
         "convert": "conversion",
         "excerpt": "stages.reading.excerpts",
     }
@@ -70,6 +74,7 @@ __all__ = [
     "Answer",
     "Code",
     "Document",
+    "Heading",
     "Hit",
     "Kind",
     "KnownUrls",
@@ -83,9 +88,13 @@ __all__ = [
     "Settings",
     "Steps",
     "SummaryRequest",
+    "Table",
     "Tool",
     "ToolResult",
     "Web",
     "convert",
     "excerpt",
+    "headings",
+    "passages",
+    "tables",
 ]

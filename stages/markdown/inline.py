@@ -51,6 +51,13 @@ _SIGN = rf"""(?mx)(?=[`\\!\[\]<|&*~_>^])(?:
   | (?<!\w)_{{1,3}}+(?=[^\s_]) | (?<=[^\s_])_{{1,3}}+(?!\w)
   | (?:^|(?<=^[ ]{{2}})|(?<=^[ ]{{4}}))>[ >]*+
 )"""
+# `\(` and `\[` are no escapes here: the writer leaves them as they are, for formulas.
+_MARKUP = rf"""(?x)(?<!`)(?P<code>{_CODE_SPAN})
+  | \\(?P<escaped>[!-'*-/:-@\\^_`{{-~]|\](?=[(:]))
+  | (?P<gap><br[ ]?/?>) | <(?P<url>[a-z]{{3,10}}+:[^\s<>]{{1,9000}}+)>
+  | (?P<entity>&\#?\w{{1,32}}+;)
+  | (?P<stars>(?<!\s)\*++|\*++(?!\s)) | (?P<bars>(?<!\w)_++(?=\S)|(?<=[^\s_])_++(?!\w))"""
+_CLOSING_BARS = re.compile(r"[^\s_\\]_++(?!\w)")
 _LINK_END = re.compile(_AFTER_TEXT)
 _BLOCK_MARKER = re.compile(r"[ \t]*+(?:#{1,6}|[-*+:])[ \t]")
 
@@ -100,6 +107,26 @@ def without_link_targets(markdown: str) -> str:
         parts += markdown[done : link.start], words
         done = link.end
     return "".join([*parts, markdown[done:]])
+
+
+def plain_text(markdown: str) -> str:
+    """What a reader sees of one line of Markdown. Struck text keeps its `~~`."""
+    text = without_link_targets(markdown)
+    marks = list(re.finditer(_MARKUP, text))
+    if not marks:
+        return text
+    # A delimiter with no partner is text.
+    paired = {kind for kind in ("stars", "bars") if sum(m.lastgroup == kind for m in marks) > 1}
+    paired -= set() if _CLOSING_BARS.search(text) else {"bars"}
+
+    def shown(mark: re.Match[str]) -> str:
+        if code := (mark["code"] or "").strip("`"):
+            return code[1:-1] if code[0] == code[-1] == " " and code.strip() else code
+        if mark.lastgroup in paired:
+            return ""
+        return mark["escaped"] or mark["url"] or ("\n" if mark["gap"] else unescape(mark[0]))
+
+    return re.sub(_MARKUP, shown, text)
 
 
 def without_link_ends(markdown: str) -> str:

@@ -82,6 +82,15 @@ def rows(text: str, table: Delimited) -> Iterator[Block]:
         yield Block(*row.span(), "record")
 
 
+def row_fields(text: str, table: Delimited) -> Iterator[list[str]]:
+    """The fields of the header and of each row, without their quotation marks."""
+    sign = table.delimiter
+    fields = re.compile(rf"(?:^|{sign})({_field(sign)})")
+    for row in _rows(sign).finditer(text, table.header.start):
+        found = (one.strip(" \ufeff") for one in fields.findall(row[0].removesuffix("\r")))
+        yield [one[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, one) else one for one in found]
+
+
 def plain_blocks(text: str) -> Iterator[Block]:
     """A text's paragraphs and bulleted items or, in a long run of lines of data, each `record`.
 

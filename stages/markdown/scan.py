@@ -50,6 +50,7 @@ _CODE_OR_HEADING = re.compile(
 _LINE_MARKER = re.compile(rf"[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
 _ITEM = re.compile(" *+- ")
 _TABLE_HEADER = re.compile(r".*+\n[ \t|:]*+-[-| \t:\r]*+(?=\n)")
+_TABLE = r"(?m)^([^\n|]*+\|.*+)\n(?=[^\n|]*+\|)[ \t>|:]*+-[-| \t:\r]*+((?:\n[^\n|]*+\|.*+)*+)$"
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _BREAKS = ("\n", ". ", "。", " ", "},", ",")
 
@@ -136,6 +137,14 @@ def table_header(markdown: str, table: Block) -> Span | None:
     """A table's first row with the rule under it, or None unless it has both and a further row."""
     header = _TABLE_HEADER.match(markdown, table.start, table.end)
     return header and Span(*header.span())
+
+
+def table_cells(markdown: str) -> Iterator[tuple[int, list[list[str]]]]:
+    """Where each table starts, and its rows of cells, the header first, however long it is."""
+    for start, end in outside_fences(markdown):
+        for table in re.compile(_TABLE).finditer(markdown, start, end):
+            lines = (table[1] + table[2]).split("\n")
+            yield table.start(), [cells(line.lstrip("> \t")) for line in lines]
 
 
 def cells(row: str) -> list[str]:

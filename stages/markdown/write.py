@@ -20,7 +20,7 @@ _BLOCK_START = re.compile(
 )
 _NEEDS_NO_MARK = re.compile(r"[\[(].*|st|nd|rd|th|[®™©*†‡°\\]+")
 BLANK = " \t\n\r\f\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff" + LINE_BREAK
-_PADDED_COLUMNS = 40  # Filling the short rows of a wider table could multiply the output.
+PADDED_COLUMNS = 40  # Filling the short rows of a wider table could multiply the output.
 
 
 def escape(text: str) -> str:
@@ -134,7 +134,7 @@ def fence(code: str, language: str = "") -> str:
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], width: int = 0) -> str:
     """A table of at least `width` columns. Each cell is one line of Markdown."""
     width = max(width, len(header), *map(len, rows))
-    padded = width if width <= _PADDED_COLUMNS else 0
+    padded = width if width <= PADDED_COLUMNS else 0
     lines = [_row(header, width), _row(["---"] * width, width)]
     return "\n".join(lines + [_row(row, padded) for row in rows])
 

@@ -91,6 +91,11 @@ class Citations:
         fragment = "" if "#" in self._url else self._fragment(span)
         return f"{self._url}#{fragment}" if fragment else self._url
 
+    def id_at(self, offset: int) -> str:
+        """The page's own id for what starts at `offset`, as a fragment, or "" if it has none."""
+        name = self._best_name(offset) if offset in self._anchors else ""
+        return "" if NUMBERED.fullmatch(name) else _in_url(name)
+
     def _fragment(self, span: Span) -> str:
         if self.document.is_plain_text:
             pointer = self._json.around(span, _NAME_CHARS).pointer if self._json else ""

@@ -21,7 +21,7 @@ def test_a_true_summary_and_a_page_s_own_text_get_no_note():
 
 
 def test_only_what_the_model_read_counts():
-    long = "<p>Tea is good.</p>" * 300 + "<p>Pots weigh 4417 grams."
+    long = "".join(f"<p>Tea is good, {n}.</p>" for n in range(300)) + "<p>Pots weigh 4417 grams."
     web = FakeWeb().page(U, long).model("4417").web(Settings(llm_input_chars=300))
     assert web.fetch(U, "tea").unwrap().unverified == ("4417",)
 

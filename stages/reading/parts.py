@@ -1,0 +1,121 @@
+"""A document's passages, headings and tables as data, for programs."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from attrs import frozen
+
+from webstages.stages.markdown.headings import Section, sections, sections_of, slugs
+from webstages.stages.markdown.inline import plain_text
+from webstages.stages.markdown.records import delimited, row_fields
+from webstages.stages.markdown.scan import Block, Span, blocks, last_break, table_cells
+from webstages.stages.markdown.write import PADDED_COLUMNS
+from webstages.stages.page import Document
+from webstages.stages.reading.citations import Citations
+from webstages.stages.values import Passage
+
+
+@frozen
+class Heading:
+    """A heading. Its section has `size` characters, and the URL's `#fragment` opens it."""
+
+    level: int
+    text: str
+    offset: int
+    size: int
+    fragment: str
+
+
+@frozen
+class Table:
+    """A table's cells as plain strings, with the path of headings down to it."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    headings: tuple[str, ...] = ()
+    offset: int = 0
+
+
+def passages(document: Document, url: str = "", max_chars: int = 1000) -> tuple[Passage, ...]:
+    """All of a document's text, in order, in passages of at most `max_chars` characters.
+
+    None repeats text or crosses a heading, and only white space lies between two. Each is cut
+    between blocks where it can be, and else between lines, sentences or words.
+    """
+    if not isinstance(max_chars, int) or max_chars < 1:
+        raise ValueError("max_chars must be a whole number, 1 or more.")
+    text, cite = document.markdown, Citations(url := str(url), document)
+    found = list(blocks(text, is_plain=document.is_plain_text))
+    starts, paths = _paths(sections_of(text, found))
+    return tuple(
+        Passage(url and cite.url(span), "".join(path[-1:]), span.start, text[slice(*span)], path)
+        for edges, path in zip(pairwise([*starts, len(text)]), paths, strict=True)
+        for span in _pieces(text, *edges, found, max_chars)
+    )
+
+
+def _paths(found: list[Section]) -> tuple[list[int], list[tuple[str, ...]]]:
+    """Where the text and each section start, and the path of headings down to each."""
+    above: dict[int, str] = {}
+    paths: list[tuple[str, ...]] = [()]
+    for section in found:
+        above = {level: title for level, title in above.items() if level < section.level}
+        above[section.level] = plain_text(section.title)
+        paths.append(tuple(above.values()))
+    return [0, *(section.start for section in found)], paths
+
+
+def _pieces(text: str, start: int, end: int, found: list[Block], size: int) -> Iterator[Span]:
+    while start < end:
+        cut = end if end - start <= size else _cut(text, start, found, size)
+        piece = text[start:cut]
+        if piece.strip():
+            yield Span(cut - len(piece.lstrip("\r\n")), start + len(piece.rstrip()))
+        start = cut
+
+
+def _cut(text: str, start: int, found: list[Block], size: int) -> int:
+    """The start of the first block that does not fit, unless it has to be split in any case."""
+    at = bisect_right(found, start + size, key=lambda block: block.end)
+    if at == len(found) or found[at].start >= start + size:
+        return start + size
+    following = found[at]
+    leaves_heading_alone = at > 0 and found[at - 1].kind == "heading"
+    must_be_split = following.end - following.start > size
+    if following.start > start and not (leaves_heading_alone and must_be_split):
+        return following.start
+    return last_break(text, start, start + size)
+
+
+def headings(document: Document) -> tuple[Heading, ...]:
+    """A document's headings, in order."""
+    found = sections(document.markdown, is_plain=document.is_plain_text)
+    cite = Citations("", document)
+    return tuple(
+        Heading(level, plain_text(title), start, end - start, cite.id_at(start) or slug)
+        for (title, level, start, end), slug in zip(found, slugs(found), strict=True)
+    )
+
+
+def tables(document: Document) -> tuple[Table, ...]:
+    """The tables of a page, a PDF or a workbook, or the one table that a CSV file is.
+
+    A line break in a cell is a line feed. Struck text keeps its `~~`, so that a former price does
+    not pass for the price.
+    """
+    text = document.markdown
+    if document.is_plain_text:
+        table = delimited(text)
+        return (_table(row_fields(text, table), (), table.header.start),) if table else ()
+    starts, paths = _paths(sections(text))
+    return tuple(
+        _table((map(plain_text, row) for row in rows), paths[bisect_right(starts, at) - 1], at)
+        for at, rows in table_cells(text)
+    )
+
+
+def _table(rows: Iterable[Iterable[str]], path: tuple[str, ...], offset: int) -> Table:
+    header, *below = map(tuple, rows)
+    width = len(header) if len(header) <= PADDED_COLUMNS else 0
+    return Table(header, tuple(row + ("",) * (width - len(row)) for row in below), path, offset)
