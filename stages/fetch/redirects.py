@@ -31,8 +31,8 @@ _MOVED_AWAY = Message(
     Topic.NO_MATCH,
     "The URL redirects to a more general page. The one asked for may be gone, or need a login.",
 )
-_LANGUAGE_OR_INDEX = re.compile(r"^/[a-z]{2}(?:[-_][a-z]{2,4})?(?=/|$)|/(?:index|default|home)\b")
-_DEAD_END = re.compile(r"\b(?:log.?in|sign.?in|404|not.?found|error)\b")
+_LANGUAGE_OR_INDEX = re.compile(r"(?:^/[a-z]{2}(?:[-_][a-z]{2,4})?|/index|/default|/home)(?![^/.])")
+_DEAD_END = re.compile(r"(?:log.?in|sign.?in|\b404|not.?found|/error)(?![^/.])")
 
 
 def redirects(
@@ -69,10 +69,8 @@ def redirects(
         for key in filter(None, (redirect.cache_key for redirect in followed)):
             yield from Forget(key)
         # A site may send a request for Markdown to a file that it lacks.
-        is_sent_to_file = (
-            followed and url.partition("#")[0].endswith(".md") and ".md" not in request.url
-        )
-        if is_sent_to_file and outcome.failure().status and not is_repeat:
+        is_file = followed and ".md#" in f"{url}#" and ".md" not in request.url
+        if is_file and outcome.failure().status in (403, 404, 500) and not is_repeat:
             program = redirects(allow_networks, load, request, is_repeat=True)
             again = yield from intercept(program, Get, partial(ask_for_html, is_repeat=True))
             if isinstance(again, Success):

@@ -148,7 +148,8 @@ def test_links_add_nothing_to_what_an_error_page_may_say(fake_web):
         ("/docs/index.html", "/docs/", False),
         ("/docs/v1/hooks", "/hooks-guide", False),
         ("/docs", "/docs/start", False),
-        ("/old", "/new", False),
+        ("/docs/old", "/docs/default-values", False),
+        ("/old", "/error-handling", False),
         ("/", "/en/", False),
     ],
 )
