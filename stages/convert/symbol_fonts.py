@@ -10,7 +10,7 @@ _FONTS = {
             strict=True,
         )
     ),
-    "wingdings": dict(zip("JKLlnopq§¨ßàáâçèéêØûüýþx ", "☺😐☹●■☐☐☐▪☐←→↑↓←→↑↓➢✗✓☒☑☒ ", strict=True)),
+    "wingdings": dict(zip("*JKLlnopq§¨ßàáâçèéêØûüýþx ", "✉☺😐☹●■☐☐☐▪☐←→↑↓←→↑↓➢✗✓☒☑☒ ", strict=True)),
     "wingdings 2": dict(zip("OPQRST£ ", "✗✓☒☑☒☒☐ ", strict=True)),
 }
 

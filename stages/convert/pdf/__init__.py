@@ -4,6 +4,6 @@
 PDFium for words and drawings, and `tables/` and `text/` find the structure in those plain values.
 Back in the parent, `write` and `inline` make Markdown of the child's report.
 
-Every file pays for the child's imports. So the modules that it loads do without `re`, `typing` and
-attrs, which together cost as much as reading several pages.
+Every file pays for the child's imports. So the modules that it loads do without `re`, `typing`,
+`collections` and attrs, which together cost as much as reading several pages.
 """

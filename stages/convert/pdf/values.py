@@ -6,6 +6,10 @@ ems, that is in multiples of the size of the type, unless its name ends in `_PT`
 
 from operator import attrgetter
 
+TYPE_CHECKING = False  # These imports would cost each file as much as reading a page.
+if TYPE_CHECKING:
+    from typing import TypeAlias
+
 CELL_GAP = 0.8  # A wider gap in a line is no space: it may part two cells or columns.
 SAME_BASELINE, SAME_ROW = 0.1, 0.35  # How far baselines differ within a word, and a table's line.
 LETTER_WIDTH, LETTER_MIDDLE = 0.5, 0.3  # A usual letter's width, and its middle above the baseline.
@@ -21,6 +25,11 @@ TICKED, UNTICKED = "[x]", "[ ]"
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom."""
+Function: "TypeAlias" = "Callable[..., Any]"
+Place: "TypeAlias" = "Callable[[Box], Box]"
+"""Turns a box from the PDF's own space to that of an upright page."""
+LettersOf: "TypeAlias" = "Callable[[Word], list[tuple[float, float, str]]]"
+"""Gives the left edge, the right edge and the text of each letter of a word."""
 Rule = tuple[float, float, float]
 """A drawn line: where it lies across its direction, and where it starts and ends along it."""
 Part = tuple[str, int, str | list[list[str]]]

@@ -1,6 +1,5 @@
 """What the child process does with a PDF: it lays out each page, and then the document."""
 
-from collections import Counter
 from itertools import pairwise
 
 from webstages.stages.convert.pdf.source.file import PdfFile, PdfPage, Unreadable
@@ -36,7 +35,7 @@ def read_pdf(data: bytes, _seconds_left: object, max_chars: int, work: int) -> d
                 return {"error": "long"}
             if work > 0 and len(page.text) <= _MAX_PAGE_CHARACTERS:
                 pages.append(lay_out(page.uprights()))
-                work -= _PAGE_WORK + len(page.text) + _OBJECT_WORK * page.drawings.count
+                work -= _PAGE_WORK + len(page.text) + _OBJECT_WORK * page.drawings.count()
             else:
                 pages.append(LaidOut())
                 plain[index] = page.plain_text()
@@ -48,11 +47,11 @@ def read_pdf(data: bytes, _seconds_left: object, max_chars: int, work: int) -> d
     for index, text in plain.items():
         part: Part = ("plain", 0, text)
         blocks[index] = [part] if text else []
-    uses = Counter([picture for _, picture in flaws if picture])  # A background is used again.
+    backgrounds = {a for a, b in pairwise(sorted([picture for _, picture in flaws])) if a == b > 0}
     return {
         "about": file.about(),
         "pages": blocks,
-        "flaws": [flaw if uses[picture] < 2 else "" for flaw, picture in flaws],
+        "flaws": ["" if picture in backgrounds else flaw for flaw, picture in flaws],
         "labels": [file.label(index) or printed.get(index, "") for index in range(len(pages))],
         "links": list(file.targets),
     }

@@ -95,7 +95,7 @@ def mark_links(words: list[Word], links: list[tuple[Box, int]]) -> None:
     """Give each word the number of the link that covers it."""
     by_height = sorted(words, key=BY_HEIGHT) if links else []
     for (left, top, right, bottom), number in links:
-        for word in _between(by_height, top, bottom + _LINK_BELOW_PT):
+        for word in words_between(by_height, top, bottom + _LINK_BELOW_PT):
             shared = min(right, word.right) - max(left, word.left)
             is_on_one_line = top <= word.y - values.LETTER_MIDDLE * word.style.size <= bottom
             if is_on_one_line and 2 * shared > min(word.right - word.left, right - left):
@@ -109,18 +109,22 @@ def with_entries(words: list[Word], entries: list[tuple[Box, str]]) -> list[Word
     by_height = sorted(words, key=BY_HEIGHT)
     added = []
     for (left, top, right, bottom), value in sorted(entries, key=lambda entry: entry[0][:2]):
-        beside = _between(by_height, top, min(bottom + _BELOW_PT, top + 2 * _LINE_PT))
+        beside = words_between(by_height, top, min(bottom + _BELOW_PT, top + 2 * _LINE_PT))
         before = max((w for w in beside if w.left < left), key=BY_LEFT, default=None)
         after = min((w for w in beside if w.left >= left), key=BY_LEFT, default=None)
         is_tick = value in (values.TICKED, values.UNTICKED)
-        above = _between(by_height, top - _LABEL_PT, top)
+        above = words_between(by_height, top - _LABEL_PT, top)
         above = [word for word in above if left - _INDENT_PT < word.right < right]
         is_far = before and left - before.right > _FAR_LEFT_PT and before.text[-1] != ":"
         if after and (after.left - right < _LABEL_PT if is_tick else not before and not above):
             label, shift, y = after, -0.5, after.y
         elif before and (is_tick or not (above and is_far)):
             label, shift, y = before, 0.5, before.y
-        elif earlier := above or _between(by_height, top - _FAR_ABOVE_PT, top)[-1:] or words[-1:]:
+        elif (
+            earlier := above
+            or words_between(by_height, top - _FAR_ABOVE_PT, top)[-1:]
+            or words[-1:]
+        ):
             label, shift, y = (
                 max(earlier, key=BY_ORDER),
                 0.5,
@@ -133,6 +137,6 @@ def with_entries(words: list[Word], entries: list[tuple[Box, str]]) -> list[Word
     return sorted(words + added, key=BY_ORDER)
 
 
-def _between(by_height: list[Word], top: float, bottom: float) -> list[Word]:
+def words_between(by_height: list[Word], top: float, bottom: float) -> list[Word]:
     start = bisect_left(by_height, top, key=BY_HEIGHT)
     return by_height[start : min(bisect_left(by_height, bottom, key=BY_HEIGHT), start + _MAX_NEAR)]

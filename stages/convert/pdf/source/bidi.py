@@ -8,9 +8,8 @@ and bullets on the left, as on any other page. A phrase in the opposite directio
 from bisect import bisect_left
 from itertools import groupby
 
-from webstages.stages.convert.pdf.source.words import LettersOf
 from webstages.stages.convert.pdf.text.markers import is_bullet
-from webstages.stages.convert.pdf.values import BY_LEFT, CELL_GAP, Word
+from webstages.stages.convert.pdf.values import BY_LEFT, CELL_GAP, LettersOf, Word
 
 _LINE_SPREAD = 0.7  # How far from its line's baseline a vowel sign may be drawn.
 _SPACE = 0.24  # A gap that is a space although PDFium saw none,

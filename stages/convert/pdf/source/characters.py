@@ -4,7 +4,6 @@ PDFium is called in bulk, as a page has thousands.
 """
 
 from codecs import utf_16_le_decode
-from collections.abc import Sequence
 from ctypes import byref, c_float
 from itertools import repeat
 
@@ -60,12 +59,12 @@ class CharacterBoxes:
         self._places = [byref(buffer, 16 * index) for index in range(_BATCH)]
         self._numbers = memoryview(buffer).cast("B").cast("f")
 
-    def boxes(self, text_page: Handle, indexes: Sequence[int]) -> list[float]:
+    def boxes(self, text_page: Handle, indexes: list[int] | range) -> list[float]:
         """Left, top, right and bottom for each, in one flat list, with `y` growing upwards."""
         return self.sides(text_page, indexes, 0, 1)
 
     def sides(
-        self, text_page: Handle, indexes: Sequence[int], side: int, step: int = 4
+        self, text_page: Handle, indexes: list[int] | range, side: int, step: int = 4
     ) -> list[float]:
         """One side of each character's box: 0 is left, 1 top, 2 right and 3 bottom."""
         numbers: list[float] = []

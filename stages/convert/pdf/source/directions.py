@@ -3,7 +3,7 @@
 from operator import itemgetter
 
 from webstages.stages.convert.pdf.text.lines import lines_of
-from webstages.stages.convert.pdf.values import LETTER_MIDDLE, Box, UprightPage, Word
+from webstages.stages.convert.pdf.values import LETTER_MIDDLE, Box, Place, UprightPage, Word
 
 Direction = tuple[float, float]
 """The cosine and sine of the direction of reading."""
@@ -22,11 +22,8 @@ def direction_of(x: float, y: float) -> Direction:
     return round(x / length, 2), round(y / length, 2)
 
 
-def turned(box: Box, turn: Direction, is_mirrored: bool = False) -> Box:
+def turned(box: Box, turn: Direction) -> Box:
     """From the PDF's own space, where `y` grows upwards, to upright. The same turn leads back."""
-    if is_mirrored:
-        left, top, right, bottom = turned(box, turn)
-        return -right, top, -left, bottom
     x0, y0, x1, y1 = box
     if turn is UPRIGHT and x0 <= x1:
         return (x0, -y1, x1, -y0) if y0 <= y1 else (x0, -y0, x1, -y1)
@@ -39,6 +36,14 @@ def turned(box: Box, turn: Direction, is_mirrored: bool = False) -> Box:
         max(xs[0]) + max(xs[1]),
         max(ys[0]) + max(ys[1]),
     )
+
+
+def placing(turn: Direction, is_mirrored: bool) -> Place:
+    def mirrored(box: Box) -> Box:
+        left, top, right, bottom = turned(box, turn)
+        return -right, top, -left, bottom
+
+    return mirrored if is_mirrored else lambda box: turned(box, turn)
 
 
 def main_direction(words: dict[Direction, list[Word]]) -> Direction:
@@ -62,9 +67,7 @@ def upright_pages(
                 first = part[0]
                 y = first.y - LETTER_MIDDLE * first.style.size
                 ends = [turned((x, y, x, y), turn) for x in (first.left, part[-1].right)]
-                x, y, _, _ = max(
-                    [turned(end, main, is_mirrored) for end in ends], key=itemgetter(1)
-                )
+                x, y, _, _ = max(map(placing(main, is_mirrored), ends), key=itemgetter(1))
                 text = " ".join([word.text for word in part])
                 uprights[main].asides.append(Word(text, x - 1, x + 1, y, first.style, first.order))
     return uprights

@@ -4,12 +4,11 @@ A figure may be a whole page of another document, clipped to one picture. What l
 the clip is not seen, so it is left out.
 """
 
-from collections.abc import Callable
 from ctypes import byref, c_float, c_int
 from itertools import pairwise, repeat
 
 from webstages.stages.convert.pdf.source.library import Handle, pdfium
-from webstages.stages.convert.pdf.values import Box
+from webstages.stages.convert.pdf.values import Box, Place
 
 _TEXT, _PATH, _IMAGE, _FORM = 1, 2, 3, 5
 _LINE_TO, _CURVE_TO = 0, 1
@@ -62,7 +61,10 @@ class Drawings:
         self._places = [byref(self._buffer, 4 * index) for index in range(4)]
         count = min(pdfium.FPDFPage_CountObjects(page), 5 * _MAX_CALLS)
         self._add(list(map(pdfium.FPDFPage_GetObject, repeat(page), range(count))), (), EVERYWHERE)
-        self.count = self.texts + _MAX_CALLS - self._left  # The objects and segments looked at.
+
+    def count(self) -> int:
+        """How many objects, and segments of paths, were looked at so far."""
+        return self.texts + _MAX_CALLS - self._left
 
     def _add(self, shapes: list[Handle], outer: tuple[_Matrix, ...], window: Box) -> None:
         """Sort shapes by kind. `outer` and `window` are their forms' matrices and clip."""
@@ -147,7 +149,7 @@ class Drawings:
         pdfium.FPDFPageObj_GetFillColor(path, *map(byref, parts))
         return tuple([part.value for part in parts[:3]]) if mode.value and parts[3].value else None
 
-    def measured(self, shape: Shape, place: Callable[[Box], Box]) -> Shape:
+    def measured(self, shape: Shape, place: Place) -> Shape:
         """The shape, with its outline and paint, in the space that `place` leads to."""
         points, kinds = self._points(shape.path, shape.outer)
         (left, *_, right), (top, *_, bottom) = map(sorted, zip(*2 * points, strict=True))

@@ -1,7 +1,6 @@
 """An open PDF: its pages as words or as plain text, its bookmarks, and its metadata."""
 
 from ctypes import c_float, c_size_t
-from functools import partial
 
 from webstages.stages.convert.pdf.source import annotations, bidi, characters, directions, marks
 from webstages.stages.convert.pdf.source.directions import UPRIGHT, turned
@@ -125,7 +124,7 @@ class PdfPage:
         main, leftward = directions.main_direction(words), bidi.count_right_to_left(self.text)
         is_mirrored = leftward > 0 and 2 * leftward > sum(map(str.isalpha, self.text))
         for turn, found in words.items():
-            letters = partial(reader.letters, turn)
+            letters = reader.letters_of(turn)
             if leftward:
                 words[turn] = bidi.in_logical_order(found, letters, is_mirrored and turn == main)
             else:
@@ -138,9 +137,9 @@ class PdfPage:
         lines = drawings.rules + [line for line, value in entries if value == STRUCK]
         uprights = directions.upright_pages(words, turned(self._box, UPRIGHT), main, is_mirrored)
         for turn, page in uprights.items():
-            place = partial(turned, turn=turn, is_mirrored=is_mirrored and turn == main)
+            place = directions.placing(turn, is_mirrored and turn == main)
             page.rules = marks.strike_words(
-                page.words, [*map(place, lines)], partial(reader.letters, turn)
+                page.words, [*map(place, lines)], reader.letters_of(turn)
             )
             page.rules += map(place, drawings.sides)
             page.dots = list(map(place, drawings.dots))
@@ -159,8 +158,8 @@ class PdfPage:
         """
         text, page, drawings, whole = self.text, self._text, self.drawings, _area(self._box)
         sample = [at for at in range(0, len(text), len(text) // _SAMPLE + 1) if text[at] != " "]
-        has_error = partial(pdfium.FPDFText_HasUnicodeMapError, page)
-        unmapped = [text[at] for at in sample if text[at] == UNKNOWN or has_error(at) == 1]
+        has_error = pdfium.FPDFText_HasUnicodeMapError
+        unmapped = [text[at] for at in sample if text[at] == UNKNOWN or has_error(page, at) == 1]
         # Old TeX fonts have no map either, but their codes are those of ASCII.
         is_legible = 2 * sum(map(_PLAIN_SIGNS.__contains__, unmapped)) > len(unmapped)
         if len(unmapped) > max(_LEAST_UNMAPPED, _SOME * len(sample)) and not is_legible:
@@ -170,7 +169,7 @@ class PdfPage:
         areas = [_area(overlap(turned(box, UPRIGHT), self._box)) for box, _, _ in drawings.pictures]
         if (shown := min(sum(areas), whole)) <= _SOME * whole:
             return "", 0
-        objects = map(Handle, map(partial(pdfium.FPDFText_GetTextObject, page), sample))
+        objects = [Handle(pdfium.FPDFText_GetTextObject(page, at)) for at in sample]
         if [*map(pdfium.FPDFTextObj_GetTextRenderMode, objects)].count(_INVISIBLE) > _SOME * len(
             sample
         ):

@@ -6,12 +6,9 @@ declared arguments a call is also three times quicker, so pass every pointer as 
 
 import sys
 from codecs import utf_16_le_decode
-from collections.abc import Callable
-from ctypes import CDLL, CFUNCTYPE, Array, c_char, c_double, c_int, c_ulong, c_void_p, cast
+from ctypes import CDLL, PYFUNCTYPE, Array, c_char, c_double, c_int, c_ulong, c_void_p, cast
 
-TYPE_CHECKING = False  # Importing `typing` costs as much as reading a page.
-if TYPE_CHECKING:
-    from typing import Any
+from webstages.stages.convert.pdf.values import Function
 
 
 class Handle(c_void_p):
@@ -44,9 +41,10 @@ class _Library:
 
             self._functions = pypdfium2.raw
 
-    def __getattr__(self, name: str) -> "Any":
+    def __getattr__(self, name: str) -> Function:
         address = cast(getattr(self._functions, name), c_void_p).value or 0
-        function = CFUNCTYPE(_RESULTS.get(name, c_int))(address)
+        # This kind keeps the interpreter's lock, which is quicker, and the child has one thread.
+        function = PYFUNCTYPE(_RESULTS.get(name, c_int))(address)
         setattr(self, name, function)
         return function
 
@@ -71,7 +69,7 @@ def buffer_for(size: int) -> "Array[c_char]":
     return (c_char * max(256, 1 << size.bit_length()))()
 
 
-def read_string(getter: Callable[..., int], *arguments: object, codec: str = "") -> str:
+def read_string(getter: Function, *arguments: object, codec: str = "") -> str:
     """The text from a function whose last two arguments are a buffer and its size.
 
     It is in UTF-16, unless `codec` is given.

@@ -1,16 +1,21 @@
 """Marks that a page draws and does not write: check boxes, and lines that strike words."""
 
-from bisect import bisect_left
-from collections.abc import Callable
-
 from webstages.stages.convert.pdf import values
+from webstages.stages.convert.pdf.source.annotations import words_between
 from webstages.stages.convert.pdf.source.drawings import Drawings, Shape, overlap
-from webstages.stages.convert.pdf.source.words import LettersOf
 from webstages.stages.convert.pdf.tables.ruled import grids, merged_rules
-from webstages.stages.convert.pdf.values import BY_HEIGHT, STRUCK, STRUCK_END, Box, Word
+from webstages.stages.convert.pdf.values import (
+    BY_HEIGHT,
+    STRUCK,
+    STRUCK_END,
+    Box,
+    LettersOf,
+    Place,
+    Word,
+)
 
 _STRIKE_LOW, _STRIKE_HIGH = 0.15, 0.5  # How far above the baseline a line strikes.
-_STRIKE_REACH_PT = 15  # How far below a line its words are looked for.
+_STRIKE_REACH_PT, _ROW_PT = 15, 8  # How far to look for the words under a line, and for shapes.
 _OVERHANG = 0.7  # A line that runs on further past the words belongs to a table or a chart.
 _MAX_SHAPES = 600  # A page with more small shapes is a chart or a map.
 _BULLET, _LARGEST_BOX = 0.55, 2.2  # The sizes between which a square or a circle is a check box.
@@ -18,23 +23,25 @@ _ALIKE = 0.8  # Two lengths are alike if the shorter has this share of the longe
 _OVERSHOOT = 1.6  # A tick may be so many times as large as its box.
 _DARK, _LIGHT = 80, 225  # A fill is dark if no colour passes the one, and blank if all the other.
 _WRITTEN_TICKS = frozenset(f"xX×✓✔✗✘✕✖√●•■{values.UNKNOWN}")
-_EMPTY, _MARKED, _FILLED, _COLOURED = range(4)
+_EMPTY, _MARKED, _FILLED, _COLOURED, _STRAY = range(5)
 
 
 def strike_words(words: list[Word], lines: list[Box], letters_of: LettersOf) -> list[Box]:
     """Mark the letters that a line runs through, and return the lines that strike nothing."""
     by_height = sorted(words, key=BY_HEIGHT) if lines else []
-    heights = [word.y for word in by_height]
     strikes: dict[Word, list[Box]] = {}
+    at_height: dict[float, list[Word]] = {}  # The words that a line at each height would strike.
     for line in [line for line in lines if line[2] - line[0] > line[3] - line[1]]:
         left, y, right = line[0], (line[1] + line[3]) / 2, line[2]
-        below = by_height[bisect_left(heights, y) : bisect_left(heights, y + _STRIKE_REACH_PT)]
-        below = [word for word in below if left < word.right and word.left < right]
-        crossed = [w for w in below if _STRIKE_LOW < (w.y - y) / w.style.size < _STRIKE_HIGH]
-        reaches = [
-            (w.left - _OVERHANG * w.style.size, w.right + _OVERHANG * w.style.size) for w in crossed
-        ]
-        if any(start < left for start, _ in reaches) and any(right < end for _, end in reaches):
+        if y not in at_height:
+            below = words_between(by_height, y, y + _STRIKE_REACH_PT)
+            at_height[y] = [
+                w for w in below if _STRIKE_LOW < (w.y - y) / w.style.size < _STRIKE_HIGH
+            ]
+        if not (crossed := [w for w in at_height[y] if left < w.right and w.left < right]):
+            continue
+        start, end = min([w.left for w in crossed]), max([w.right for w in crossed])
+        if max(start - left, right - end) < _OVERHANG * crossed[0].style.size:
             for word in crossed:
                 strikes.setdefault(word, []).append(line)
     for word, found in strikes.items():
@@ -46,9 +53,7 @@ def strike_words(words: list[Word], lines: list[Box], letters_of: LettersOf) -> 
     return [line for line in lines if line not in used]
 
 
-def check_boxes(
-    words: list[Word], drawings: Drawings, place: Callable[[Box], Box]
-) -> list[tuple[Box, str]]:
+def check_boxes(words: list[Word], drawings: Drawings, place: Place) -> list[tuple[Box, str]]:
     """The place and state of each drawn check box. A letter that ticks one leaves `words`.
 
     Shapes of one size are judged together, which tells boxes from bullets and a chart's legend.
@@ -56,36 +61,37 @@ def check_boxes(
     if not 0 < len(drawings.small) + len(drawings.short_rules) <= _MAX_SHAPES:
         return []
     by_height = sorted(words, key=BY_HEIGHT)
-    shapes = [drawings.measured(shape, place) for shape in drawings.small]
+    is_likely = any(_is_boxlike(place(shape.box), by_height) for shape in drawings.small)
+    shapes = [drawings.measured(shape, place) for shape in drawings.small] if is_likely else []
     for across, down in grids(*merged_rules(drawings.short_rules)):
         if len(across) == len(down) == 2:  # Its four sides are drawn one by one.
             shapes.append(Shape(place((down[0][0], across[0][0], down[1][0], across[1][0]))))
-    frames = sorted([shape for shape in shapes if shape.is_frame], key=lambda s: -_width(s.box))
+    rows: dict[int, list[Shape]] = {}  # A shape's neighbours, without a search through all.
+    for shape in shapes:
+        for row in range(int(shape.box[1] // _ROW_PT), int(shape.box[3] // _ROW_PT) + 1):
+            rows.setdefault(row, []).append(shape)
     alike: dict[int, list[tuple[Shape, int, list[Word]]]] = {}
     done: set[Shape] = set()
-    for frame in (frame for frame in frames if frame not in done):
-        done.update(inner := [shape for shape in shapes if _holds(frame.box, shape.box)])
+    for frame in sorted(shapes, key=lambda shape: -_width(shape.box)):
         _, top, _, bottom = box = frame.box
-        start, end = (
-            bisect_left(by_height, top + n * (bottom - top), key=BY_HEIGHT)
-            for n in (0.5, _OVERSHOOT)
-        )
-        sizes = [_width(box) / word.style.size for word in by_height[start:end]]
-        written = _words_on(box, by_height[start:end])
-        # Boxes that touch are the cells for a number's digits.
-        if _ALIKE < (bottom - top) / _width(box) < 1 / _ALIKE and not any(
-            overlap(box, other.box) for other in frames if other not in inner
-        ):
-            is_beside_text = any(_BULLET < size < _LARGEST_BOX for size in sizes)
-            state = (_MARKED if written else _state(frame, inner)) if is_beside_text else _COLOURED
-            if all(word.text in _WRITTEN_TICKS for word in written):
-                alike.setdefault(round(_width(box) / 2), []).append((frame, state, written))
+        if frame in done or not (frame.is_frame and _is_square(box)):
+            continue
+        near = [s for s in rows[int((top + bottom) / 2 // _ROW_PT)] if overlap(box, s.box)]
+        done.update(inner := [shape for shape in near if _holds(box, shape.box)])
+        written = _words_on(box, _beside(box, by_height))
+        is_cell = any(shape.is_frame and shape not in inner for shape in near)  # As for a digit.
+        if not is_cell and all(word.text in _WRITTEN_TICKS for word in written):
+            state = _MARKED if written else _state(frame, inner)
+            state = state if _is_boxlike(box, by_height) else _STRAY
+            alike.setdefault(round(_width(box) / 2), []).append((frame, state, written))
     found = []
-    for boxes in alike.values():
+    for frames in alike.values():
+        boxes = [box for box in frames if box[1] != _STRAY]
         states = {state for _, state, _ in boxes}
         is_square = any(frame.has_sides for frame, _, _ in boxes) and _FILLED not in states
         is_legend = _COLOURED in states or (_FILLED in states and _has_bars(words, drawings, place))
-        if (is_square or (_EMPTY in states and len(states) > 1)) and not is_legend:
+        is_chart = is_legend or len(boxes) < _ALIKE * len(frames)
+        if (is_square or (_EMPTY in states and len(states) > 1)) and not is_chart:
             for frame, state, written in boxes:
                 found.append((frame.box, values.UNTICKED if state == _EMPTY else values.TICKED))
                 words[:] = [word for word in words if word not in written] if written else words
@@ -94,6 +100,19 @@ def check_boxes(
 
 def _width(box: Box) -> float:
     return box[2] - box[0] or 1
+
+
+def _is_square(box: Box) -> bool:
+    return _ALIKE < (box[3] - box[1]) / _width(box) < 1 / _ALIKE
+
+
+def _is_boxlike(box: Box, by_height: list[Word]) -> bool:
+    sizes = (_width(box) / word.style.size for word in _beside(box, by_height))
+    return _is_square(box) and any(_BULLET < size < _LARGEST_BOX for size in sizes)
+
+
+def _beside(box: Box, by_height: list[Word]) -> list[Word]:
+    return words_between(by_height, (box[1] + box[3]) / 2, box[1] + _OVERSHOOT * (box[3] - box[1]))
 
 
 def _holds(outer: Box, inner: Box) -> bool:
@@ -119,7 +138,7 @@ def _state(frame: Shape, inner: list[Shape]) -> int:
     return _EMPTY if len(layers) > 1 or frame.is_stroked else _COLOURED
 
 
-def _has_bars(words: list[Word], drawings: Drawings, place: Callable[[Box], Box]) -> bool:
+def _has_bars(words: list[Word], drawings: Drawings, place: Place) -> bool:
     """Whether a dark area has no letters on it, so that a dark square may stand for it."""
     areas = drawings.areas[:_MAX_SHAPES]
     dark = [

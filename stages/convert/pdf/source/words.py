@@ -1,16 +1,21 @@
 """A page's words. Only a word's two ends are measured, unless it may hold more than one thing."""
 
-from collections.abc import Callable
 from ctypes import byref, c_float, c_void_p
 from itertools import accumulate, compress, pairwise, repeat
-from operator import itemgetter, sub
+from operator import attrgetter, itemgetter, sub
 
 from webstages.stages.convert.pdf.source import characters
 from webstages.stages.convert.pdf.source.characters import PDFIUM_HYPHEN, CharacterBoxes
 from webstages.stages.convert.pdf.source.directions import UPRIGHT, Direction, direction_of, turned
 from webstages.stages.convert.pdf.source.fonts import Styles
 from webstages.stages.convert.pdf.source.library import Handle, pdfium
-from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, SAME_BASELINE, Style, Word
+from webstages.stages.convert.pdf.values import (
+    LINE_END_HYPHEN,
+    SAME_BASELINE,
+    LettersOf,
+    Style,
+    Word,
+)
 
 _WIDEST_LETTERS = 0.8  # A chunk whose letters average more may be spaced out into several cells.
 _WORD_BREAK = 0.5  # A gap that parts two words, however their letters are spaced.
@@ -18,9 +23,7 @@ _SPACE = 0.15  # A gap between letters is a space if it is so much wider than th
 _TOUCH = 0.08  # Pieces with a smaller gap touch, and letters that are nearer lie on each other.
 _OVERLAP = 0.25  # An italic letter may reach so far into its neighbour.
 _LEAST_SIZE_PT, _LETTER_HEIGHTS = 2, 1.2  # A font that claims less is so many times as high as ink.
-_PROBES, _PROBE_LETTERS = 6, 9  # How many long words are measured, to see whether spaces are lost.
-LettersOf = Callable[[Word], list[tuple[float, float, str]]]
-"""Gives the left edge, the right edge and the text of each letter of a word."""
+_PROBES, _PROBE_LETTERS = 4, 9  # How many long words are measured, to see whether spaces are lost.
 
 
 class PageWords:
@@ -65,14 +68,20 @@ class PageWords:
                 word.text = characters.with_true_signs(word.text, word.style.font)
         return {turn: words for turn, words in self._found.items() if words}
 
-    def letters(self, turn: Direction, word: Word) -> list[tuple[float, float, str]]:
-        """A `LettersOf`, once it has a direction. A word that was rewritten is one letter."""
+    def letters_of(self, turn: Direction) -> LettersOf:
+        """Measures the words of one direction. A word that was rewritten is one letter."""
+        return lambda word: self._letters(word, turn)
+
+    def _letters(self, word: Word, turn: Direction) -> list[tuple[float, float, str]]:
         start, text = int(word.order), word.text.replace(LINE_END_HYPHEN, PDFIUM_HYPHEN)
         if start != word.order or not self._text.startswith(text, start):
             return [(word.left, word.right, word.text)]
         numbers = self._measure.boxes(self._page, range(start, start + len(text)))
-        boxes = [turned(box, turn) for box in zip(*[iter(numbers)] * 4, strict=True)]
-        return [(box[0], box[2], sign) for box, sign in zip(boxes, word.text, strict=True)]
+        if turn is not UPRIGHT:
+            numbers = [
+                x for box in zip(*[iter(numbers)] * 4, strict=True) for x in turned(box, turn)
+            ]
+        return list(zip(numbers[0::4], numbers[2::4], word.text, strict=True))
 
     def _placement(self, text_object: int | None, index: int) -> tuple[Style, Direction, float]:
         """The style, direction and baseline of the text object that holds a character."""
@@ -90,7 +99,11 @@ class PageWords:
             turn = direction_of(a * (nominal or 1), b * (nominal or 1))
             known = self._known[key] = self._styles.of(font, size), turn
         style, turn = known
-        return style, turn, x * turn[1] - y * turn[0]
+        return (
+            style,
+            turn,
+            round(16 * (x * turn[1] - y * turn[0])) / 16,
+        )  # So that equal ones compare.
 
     def _add_pieces(
         self, chunk: str, start: int, placement: tuple[Style, Direction, float]
@@ -140,17 +153,18 @@ def with_letters_in_place(words: list[Word], letters_of: LettersOf) -> list[Word
     it, and all over a page whose longest words have gaps in them.
     """
     groups: dict[Word, list[Word]] = {}
-    for before, word in pairwise(sorted(words, key=lambda word: (word.y // 1, word.left))):
-        group = groups.get(before)
-        gap = word.left - (max([w.right for w in group[-9:]]) if group else before.right)
-        if gap < _TOUCH * word.style.size and _are_pieces(before, word, gap):
+    for before, word in pairwise(sorted(words, key=attrgetter("y", "left"))):
+        if word.left - before.right < _TOUCH * word.style.size and _are_pieces(before, word):
             groups[word] = groups.setdefault(before, [before])
             groups[word].append(word)
     long = sorted([w for w in words if len(w.text) >= _PROBE_LETTERS], key=lambda w: -len(w.text))
     has_lost_spaces = any(len(_remade([word], letters_of)) > 1 for word in long[:_PROBES])
-    for word in words:
-        if has_lost_spaces or (word.text[-1] in ".,-" and word.text[0].isdigit()):
-            groups.setdefault(word, [word])
+    unsure = (
+        words
+        if has_lost_spaces
+        else [w for w in words if w.text[-1] in ".,-" and w.text[0].isdigit()]
+    )
+    groups = {word: [word] for word in unsure} | groups
     made: dict[Word, list[Word]] = {}
     for word, pieces in groups.items():
         if word is pieces[0] and (new := _remade(pieces, letters_of)):
@@ -158,14 +172,13 @@ def with_letters_in_place(words: list[Word], letters_of: LettersOf) -> list[Word
     return [new for word in words for new in made.get(word, (word,))] if made else words
 
 
-def _are_pieces(before: Word, word: Word, gap: float) -> bool:
+def _are_pieces(before: Word, word: Word) -> bool:
     """Whether two words that touch are one. Neighbours in the drawing order may just be tight."""
-    size = word.style.size
-    is_next = 0 < word.order - before.order <= len(before.text) + 2
-    is_number = (before.text + word.text).strip("$€£%()-−").replace(".", "").isdecimal()
-    is_beside = abs(word.y - before.y) < SAME_BASELINE * size and before.style.size == size
-    is_within = gap < -_OVERLAP * size and (before.text + word.text).isascii()
-    return is_beside and word.left >= before.left and (not is_next or is_number or is_within)
+    if word.y != before.y or before.style.size != word.style.size:
+        return False
+    both, is_next = before.text + word.text, 0 < word.order - before.order <= len(before.text) + 2
+    is_within = before.right - word.left > _OVERLAP * word.style.size and both.isascii()
+    return not is_next or is_within or both.strip("$€£%()-−").replace(".", "").isdecimal()
 
 
 def _remade(pieces: list[Word], letters_of: LettersOf) -> list[Word]:

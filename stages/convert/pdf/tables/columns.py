@@ -5,7 +5,7 @@ columns, lies where few of the table's lines have a run.
 """
 
 from bisect import bisect_left
-from itertools import islice, pairwise, product
+from itertools import islice, pairwise, product, takewhile
 
 from webstages.stages.convert.pdf.text.markers import is_bullet, is_number
 from webstages.stages.convert.pdf.values import (
@@ -272,8 +272,9 @@ def _spans(
         is_centred = abs(left + right) < 2 * _FLUSH_PT and not is_number(names[title])
         is_wrapped = is_wrapped or is_centred or min(abs(left), abs(right)) < _FLUSH_PT
     spans = []
-    for first, last in product(range(end - _MAX_SPAN, title + 1), range(end, title + _MAX_SPAN)):
-        if first < last and free.issuperset(columns := range(first, last + 1)):
+    firsts = takewhile(free.__contains__, range(title, title - _MAX_SPAN, -1))
+    for first, last in product(firsts, takewhile(free.__contains__, range(end, end + _MAX_SPAN))):
+        if len(columns := range(first, last + 1)) > 1:
             own, count = list(map(names.get, columns)), len(columns)
             is_repeated = len({*own} - {None}) == count and any(
                 own == [names.get(c + way) for c in columns]

@@ -39,7 +39,12 @@ def lines_of(words: list[Word]) -> list[Line]:
             runs.append(run := [word])
             continue
         last = run[-1]
-        if word.y == last.y and not word.is_glued and word.left > last.left:
+        if (
+            word.y == last.y
+            and not word.is_glued
+            and word.left > last.left
+            and last.text[-1] != END
+        ):
             run.append(word)
         elif _is_overprint(word, run):
             continue
