@@ -10,7 +10,9 @@ _FONTS = {
             strict=True,
         )
     ),
-    "wingdings": dict(zip("*JKLlnopq§¨ßàáâçèéêØûüýþx ", "✉☺😐☹●■☐☐☐▪☐←→↑↓←→↑↓➢✗✓☒☑☒ ", strict=True)),
+    "wingdings": dict(
+        zip("*JKLlnopq§¨ßàáâçèéêØûüýþx ", "✉☺😐☹●■☐☐☐▪☐←→↑↓←→↑↓➢✗✓☒☑☒ ", strict=True)
+    ),
     "wingdings 2": dict(zip("OPQRST£ ", "✗✓☒☑☒☒☐ ", strict=True)),
 }
 

@@ -28,7 +28,7 @@ def read_pdf(data: bytes, _seconds_left: object, max_chars: int, work: int) -> d
     plain: dict[int, str] = {}
     flaws: list[tuple[str, int]] = []
     try:
-        file = PdfFile(data)
+        file = PdfFile(data, system_fonts=False)
         for index in range(file.page_count):
             page = PdfPage(file, index)
             if (max_chars := max_chars - len(page.text)) < 0:

@@ -31,8 +31,10 @@ class Unreadable(Exception):
 class PdfFile:
     """An open document. It is never closed, since its process ends with it."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, system_fonts: bool = True) -> None:
         pdfium.FPDF_InitLibrary()
+        if not system_fonts:  # They differ between machines, and would move the letters' boxes.
+            pdfium.FPDF_SetSystemFontInfo(None)
         self._data = data  # PDFium reads from it for as long as the file is open.
         self.handle = pdfium.FPDF_LoadMemDocument64(data, c_size_t(len(data)), None)
         if not self.handle:
