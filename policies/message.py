@@ -18,6 +18,7 @@ class Topic(StrEnum):
     OTHER = auto()
     # Of the page
     MAIN_CONTENT = auto()  # Parts were left out on purpose, as clutter or by a selector.
+    CLUTTER = auto()  # Only menus and a little clutter were, as on nearly every page.
     INCOMPLETE = auto()  # Content is missing, or may be: damage, a limit, or a part not read.
     PICTURE = auto()  # Content can be seen but not read: a picture, a scan, or a nameless font.
     EMPTY = auto()

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from webstages.policies import Code, Problem, clamp, enclose
+from webstages.policies.message import Topic, topic_of
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.text import defuse, without_noise
 from webstages.stages.fetch.better_forms import better_form
@@ -25,7 +26,7 @@ _WHOSE = {
     Kind.SUMMARY: "written by a model, not the page's own text",
 }
 _LONG_WORD = re.compile(rf"(?<!\S)\S{{{MAX_SHOWN_URL_CHARS + 1},}}+")
-_MAX_CITED = 20
+_SCANT_CHARS = 1000
 _UNREADABLE = (Code.HTTP_STATUS, Code.TOO_LARGE, Code.TIMEOUT, Code.UNREADABLE_CONTENT)
 _GONE = (404, 410)
 
@@ -42,7 +43,8 @@ def answer_result(
     answer: Answer, modes: Collection[str] = tuple(Mode), *, with_images: bool = False
 ) -> ToolResult:
     """An answer as text: the URL, the kind and the notes, then the page's words in the block."""
-    lines = [f"URL: {answer.url}", f"Kind: {describe_kind(answer)}", *note_lines(answer.notes)]
+    notes = tuple(note for note in answer.notes if topic_of(note) != Topic.CLUTTER)
+    lines = [f"URL: {answer.url}", f"Kind: {describe_kind(answer)}", *note_lines(notes)]
     if answer.cached:
         lines.append(f"From the cache, {_age(answer.age)}. fresh=true downloads it again.")
     if answer.next_offset is not None:
@@ -51,11 +53,14 @@ def answer_result(
     whole_url = _whole_url(answer.url)
     # These are the page's raw text, which a host with a model may count on its agent not seeing.
     is_own = answer.kind != Kind.SUMMARY
-    about = about_page(answer.title * is_own, answer.metadata, answer.next_url if is_own else None)
-    text = without_noise(answer.text)
+    # The text shows its language, and says more than a description unless there is next to none.
+    description = answer.metadata.description if answer.total_chars < _SCANT_CHARS else None
+    facts = evolve(answer.metadata, language=None, description=description)
+    about = about_page(answer.title * is_own, facts, answer.next_url if is_own else None)
+    text = without_noise(_header_note(answer) + answer.text)
     if answer.kind in (Kind.PAGE, Kind.EXCERPTS) and not answer.is_plain_text:
         text = with_fewer_urls(text, answer.url, keeps_images=with_images)
-    inside = (whole_url, about, text, _citations(answer) if is_own else "")
+    inside = (whole_url, about, text)
     lines += [_URL_IS_CUT, _IS_DATA] if whole_url else [_IS_DATA]
     return ToolResult(f"{_outside(lines)}\n" + enclose("\n\n".join(filter(None, inside))))
 
@@ -92,6 +97,12 @@ def _age(seconds: float | None) -> str:
     if seconds is None:
         return "of unknown age"
     return f"{seconds:.0f} s old" if seconds < 120 else f"{seconds / 60:.0f} minutes old"
+
+
+def _header_note(answer: Answer) -> str:
+    """The header of the table in whose middle the text starts, marked as no part of the text."""
+    header = answer.table_header
+    return header and f"[The header of the table below]\n{header}\n[From the offset on]\n"
 
 
 def describe_kind(answer: Answer) -> str:
@@ -148,14 +159,3 @@ def _outside(lines: list[str]) -> str:
 
 def _whole_url(url: str) -> str:
     return f"Whole URL: {url}" if len(url) > MAX_SHOWN_URL_CHARS else ""
-
-
-def _citations(answer: Answer) -> str:
-    """The URL of each passage, unless the text gives it. A long one is cut to its fragment."""
-    offsets: dict[str, int] = {}
-    for passage in answer.passages:
-        if len(offsets) < _MAX_CITED and "#" in passage.url and passage.url not in answer.text:
-            offsets.setdefault(passage.url, passage.offset)
-    shortened = answer.url if _whole_url(answer.url) else ""
-    lines = [f"offset {offset}: {url.removeprefix(shortened)}" for url, offset in offsets.items()]
-    return "\n".join(["[URLs that open at these passages]", *lines]) if lines else ""

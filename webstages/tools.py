@@ -188,9 +188,7 @@ def _fetch_schema(
             "The full http:// or https:// URL. Its #fragment may be an id, a heading, #page=3 of "
             "a PDF, #L10-L20 of text, or a JSON Pointer.",
         ),
-        "prompt": _property(
-            "string", f"What you want from the page, in at most {MAX_PROMPT_CHARS} characters."
-        ),
+        "prompt": _property("string", _prompt_description(meanings)),
         "mode": _property("string", ways) | {"enum": list(meanings)},
         "offset": _property("integer", "Where to read on: 0, or an offset that a result gave."),
         "fresh": _property("boolean", "True to download the page again, passing by the cache."),
@@ -203,6 +201,19 @@ def _fetch_schema(
         "whole_page": _property("boolean", "True to keep menus, comments and other clutter."),
     }
     return _schema(properties, ["url", "prompt"])
+
+
+def _prompt_description(modes: Collection[str]) -> str:
+    ranked = ", ".join(
+        f'"{name}"' for name in (Mode.AUTO, Mode.EXCERPTS, Mode.SITE) if name in modes
+    )
+    return (
+        f"What you want, on one subject, in at most {MAX_PROMPT_CHARS} characters. Passages and "
+        f"pages are found by matching words. So in modes {ranked}, follow your question with 3 to "
+        "6 terms that the text itself probably uses: technical words, synonyms, and names of "
+        'functions, options or headings. Guesses help. Example: "How do I make my container start '
+        'again after a reboot? restart policy, --restart, unless-stopped, start automatically"'
+    )
 
 
 def _search_description(settings: Settings, has_own_search: bool, modes: Collection[str]) -> str:

@@ -111,7 +111,10 @@ class Web:
         max_chars: int | None = None,
         whole_page: bool = False,
     ) -> Returned[Answer]:
-        """Read a public page. `fresh` passes by the cache, and `whole_page` keeps menus."""
+        """Read a public page. `fresh` passes by the cache, and `whole_page` keeps menus.
+
+        Passages are found by matching words, so follow a question with a few likely terms.
+        """
         return self._run(self._fetching(url, prompt, mode, offset, max_chars, whole_page), fresh)
 
     async def afetch(

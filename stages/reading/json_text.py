@@ -130,8 +130,8 @@ class JsonText:
             elif text.startswith(("{", "["), at) and len(opened) < _MAX_DEPTH:
                 opened.append(at)
                 at += 1
-            elif at == before:
-                raise ValueError("This is not JSON.")
+            if at == before or self._work > 2 * _MAX_WORK:
+                raise ValueError("This is not JSON, or too deeply nested.")
         self._work += at - start
         return at
 

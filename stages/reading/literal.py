@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from webstages.pipeline import checkpoint
+from webstages.policies.text import ESCAPE_SEQUENCE
 from webstages.stages.markdown.inline import MASK, masked
 from webstages.stages.markdown.scan import Span
 from webstages.stages.words.fold import UNSPACED, without_accents
@@ -35,6 +36,8 @@ class Searchable:
     """A text that phrases can be looked for in. With `is_plain`, no sign is taken for markup."""
 
     def __init__(self, text: str, *, is_plain: bool = False) -> None:
+        if "\x1b" in text:
+            text = re.sub(ESCAPE_SEQUENCE, lambda code: MASK * len(code[0]), text)
         self._text, self.is_exact = (text, True) if is_plain else masked(text)
         """False if the text has so much markup that the last of it was left in."""
         self._cuts = [*_cuts(self._text), len(text)]

@@ -34,6 +34,7 @@ _RELEASE_DEPTH, _TITLE_DEPTH = -20, -10
 _LEAD = re.compile(r"([ \t]*+)(: )?")
 _TITLE = re.compile(r"(#{2,6}+) \S|\S.{0,100}+\n([-=~^*+])\2{2,}+\r?$", re.MULTILINE)
 _AFTER_VALUE = re.compile(r"[\s\ufeff]*+[\[{,]?\s*+")
+_NOT_A_NUMBER = re.compile(r'["\[{]')
 _NAME_KEYS = ("name", "title", "full_name", "label", "id", "key", "number")
 
 
@@ -193,7 +194,8 @@ def _values(text: str, json: JsonText, size: int, budget: int) -> list[PassageSp
         is_object, length = text[parent.start] == "{", parent.end - parent.start
         is_item = parent.parent and text[parent.parent.start] == "["
         fits = is_object and length <= (budget // 2 if is_item else whole)
-        members = [] if fits else json.members(parent)
+        is_numbers = not _NOT_A_NUMBER.search(text, parent.start + 1, parent.end)
+        members = [] if fits or is_numbers else json.members(parent)
         pointer, names = parent.pointer, (*names[-1:], *_name(members))
         runs: list[Span] = []
         done, can_grow = parent.start, False

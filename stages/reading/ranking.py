@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.policies.text import ESCAPE_SEQUENCE
 from webstages.stages.markdown.inline import without_link_ends
 from webstages.stages.words.bm25 import Bm25, idf
 from webstages.stages.words.fold import bigrams, is_unspaced, split_words
@@ -36,8 +37,9 @@ class Term(NamedTuple):
 
 
 def fold(text: str) -> bytes:
-    """Markdown folded for ranking. Link targets are left out, as a reader does not see them."""
-    return fold_plain(without_link_ends(text))
+    """Markdown folded for ranking. A reader sees no link targets or colour codes, so those go."""
+    shown = re.sub(ESCAPE_SEQUENCE, "", text) if "\x1b" in text else text
+    return fold_plain(without_link_ends(shown))
 
 
 def rank(prompt: str, bodies: Sequence[bytes], paths: Sequence[bytes]) -> list[float] | None:

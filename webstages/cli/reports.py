@@ -66,6 +66,7 @@ def show_answer(answer: Answer) -> None:
     about = about_page("", evolve(answer.metadata, description=None), answer.next_url)
     lines = [f"{answer.url}: {describe_kind(answer)}", *about.splitlines()]
     lines += note_lines(tuple(map(_as_options, answer.notes)))
+    lines += [f"Header of the table:\n{answer.table_header}"] if answer.table_header else []
     if answer.next_offset is not None:
         lines.append(f"Read on with --mode page --offset {answer.next_offset}")
     tell("\n".join(lines))

@@ -17,7 +17,7 @@ from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 
 _INDEX_CHARS = 1200
 
-_NOTED_CLUTTER_CHARS = 200
+_NOTED_CLUTTER_CHARS, _USUAL_CLUTTER_CHARS = 200, 3000
 _LEAST_CHARS = 40
 _MAY_BE_OPINION = re.compile(r"omm?ent|epl[yi]|eview|estimon|ewertung|e[zc]ension|pinie|eacties")
 _COMMENT, _REVIEW = bits(["comment"]), bits(["review"])
@@ -56,7 +56,9 @@ def _note(pruned: Pruned, menus: int) -> str | None:
     if len(parts) > 1:
         parts[-1] = f"and {parts[-1]}"
     left_out = f"Main content only. Left out: {', '.join(parts)}. "
-    return Message(Topic.MAIN_CONTENT, left_out, argument("whole_page"), " keeps them.")
+    is_usual = pruned.dropped_chars < _USUAL_CLUTTER_CHARS and not comments + reviews
+    topic = Topic.CLUTTER if is_usual else Topic.MAIN_CONTENT
+    return Message(topic, left_out, argument("whole_page"), " keeps them.")
 
 
 def _opinion_chars(pruned: Pruned) -> tuple[int, int]:
