@@ -57,6 +57,7 @@ def test_json(run, site):
         "next_url": None,
         "passages": [],
         "matches": None,
+        "unverified": [],
     }
     status, out, _ = run("fetch", "example.com", "a", "--json")
     assert (status, json.loads(out)["ok"], json.loads(out)["code"]) == (1, False, "invalid_url")
@@ -172,8 +173,16 @@ def test_the_options_of_fetch_may_stand_before_the_prompt(run, site):
     options = ("--mode", "find", "--max-chars", 200, "--json")
     found = json.loads(run("fetch", url, "--whole-page", *options, "--", "--dry-run")[1])
     assert (found["matches"], len(found["text"]) <= 200) == (51, True)
-    assert set(found["passages"][0]) == {"url", "heading", "offset", "text"}
+    assert set(found["passages"][0]) >= {"url", "heading", "headings", "offset", "text", "score"}
     assert "--mode find and --offset " in run("fetch", url, *options[:-1], "dry-run")[2]
+
+
+@pytest.mark.parametrize(
+    ("fragment", "printed"), [("#L2-L3", "b\nc\n"), ("#absent", "a\nb\nc\nd\n")]
+)
+def test_with_no_prompt_only_a_fragment_s_own_range_is_printed(run, site, fragment, printed):
+    url = site.serve("/", response("a\nb\nc\nd\n", content_type="text/plain"))
+    assert run("fetch", url + fragment)[1].strip() == printed.strip()
 
 
 def test_only_a_note_s_arguments_are_spelt_as_options(capsys):

@@ -3,14 +3,13 @@ import re
 from inspect import signature
 
 import pytest
-from attrs import evolve
 
 from webstages import Hit, Settings
 from webstages.pipeline import Pipeline, stage
 from webstages.policies import Problem
 from webstages.stages.page import Metadata
 from webstages.stages.search.values import Results
-from webstages.stages.values import Answer, Kind, Passage
+from webstages.stages.values import Answer, Kind
 from webstages.tool_text import answer_result, problem_result, results_result
 
 URL = "https://example.com/"
@@ -184,12 +183,11 @@ def test_a_long_url_in_any_message_is_cut():
     assert (outside.count("Z") < 300, "is barred" in outside, url in inside) == (True, True, True)
 
 
-def test_metadata_the_next_page_and_places_stand_in_the_block():
-    passage = Passage(f"{URL}#tea", "Tea", 7, "Steep it.")
+def test_metadata_and_the_next_page_stand_in_the_block():
     about = Metadata(author="Ann", published="2025-01-02")
     answer = Answer(Kind.EXCERPTS, "Steep it.", URL, "T", 9, None, False, (), about, f"{URL}2")
-    outside, inside = answer_result(evolve(answer, passages=(passage,))).text.split("<untrusted-")
-    for part in ("Author: Ann", "Published: 2025-01-02", f"Next page: {URL}2", f"7: {URL}#tea"):
+    outside, inside = answer_result(answer).text.split("<untrusted-")
+    for part in ("Author: Ann", "Published: 2025-01-02", f"Next page: {URL}2"):
         assert (part in inside, part in outside) == (True, False)
 
 
