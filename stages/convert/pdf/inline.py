@@ -6,17 +6,8 @@ from itertools import pairwise
 
 from webstages.pipeline import checkpoint
 from webstages.policies.text import printable
-from webstages.stages.convert.pdf.values import (
-    END,
-    LINE_END_HYPHEN,
-    LINK,
-    LINK_END,
-    LINK_TEXT,
-    LOWERED,
-    RAISED,
-    STRUCK,
-    STRUCK_END,
-)
+from webstages.stages.convert.pdf import values
+from webstages.stages.convert.pdf.values import END, LINK, LINK_END, LINK_TEXT, LOWERED, RAISED
 from webstages.stages.markdown.write import escape, link, script
 from webstages.stages.page import Link
 
@@ -56,7 +47,7 @@ class Inline:
     def verbatim(self, text: str) -> str:
         """The text with nothing escaped: for code, and for pages without structure."""
         text = _SCRIPT.sub(_script, _struck(self._mended(text)))
-        return printable(text.replace(LINE_END_HYPHEN, "-"))
+        return printable(text.replace(values.LINE_END_HYPHEN, "-"))
 
     def words(self, text: str) -> str:
         """The text with no markup."""
@@ -69,7 +60,7 @@ class Inline:
         return tuple(Link(target, self._words.get(target, "")) for target in web)
 
     def _mended(self, text: str) -> str:
-        text = text.replace(STRUCK_END + STRUCK, "")
+        text = text.replace(values.STRUCK_END + values.STRUCK, "")
         return self._hyphens.mended(_spelled_out(text))
 
     def _link(self, found: re.Match[str]) -> str:
@@ -86,10 +77,10 @@ class Inline:
 
 def _struck(text: str) -> str:
     """Neighbouring words that are struck become one stretch."""
-    if STRUCK not in text:
+    if values.STRUCK not in text:
         return text
-    text = text.replace(f"{STRUCK_END} {STRUCK}", " ")
-    return text.replace(STRUCK, "~~").replace(STRUCK_END, "~~")
+    text = text.replace(f"{values.STRUCK_END} {values.STRUCK}", " ")
+    return text.replace(values.STRUCK, "~~").replace(values.STRUCK_END, "~~")
 
 
 def _script(found: re.Match[str]) -> str:
@@ -112,9 +103,9 @@ class Hyphens:
         self._whole = whole[:_SAMPLE_CHARS]
 
     def mended(self, text: str) -> str:
-        if LINE_END_HYPHEN not in text:
+        if values.LINE_END_HYPHEN not in text:
             return text
-        parts = text.split(LINE_END_HYPHEN)
+        parts = text.split(values.LINE_END_HYPHEN)
         mended = parts[:1]
         for before, after in pairwise(parts):
             checkpoint()

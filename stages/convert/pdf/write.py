@@ -154,12 +154,9 @@ def _block(kind: str, level: int, content: str | list[list[str]], inline: Inline
 def pdf_title(about: dict[str, str], first_heading: str, markdown: str) -> str:
     """The stated title, or the first heading if that is a file's name or a stray word."""
     stated = _stated(about, "Title")
-    is_stray = len(stated) < 2 or (
-        " " not in stated and stated.lower() not in markdown[:_TITLE_CHARS].lower()
-    )
-    return short_line(
-        (first_heading or stated) if is_stray or _FILE_NAME.search(stated) else stated
-    )
+    is_stray = " " not in stated and stated.lower() not in markdown[:_TITLE_CHARS].lower()
+    is_rubbish = len(stated) < 2 or is_stray or _FILE_NAME.search(stated)
+    return short_line((first_heading or stated) if is_rubbish else stated)
 
 
 def pdf_metadata(about: dict[str, str]) -> Metadata:

@@ -115,21 +115,15 @@ def with_entries(words: list[Word], entries: list[tuple[Box, str]]) -> list[Word
         is_tick = value in (values.TICKED, values.UNTICKED)
         above = words_between(by_height, top - _LABEL_PT, top)
         above = [word for word in above if left - _INDENT_PT < word.right < right]
+        higher = words_between(by_height, top - _FAR_ABOVE_PT, top)
         is_far = before and left - before.right > _FAR_LEFT_PT and before.text[-1] != ":"
         if after and (after.left - right < _LABEL_PT if is_tick else not before and not above):
             label, shift, y = after, -0.5, after.y
         elif before and (is_tick or not (above and is_far)):
             label, shift, y = before, 0.5, before.y
-        elif (
-            earlier := above
-            or words_between(by_height, top - _FAR_ABOVE_PT, top)[-1:]
-            or words[-1:]
-        ):
-            label, shift, y = (
-                max(earlier, key=BY_ORDER),
-                0.5,
-                min(bottom - _BELOW_PT, top + _LINE_PT),
-            )
+        elif earlier := above or higher[-1:] or words[-1:]:
+            label, shift = max(earlier, key=BY_ORDER), 0.5
+            y = min(bottom - _BELOW_PT, top + _LINE_PT)
         else:
             label, shift, y = Word("", 0, 0, 0, _ENTRY_STYLE, top), 0, bottom
         right = min(right, left + values.LETTER_WIDTH * label.style.size * len(value))

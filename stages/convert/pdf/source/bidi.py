@@ -166,8 +166,5 @@ def _read_leftwards(letters: list[_Letter]) -> list[list[_Letter]]:
 def _with_brackets_facing_in(word: str) -> str:
     """A bracket is drawn mirrored, and files differ in which of the two they name."""
     core = word.rstrip(_STOPS)
-    if len(core) < 2:
-        return word
-    return (
-        core[0].translate(_OPENING) + core[1:-1] + core[-1].translate(_CLOSING) + word[len(core) :]
-    )
+    turned = core[:1].translate(_OPENING) + core[1:-1] + core[-1:].translate(_CLOSING)
+    return turned + word[len(core) :] if len(core) > 1 else word

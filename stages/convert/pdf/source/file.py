@@ -140,9 +140,8 @@ class PdfPage:
         uprights = directions.upright_pages(words, turned(self._box, UPRIGHT), main, is_mirrored)
         for turn, page in uprights.items():
             place = directions.placing(turn, is_mirrored and turn == main)
-            page.rules = marks.strike_words(
-                page.words, [*map(place, lines)], reader.letters_of(turn)
-            )
+            rules = list(map(place, lines))
+            page.rules = marks.strike_words(page.words, rules, reader.letters_of(turn))
             page.rules += map(place, drawings.sides)
             page.dots = list(map(place, drawings.dots))
             annotations.mark_links(page.words, [(place(area), number) for area, number in links])
@@ -172,22 +171,18 @@ class PdfPage:
         if (shown := min(sum(areas), whole)) <= _SOME * whole:
             return "", 0
         objects = [Handle(pdfium.FPDFText_GetTextObject(page, at)) for at in sample]
-        if [*map(pdfium.FPDFTextObj_GetTextRenderMode, objects)].count(_INVISIBLE) > _SOME * len(
-            sample
-        ):
+        modes = list(map(pdfium.FPDFTextObj_GetTextRenderMode, objects))
+        if modes.count(_INVISIBLE) > _SOME * len(modes):
             return "scanned", 0
         flaw = "picture" if len(text) * _PICTURE_PER_CHARACTER < shown else ""
         top, height = self._box[1], self._box[3] - self._box[1]
-        if not any(
-            _MARGIN < (-y - top) / height < 1 - _MARGIN
-            for y in self._file.measure.sides(page, sample, 1)
-        ):
+        depths = [(-y - top) / height for y in self._file.measure.sides(page, sample, 1)]
+        if not any(_MARGIN < depth < 1 - _MARGIN for depth in depths):
             return flaw, 0  # All of its text is in the margins, as a stamp on a scan is.
         _, image, covered = drawings.pictures[areas.index(max(areas))]
         is_covered = max(areas) > _NEARLY_ALL * whole and covered > _NEARLY_ALL * drawings.texts
-        return "scanned" if is_covered else flaw, pdfium.FPDFImageObj_GetImageDataRaw(
-            image, None, 0
-        )
+        length = pdfium.FPDFImageObj_GetImageDataRaw(image, None, c_size_t(0))
+        return "scanned" if is_covered else flaw, length
 
 
 def _area(box: Box | None) -> float:

@@ -14,7 +14,7 @@ from webstages.stages.convert.pdf.values import (
     Word,
 )
 
-_STRIKE_LOW, _STRIKE_HIGH = 0.15, 0.5  # How far above the baseline a line strikes.
+_LOW, _HIGH = 0.15, 0.5  # How far above the baseline a line strikes.
 _STRIKE_REACH_PT, _ROW_PT = 15, 8  # How far to look for the words under a line, and for shapes.
 _OVERHANG = 0.7  # A line that runs on further past the words belongs to a table or a chart.
 _MAX_SHAPES = 600  # A page with more small shapes is a chart or a map.
@@ -35,9 +35,7 @@ def strike_words(words: list[Word], lines: list[Box], letters_of: LettersOf) -> 
         left, y, right = line[0], (line[1] + line[3]) / 2, line[2]
         if y not in at_height:
             below = words_between(by_height, y, y + _STRIKE_REACH_PT)
-            at_height[y] = [
-                w for w in below if _STRIKE_LOW < (w.y - y) / w.style.size < _STRIKE_HIGH
-            ]
+            at_height[y] = [w for w in below if _LOW < (w.y - y) / w.style.size < _HIGH]
         if not (crossed := [w for w in at_height[y] if left < w.right and w.left < right]):
             continue
         start, end = min([w.left for w in crossed]), max([w.right for w in crossed])
@@ -141,8 +139,6 @@ def _state(frame: Shape, inner: list[Shape]) -> int:
 def _has_bars(words: list[Word], drawings: Drawings, place: Place) -> bool:
     """Whether a dark area has no letters on it, so that a dark square may stand for it."""
     areas = drawings.areas[:_MAX_SHAPES]
-    dark = [
-        place(area.box) for area in areas if max(drawings.fill_of(area.path) or (255,)) <= _DARK
-    ]
+    dark = [place(a.box) for a in areas if max(drawings.fill_of(a.path) or (255,)) <= _DARK]
     lettered = [word for word in words if word.text[0].isalpha()]
     return any(not _words_on(box, [w for w in lettered if box[1] < w.y < box[3]]) for box in dark)

@@ -61,9 +61,8 @@ class PageWords:
                 upright.append(Word(chunk, left, right, y, style, start))
             else:
                 self._add_pieces(chunk, start, placement)
-        if odd := {
-            style for style, _ in self._known.values() if characters.has_misnamed_signs(style.font)
-        }:
+        styles = {style for style, _ in self._known.values()}
+        if odd := {style for style in styles if characters.has_misnamed_signs(style.font)}:
             for word in [word for word in upright if word.style in odd]:
                 word.text = characters.with_true_signs(word.text, word.style.font)
         return {turn: words for turn, words in self._found.items() if words}
@@ -78,9 +77,8 @@ class PageWords:
             return [(word.left, word.right, word.text)]
         numbers = self._measure.boxes(self._page, range(start, start + len(text)))
         if turn is not UPRIGHT:
-            numbers = [
-                x for box in zip(*[iter(numbers)] * 4, strict=True) for x in turned(box, turn)
-            ]
+            boxes = zip(*[iter(numbers)] * 4, strict=True)
+            numbers = [side for box in boxes for side in turned(box, turn)]
         return list(zip(numbers[0::4], numbers[2::4], word.text, strict=True))
 
     def _placement(self, text_object: int | None, index: int) -> tuple[Style, Direction, float]:
@@ -99,11 +97,7 @@ class PageWords:
             turn = direction_of(a * (nominal or 1), b * (nominal or 1))
             known = self._known[key] = self._styles.of(font, size), turn
         style, turn = known
-        return (
-            style,
-            turn,
-            round(16 * (x * turn[1] - y * turn[0])) / 16,
-        )  # So that equal ones compare.
+        return style, turn, round(16 * (x * turn[1] - y * turn[0])) / 16  # Equal ones must compare.
 
     def _add_pieces(
         self, chunk: str, start: int, placement: tuple[Style, Direction, float]
@@ -157,17 +151,16 @@ def with_letters_in_place(words: list[Word], letters_of: LettersOf) -> list[Word
         if word.left - before.right < _TOUCH * word.style.size and _are_pieces(before, word):
             groups[word] = groups.setdefault(before, [before])
             groups[word].append(word)
-    long = sorted([w for w in words if len(w.text) >= _PROBE_LETTERS], key=lambda w: -len(w.text))
-    has_lost_spaces = any(len(_remade([word], letters_of)) > 1 for word in long[:_PROBES])
-    unsure = (
-        words
-        if has_lost_spaces
-        else [w for w in words if w.text[-1] in ".,-" and w.text[0].isdigit()]
-    )
-    groups = {word: [word] for word in unsure} | groups
+    unsure = [word for word in words if len(word.text) >= _PROBE_LETTERS]
+    unsure.sort(key=lambda word: len(word.text))
+    if any(len(_remade([word], letters_of)) > 1 for word in unsure[-_PROBES:]):
+        unsure = words
+    else:
+        unsure = [w for w in words if w.text[-1] in ".,-" and w.text.lstrip("$-")[:-1].isdecimal()]
     made: dict[Word, list[Word]] = {}
-    for word, pieces in groups.items():
-        if word is pieces[0] and (new := _remade(pieces, letters_of)):
+    for word, pieces in ({word: [word] for word in unsure} | groups).items():
+        new = _remade(pieces, letters_of) if word is pieces[0] else []
+        if new and (len(pieces) > 1 or new[0].text != word.text):
             made |= {piece: [] for piece in pieces} | {max(pieces, key=lambda w: len(w.text)): new}
     return [new for word in words for new in made.get(word, (word,))] if made else words
 
@@ -190,14 +183,11 @@ def _remade(pieces: list[Word], letters_of: LettersOf) -> list[Word]:
     space = _SPACE * size + max(gaps[(len(gaps) - 1) // 2], 0)
     words: list[Word] = []
     for before, (_, left, right, text, piece) in pairwise([letters[0], *letters]):
-        if piece is not before[4] and text == before[3] and abs(left - before[1]) < _TOUCH * size:
-            continue
-        if (
-            piece is not before[4]
-            and before[2] - left > _OVERLAP * size
-            and (text + before[3]).isalnum()
-        ):
-            return []
+        if piece is not before[4]:
+            if text == before[3] and abs(left - before[1]) < _TOUCH * size:
+                continue
+            if before[2] - left > _OVERLAP * size and (text + before[3]).isalnum():
+                return []
         # In the scripts past Armenian, a gap may be for looks.
         if words and (left - words[-1].right < space or max(text, before[3]) > "\u0590"):
             words[-1].text, words[-1].right = words[-1].text + text, max(right, words[-1].right)

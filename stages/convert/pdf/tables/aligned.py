@@ -133,14 +133,12 @@ def unruled_rows(lines: list[TableLine]) -> list[list[TableLine]]:
         row = rows[-1]
         stacked = max([stacked_numbers(other, line) for other in row[-_LAST_LINES:]])
         step = line.y - above.y
+        is_near = step < _WRAP_STEP * line.size
         if not stacked and (
             step < _HALF_STEP * line.size
-            or (step < _WRAP_STEP * line.size and is_by_cell and _goes_back(above, line))
+            or (is_near and is_by_cell and _goes_back(above, line))
             or (step < _TIGHTER * pitch and step < _TIGHT_STEP * line.size)
-            or (
-                step < _WRAP_STEP * line.size
-                and (_wraps(row, line, widths) or _describes(row, line, widths))
-            )
+            or (is_near and (_wraps(row, line, widths) or _describes(row, line, widths)))
         ):
             row.append(line)
         else:

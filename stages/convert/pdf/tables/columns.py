@@ -241,9 +241,7 @@ def span_groups(line: TableLine, lower: list[TableLine], body: list[TableLine]) 
     options = [[(a, b), *_spans(line, a, lower, extents)] for a, b in own]
     choices = islice(product(*options), _MAX_CHOICES)
     apart = [spans for spans in choices if all(a[1] < b[0] for a, b in pairwise(spans))]
-    best = max(
-        apart, key=lambda s: (sum(b > a for a, b in s), sum(b - a for a, b in s)), default=own
-    )
+    best = max(apart or [own], key=lambda s: (sum(b > a for a, b in s), sum(b - a for a, b in s)))
     for title, (first, last) in zip(titles, best, strict=True):
         del line.spans[title]
         line.cells[first], line.spans[first] = line.cells.pop(title), last
@@ -259,12 +257,9 @@ def _spans(
     names = {column: text_of(cell) for column, cell in under.items()}
     free = {c for o in lower for at in o.cells for c in range(at, o.spans[at] + 1)} & {*extents}
     # A title that stands midway between two lines is as high as the header, and under no other.
-    middle = [
-        o
-        for o, last in pairwise(lower)
-        if abs(line.y + last.y - 2 * o.y) < 2 and {*o.cells}.isdisjoint(last.cells)
-    ]
-    free -= {c for o in middle for c in o.cells if o.spans[c] == c}
+    for other, final in pairwise(lower):
+        if abs(line.y + final.y - 2 * other.y) < 2 and other.cells.keys().isdisjoint(final.cells):
+            free -= {column for column in other.cells if other.spans[column] == column}
     free -= {0, *line.cells.keys() - {title}}
     is_wrapped = run[-1].text[-1] in ("-", LINE_END_HYPHEN)  # It starts one column's own title.
     if end == title and title in under and under[title][0].style is run[0].style:
@@ -283,10 +278,8 @@ def _spans(
             )
             # A cell may reach to its neighbour's text on the side that it is not flush with.
             (left, _), (_, right) = extents[first], extents[last]
-            before, after = (
-                extents.get(first - 1, (0, left))[1],
-                extents.get(last + 1, (right, 0))[0],
-            )
+            before = extents.get(first - 1, (0, left))[1]
+            after = extents.get(last + 1, (right, 0))[0]
             sums = (left + right, before + right, left + after, (before + left + right + after) / 2)
             off = min([abs(run[0].left + run[-1].right - both) / 2 for both in sums])
             if is_repeated or (off < _OFF_CENTRE * line.size and not is_wrapped):

@@ -35,9 +35,8 @@ def find_tables(lines: list[Line], rules: list[Box]) -> tuple[list[Table], list[
             lines = _without(lines, table)
     asides = [line for line in lines if line.is_aside]
     lines = [line for line in lines if not line.is_aside]
-    lines = _take_tables(
-        regions.between_rules(lines, horizontal), lines, horizontal, tables, is_ruled=True
-    )
+    bands = regions.between_rules(lines, horizontal)
+    lines = _take_tables(bands, lines, horizontal, tables, is_ruled=True)
     lines = in_reading_order(lines)
     lines = _take_tables(regions.gapped_regions(lines), lines, horizontal, tables, is_ruled=False)
     lines += asides
@@ -83,10 +82,8 @@ def _is_plausible(table: Table, lines: list[Line], is_ruled: bool) -> bool:
     if sum([has_leader(line.text) for line in lines]) > len(full) / 2 and numbers < _MOSTLY:
         return len(table.edges) > 2
     if len(table.edges) == 1:
-        if (
-            sum([markers.is_bullet(row[0]) or markers.is_counter(row[0]) for row in full])
-            > len(full) / 2
-        ):
+        items = sum([markers.is_bullet(row[0]) or markers.is_counter(row[0]) for row in full])
+        if items > len(full) / 2:
             return False
         shorter = min(sum([len(row[side]) for row in full]) for side in (0, 1))
         return (shorter < _SHORT_CELL * len(full) and shorter < _SHORT_LINE * len(lines)) or (

@@ -147,16 +147,12 @@ def _is_next_cell(before: Line, line: Line) -> bool:
 
 
 def _has_cells(line: Line) -> bool:
-    if not line.gaps:
+    if not line.gaps or len(line.words) < 2:
         return False
     words, size, gaps, first = line.words, line.style.size, line.gaps, line.words[0].text
-    if gaps == [1] and (markers.is_bullet(first) or markers.is_counter(first)):
-        return False
-    if (
-        gaps == [1]
-        and markers.numbering_depth(first)
-        and words[1].left - words[0].right < _NUMBER_GAP * size
-    ):
+    is_close = words[1].left - words[0].right < _NUMBER_GAP * size
+    is_numbered = is_close and markers.numbering_depth(first)
+    if gaps == [1] and (markers.is_bullet(first) or markers.is_counter(first) or is_numbered):
         return False
     widest = max([words[at].left - words[at - 1].right for at in gaps])
     if widest > _SURE_GAP * size or len(words) < 3:

@@ -66,13 +66,9 @@ def grids(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rule]
     heights = [rule[0] for rule in horizontal]
     groups: list[tuple[set[int], list[Rule]]] = []
     for rule in vertical:
-        x, top, bottom = rule
-        near = range(
-            bisect_left(heights, top - _SLACK_PT), bisect_right(heights, bottom + _SLACK_PT)
-        )
-        touched = {
-            at for at in near if horizontal[at][1] - _SLACK_PT <= x <= horizontal[at][2] + _SLACK_PT
-        }
+        x, top, bottom = rule[0], rule[1] - _SLACK_PT, rule[2] + _SLACK_PT
+        near = range(bisect_left(heights, top), bisect_right(heights, bottom))
+        touched = {n for n in near if max(horizontal[n][1] - x, x - horizontal[n][2]) <= _SLACK_PT}
         if touched:
             joined = [group for group in groups if not touched.isdisjoint(group[0])]
             groups = [group for group in groups if touched.isdisjoint(group[0])]
@@ -94,9 +90,8 @@ def ruled_table(words: list[Word], horizontal: list[Rule], vertical: list[Rule])
     cells = _cells(words, xs, ys, _drawn(horizontal, ys, xs), _drawn(vertical, xs, ys))
     _drop_titles(cells)
     rows, columns = sorted({row for row, _ in cells}), sorted({column for _, column in cells})
-    if min(len(rows), len(columns)) < 2 or len(cells) < max(
-        _LEAST_CELLS, _FILLED * len(rows) * len(columns)
-    ):
+    least = max(_LEAST_CELLS, _FILLED * len(rows) * len(columns))
+    if len(rows) < 2 or len(columns) < 2 or len(cells) < least:
         return None
     inside = [word for cell in cells.values() for word in cell]
     if _hides_columns(cells):

@@ -39,12 +39,8 @@ def lines_of(words: list[Word]) -> list[Line]:
             runs.append(run := [word])
             continue
         last = run[-1]
-        if (
-            word.y == last.y
-            and not word.is_glued
-            and word.left > last.left
-            and last.text[-1] != END
-        ):
+        is_next = word.y == last.y and word.left > last.left
+        if is_next and not word.is_glued and last.text[-1] != END:
             run.append(word)
         elif _is_overprint(word, run):
             continue
@@ -82,11 +78,8 @@ def _merged(last: Word, word: Word) -> bool:
             return _attach(last, word, RAISED, gap)
         if rise < _LOWERED[is_smaller] * size and size > _NOT_LARGER * word.style.size:
             return _attach(last, word, LOWERED, gap)
-    if (
-        size < _SMALLER * word.style.size
-        and -rise > _RAISED[1] * word.style.size
-        and gap < _MARK_GAP * size
-    ):
+    is_mark = size < _SMALLER * word.style.size and -rise > _RAISED[1] * word.style.size
+    if is_mark and gap < _MARK_GAP * size:
         if len(last.text) > _MARK_CHARS or END in last.text:
             return False
         # A mark that comes first, as in a footnote or an isotope.

@@ -103,10 +103,8 @@ def _is_full(above: Line, line: Line, edge: float) -> bool:
     """Whether the line above had no room for this one's first word."""
     first, size = line.words[0], line.style.size
     width = size if markers.is_unspaced(first.text[0]) else first.right - first.left
-    return (
-        edge - above.right < width + _RAGGED * size
-        and above.right - above.left > _LEAST_FULL * size
-    )
+    is_long = above.right - above.left > _LEAST_FULL * size
+    return is_long and edge - above.right < width + _RAGGED * size
 
 
 def _continues(block: Paragraph, line: Line, edge: float, pitch: float) -> bool:
@@ -116,18 +114,16 @@ def _continues(block: Paragraph, line: Line, edge: float, pitch: float) -> bool:
         return False
     if end == LINE_END_HYPHEN and start.islower():
         return True
-    if any(line.words[at].left - line.words[at - 1].right > _ROW_GAP * size for at in line.gaps):
-        return False  # A row of a table that was not found.
+    for at in line.gaps:  # A row of a table that was not found starts a paragraph.
+        if line.words[at].left - line.words[at - 1].right > _ROW_GAP * size:
+            return False
     is_full = _is_full(above, line, edge) or end in ("-", LINE_END_HYPHEN)
     if step < -size and line.left > above.right - size:  # The top of the next column.
         return is_full and end not in _SENTENCE_ENDS and above.style is line.style
     if abs(step) < _SAME_LINE * size:
         return 0 < line.left - above.right < _SAME_LINE_GAP * size
-    if (
-        not 0 < step < _PITCH_SLACK * pitch + 0.5
-        or line.left > above.right
-        or line.right < above.left
-    ):
+    is_under = line.left <= above.right and above.left <= line.right
+    if not (is_under and 0 < step < _PITCH_SLACK * pitch + 0.5):
         return False
     if above.style is not line.style and _sets_apart(block, line, is_full):
         return False
