@@ -14,6 +14,7 @@ from webstages.settings import Settings
 from webstages.stages import fetch_pipeline
 from webstages.stages.convert.body import body_of
 from webstages.stages.convert.default import default_formats
+from webstages.stages.convert.gzip_file import read_body
 from webstages.stages.convert.html.engines import CONVERTERS
 from webstages.stages.convert.html.selectors import selector_fault
 from webstages.stages.convert.options import ConvertOptions
@@ -79,13 +80,13 @@ def _converted(
 ) -> Outcome[Document]:
     body = body_of(data, content_type, url)
     if edit is None:
-        return run(default_formats(options)(body), {})
+        return run(read_body(default_formats(options), body), {})
     pipeline = edited(edit, fetch_pipeline(Settings(**asdict(options))))
     converter = pipeline["convert"]
 
     def to_page(source: Url) -> Steps[Page]:
         if isinstance(converter, Wrapper) and isinstance(converter.inner, Choice):
-            return (yield from converter.inner(body)).map(partial(Page, source))
+            return (yield from read_body(converter.inner, body)).map(partial(Page, source))
         reply = Reply(200, {"content-type": content_type}, data)
         return (yield from converter(Response(source, reply)))
 

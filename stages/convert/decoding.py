@@ -1,5 +1,6 @@
 """From bytes to text."""
 
+import codecs
 import html
 import re
 
@@ -18,6 +19,8 @@ _WEB_LABELS = {
     "iso2022_jp_2": "iso-2022-jp",
     "mac_roman": "macintosh",
 }
+# A browser reads these labels as larger sets than Python's codecs of the same names.
+_SUPERSETS = {"gbk": "gb18030", "euc-jp": "euc_jis_2004", "iso-2022-jp": "iso2022_jp_ext"}
 
 
 def decode_text(body: bytes, label: str | None = None) -> str:
@@ -26,7 +29,9 @@ def decode_text(body: bytes, label: str | None = None) -> str:
 
     if label is None:
         return body.decode(likely_encoding(body), "replace")
-    text: str = webencodings.decode(body, label, errors="replace")[0]
+    codec = _SUPERSETS.get(label)
+    encoding = webencodings.Encoding(label, codecs.lookup(codec)) if codec else label
+    text: str = webencodings.decode(body, encoding, errors="replace")[0]
     return text
 
 

@@ -1,14 +1,15 @@
-"""Which format a body has. Servers mislabel files, so the first bytes count too."""
+"""Which format a body has. Servers mislabel files, so its bytes outrank its label."""
 
 import re
 from enum import Enum, auto
 
 from webstages.stages.convert.body import Body
 from webstages.stages.convert.decoding import likely_encoding
+from webstages.stages.markdown.records import delimited
 
 
 class Format(Enum):
-    """The kinds of body. Office files and other archives are `BINARY`."""
+    """The kinds of body. Office files, RTF and archives are `BINARY`."""
 
     HTML = auto()
     XHTML = auto()
@@ -21,14 +22,17 @@ class Format(Enum):
 
 ZIP = b"PK\x03\x04"
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # Office before 2007, or with a password.
+GZIP = b"\x1f\x8b\x08"
+RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,100}+\{\\rtf")
 
 _HEAD_BYTES = 2048
 _UNSTATED = ("", "*/*", "application/octet-stream", "application/unknown", "binary/octet-stream")
 # A login page or an HTML export is often served under the type of the file that was asked for.
 _DOWNLOAD = re.compile(
-    r"application/(?:vnd\.(?:openxml|ms-|oasis)|(?:x-|force-)?(?:ms|excel|epub|zip|download))"
+    r"application/(?:vnd\.(?:openxml|ms-|oasis)|(?:x-|force-)?(?:ms|excel|epub|g?zip|download|rtf))"
+    r"|application/json"
 )
-_MEDIA = re.compile(r"(image|audio|video|font)/")
+_MEDIA = ("image/", "audio/", "video/", "font/")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # The bytes that mark data as binary in the WHATWG MIME Sniffing standard.
 _BINARY_BYTES = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
@@ -39,31 +43,75 @@ _HTML_START = re.compile(
 _FEED_START = re.compile(
     _PROLOG + rb"(?:<!doctype[^>\[]*+(?:\[.*?\]\s*+)?>\s*+)?<(?:rss|(?:\w++:)?feed|rdf:rdf)[\s>]"
 )
+_JSON_START = re.compile(
+    rb"""(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+
+    (?: \)\]\}',? | [\w$.]++\( )?  # A guard against being run, or the call of JSONP.
+    (?: [\[\s]*+ \{ \s*+ "(?:[^"\\]|\\.)*+" \s*+ :
+      | \s*+ \[ [\[\s]*+ (?: "(?:[^"\\]|\\.)*+" \s*+ [,\]] | (?:[-+.\de]++|true|false|null) \s*+ ,
+                             (?![-\d\s,]*+\]\s*+[^\s,\])]) ) )  # Not a citation, as in [1, 2] Ann.
+    """,
+    re.VERBOSE,
+)
+_FIRST_TAG = re.compile(_PROLOG + rb"(?:<!doctype[^>]*+>\s*+)?<([a-z][\w:.-]*+)")
+_ELEMENTS = frozenset(
+    b"""a abbr address article aside audio b big blockquote body br button canvas caption center
+    cite code dd del details dfn dialog div dl dt em fieldset figcaption figure font footer form
+    frameset h1 h2 h3 h4 h5 h6 head header hgroup hr html i iframe img input ins kbd label li link
+    main mark marquee math menu meta meter nav nobr noscript object ol option output p picture pre
+    progress q ruby s samp script search section select small span strike strong style sub summary
+    sup svg table tbody td template textarea th thead time title tr tt u ul var video xmp""".split()
+)
+_LAYOUT_TAG = re.compile(rb"(?i)<(?:html|body|div|p|br|hr|h[1-6]|li|td|img|span)[\s/>]|<a href")
+_ANY_TAG = re.compile(rb"(?i)</[a-z][\w:-]{0,40}+>|<[a-z][\w-]{0,40}+\s++[\w:-]{1,40}+=|<!--")
 
 
 def detect_format(body: Body) -> Format:
-    """The body's format: by its first bytes where they are plain, and else by its media type."""
+    """The body's format: by its bytes where they are plain, and else by its media type."""
     media, head = body.media_type, body.data[:_HEAD_BYTES]
-    if head.startswith((ZIP, COMPOUND_FILE)):
+    if head.startswith((ZIP, COMPOUND_FILE, GZIP)) or RTF.match(head):
         return Format.BINARY
     is_wide = _is_utf16(body, head)
     head = head.replace(b"\0", b"") if is_wide else head
     if head.lstrip().startswith(b"%PDF-"):
         return Format.PDF
+    if _JSON_START.match(head):
+        return Format.TEXT
     if media == "application/pdf":
         return Format.HTML if _HTML_START.match(head) else Format.PDF
     if media == "application/xhtml+xml":
         return Format.XHTML
-    is_xml = media.endswith(("/xml", "+xml"))
+    is_xml, is_media = media.endswith(("/xml", "+xml")), media.startswith(_MEDIA)
     if (is_xml or media in (*_UNSTATED, "text/html")) and _FEED_START.match(head):
         return Format.FEED
     if is_xml:
         return Format.XHTML if _HTML_START.match(head) and b"<html" in head else Format.XML
-    if (media in _UNSTATED or _DOWNLOAD.match(media)) and _HTML_START.match(head):
+    if (media in _UNSTATED or is_media or _DOWNLOAD.match(media)) and _HTML_START.match(head):
         return Format.HTML
-    if _MEDIA.match(media) or (not is_wide and _is_binary(head, media.startswith("text/"))):
+    if not is_wide and _is_binary(head, media):
         return Format.BINARY
-    return Format.HTML if media == "text/html" else Format.TEXT
+    if media == "text/html":
+        return _labelled_html(body.data.replace(b"\0", b"") if is_wide else body.data)
+    return Format.TEXT
+
+
+def _labelled_html(data: bytes) -> Format:
+    """What a body labelled `text/html` is. Servers give that label to whatever a script prints."""
+    head = data[:_HEAD_BYTES]
+    if first := _FIRST_TAG.match(head):
+        name = first[1].lower()
+        if name in _ELEMENTS or b"<html" in head.lower():
+            return Format.HTML
+        is_whole = data[-200:].rstrip().endswith((b"</%b>" % first[1], b"/>"))
+        is_own_root = is_whole and b"-" not in name and not _LAYOUT_TAG.search(data)
+        if b"<?xml" in first[0] or is_own_root:
+            return Format.XML
+    if _LAYOUT_TAG.search(data) or _ANY_TAG.search(data) or _HTML_START.match(head):
+        lines = head.decode("latin-1").splitlines()
+        is_table = len(lines) > 2 and "<" not in lines[0] and delimited("\n".join(lines))
+        return Format.TEXT if is_table and not is_table.header.start else Format.HTML
+    # With no tags, only a line of words and character references loses nothing as HTML.
+    is_words = not re.search(rb"[<\r\n]", data.strip()) and re.search(rb"&#?\w{1,32}+;", data)
+    return Format.HTML if is_words or not head.strip() else Format.TEXT
 
 
 def _is_utf16(body: Body, head: bytes) -> bool:
@@ -74,9 +122,13 @@ def _is_utf16(body: Body, head: bytes) -> bool:
     return may_be and likely_encoding(head).startswith("utf-16")
 
 
-def _is_binary(head: bytes, is_declared_text: bool) -> bool:
-    """Whether it has control bytes. Declared text may hold a few, up to one in twenty."""
-    strays = max(len(head) // 20, 4) if is_declared_text else 0
-    if _BINARY_BYTES.search(head) is None:
-        return False
+def _is_binary(head: bytes, media_type: str) -> bool:
+    """Whether it has control bytes. Declared text may hold a few, up to one in twenty.
+
+    Under the label of a picture or a recording, text has to be mostly valid UTF-8 too.
+    """
+    if media_type.startswith(_MEDIA):
+        is_noise = head.decode(errors="replace").count("\ufffd") >= len(head) / 20
+        return is_noise or _BINARY_BYTES.search(head) is not None
+    strays = max(len(head) // 20, 4) if media_type.startswith("text/") else 0
     return head.lstrip()[:1] != b"<" and len(_BINARY_BYTES.findall(head)) > strays

@@ -26,7 +26,7 @@ from webstages.stages.markdown.scan import blocks
 from webstages.stages.markdown.targets import Links
 from webstages.stages.page import Document, Link
 
-_GENERIC_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream")
+_GENERIC_TYPES = ("", "text/plain", "text/html", "application/octet-stream", "binary/octet-stream")
 _MARKDOWN_NAME = re.compile(
     r"(?i)(?:\.(?:md|mdx|markdown|mdown|mkd|[rq]md)(?:\.txt)?|(?<![^/])llms[\w-]{0,30}\.txt)\Z"
 )

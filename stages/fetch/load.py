@@ -29,6 +29,7 @@ from webstages.policies.url import browser_href, normalize_url
 from webstages.stages import options
 from webstages.stages.convert.body import Body, body_of
 from webstages.stages.convert.default import default_formats
+from webstages.stages.convert.gzip_file import read_body
 from webstages.stages.convert.html.about.emptiness import refresh_target
 from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import Get, Resolve, Response
@@ -148,7 +149,8 @@ def size(response: Response) -> Outcome[Response]:
 def to_page(formats: Pipeline[Body, Document], response: Response) -> Steps[Page]:
     """Convert the body. A page that only sends its visitor elsewhere is a redirect."""
     url, reply = str(response.url.without_fragment()), response.reply
-    outcome = yield from formats(body_of(reply.body, reply.headers.get("content-type", ""), url))
+    body = body_of(reply.body, reply.headers.get("content-type", ""), url)
+    outcome = yield from read_body(formats, body)
     return outcome.alt(partial(_at, url)).bind(partial(_page_or_redirect, response))
 
 

@@ -1,7 +1,6 @@
 """Finding a site's lists of pages (search indexes, llms.txt, sitemaps), and reading sitemaps."""
 
 import re
-import zlib
 from collections.abc import Callable, Sequence
 from enum import IntEnum, auto
 from heapq import nlargest
@@ -110,16 +109,6 @@ def _folders(scope: Scope) -> list[str]:
     """The URLs of the folders from the root down to the start page's."""
     names = scope.folder.removeprefix(scope.root).split("/")[:-1][:8]
     return [scope.root + "".join(f"{name}/" for name in names[:n]) for n in range(len(names) + 1)]
-
-
-def unpacked(body: bytes) -> bytes:
-    """The body or, if it is a gzip file, as much of its content as a response may have."""
-    if not body.startswith(b"\x1f\x8b"):
-        return body
-    try:
-        return zlib.decompressobj(wbits=31).decompress(body, MAX_RESPONSE_BYTES)
-    except zlib.error:
-        return b""
 
 
 def read_sitemap(text: str, url: str, start: Page, question: Question, scope: Scope) -> Listing:

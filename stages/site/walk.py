@@ -16,6 +16,7 @@ from webstages.pipeline.halting import Halt
 from webstages.policies import Code, Problem, Steps
 from webstages.policies.message import Topic, topic_of
 from webstages.stages.convert.decoding import decode_text
+from webstages.stages.convert.gzip_file import unpacked
 from webstages.stages.effects import Load, Response, unrepeated
 from webstages.stages.page import Page
 from webstages.stages.site.discovery import (
@@ -23,7 +24,6 @@ from webstages.stages.site.discovery import (
     Source,
     possible_sources,
     read_sitemap,
-    unpacked,
 )
 from webstages.stages.site.frontier import Frontier
 from webstages.stages.site.links import Scope, page_key, page_mentions
@@ -207,7 +207,7 @@ class Walk:
                 frontier.add_prose(got.document.markdown)
                 frontier.add(page_mentions(got, self._scope), one.url)
             elif one.read:
-                text = decode_text(unpacked(got.reply.body), "utf-8")
+                text = decode_text(unpacked(got.reply.body)[0], "utf-8")
                 listing = one.read(
                     text, str(got.url), self._start.page, self._question, self._scope
                 )
