@@ -1,11 +1,16 @@
 """What only the look of a page tells: marks, pieces, titles, directions and pictures."""
 
+import io
 import zlib
 from itertools import pairwise
 
 import pytest
+from pypdf import PdfWriter
+from pypdf.annotations import Highlight
+from pypdf.generic import ArrayObject, FloatObject, NameObject
 
 from tests.support.pdfs import pdf
+from webstages import convert
 from webstages.policies.message import Topic, pages_of, topic_of
 from webstages.stages.convert.pdf.document import MAX_LAYOUT_WORK
 from webstages.stages.convert.pdf.worker import read_pdf
@@ -130,6 +135,16 @@ def test_a_number_that_is_drawn_in_pieces_is_whole(pieces):
     assert markdown(pieces).replace("End", "").split() == ["54.5"]
 
 
+def test_words_that_a_reviewer_struck_out_are_marked():
+    writer = PdfWriter(clone_from=io.BytesIO(pdf("$250 $400")))
+    corners = ArrayObject(map(FloatObject, (50, 710, 77, 710, 50, 697, 77, 697)))
+    strike = Highlight(rect=(50, 697, 77, 710), quad_points=corners)
+    strike[NameObject("/Subtype")] = NameObject("/StrikeOut")
+    writer.add_annotation(0, strike)
+    writer.write(out := io.BytesIO())
+    assert convert(out.getvalue()).unwrap().markdown.endswith("~~$250~~ $400")
+
+
 def test_different_words_that_lie_on_each_other_stay_apart():
     page = text(60, 700, "overflowing") + text(60, 600, "End") + text(90, 700, "1234")
     assert {"overflowing", "1234"} <= set(markdown(page).split())
@@ -215,6 +230,12 @@ def test_an_amount_may_stand_on_the_last_line_of_its_entry(gap):
 
     rows = markdown(statement((60, 140, 510), entry, gap)).splitlines()
     assert rows[-1] == f"| 05/05/2019 | Card payment {LONG} | 772.68 |"
+
+
+def test_an_amount_keeps_its_column_when_the_description_runs_up_to_it():
+    page = statement((60, 140, 340), lambda date, amount: [(date, "Fee", amount)], 4)
+    page += row(620, ("06/05/2019", "AIRFARE FROM KANSAS CITY TO DALLAS", "735.68"), (60, 140, 340))
+    assert markdown(page).endswith("TO DALLAS | 735.68 |")
 
 
 def test_a_second_line_may_start_under_the_first_column():

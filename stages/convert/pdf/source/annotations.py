@@ -28,9 +28,9 @@ class Annotations:
     def __init__(self, document: Handle) -> None:
         self._document = document
         self._callbacks = (c_int * 256)(1)  # Its version, and then nulls. PDFium keeps it.
-        self._form = Handle()
+        self.form = Handle()
         if pdfium.FPDF_GetFormType(document):
-            self._form = pdfium.FPDFDOC_InitFormFillEnvironment(document, self._callbacks)
+            self.form = pdfium.FPDFDOC_InitFormFillEnvironment(document, self._callbacks)
 
     def links(self, page: Handle) -> list[tuple[Box, str]]:
         """The box and the URL of each link that leads out of the document."""
@@ -68,7 +68,7 @@ class Annotations:
         return found
 
     def _value(self, widget: Handle) -> str:
-        form = self._form
+        form = self.form
         kind = pdfium.FPDFAnnot_GetFormFieldType(form, widget) if form else -1
         if kind < 0:  # The document's form does not list it, as after pages were merged.
             kind = {"Btn": _CHECK_BOX, "Tx": _TEXT_FIELD}.get(_string(widget, b"FT"), 0)

@@ -211,8 +211,10 @@ def _parted(run: Run, gutters: list[Gutter]) -> list[Run]:
     """Split a run of cells that nearly touch, at each space that lies in a gutter."""
     parts = [[run[0]]]
     for before, word in pairwise(run):
+        is_amount = word is run[-1] and word.text[-3:-2] in (".", ",") and is_number(word.text)
         if any(
-            min(word.left, end) - max(before.right, start) > _GUTTER_SHARE * (end - start)
+            (is_amount and word.left > start)
+            or min(word.left, end) - max(before.right, start) > _GUTTER_SHARE * (end - start)
             or (before.right < end and word.left > start and _are_figures(before.text, word.text))
             for start, end in gutters
         ):
