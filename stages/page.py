@@ -92,6 +92,11 @@ def with_extras(document: Document, left_out: str, posts: tuple[Post, ...]) -> D
     return evolve(document, left_out=left_out, posts=posts, checksum=checksum)
 
 
+def without_extras(document: Document) -> Document:
+    """The document without those two, and marked so that readers say what they did not search."""
+    return evolve(document, left_out="", posts=(), checksum="none")
+
+
 def _checksum(markdown: str) -> str:
     return sha256(markdown.encode(errors="surrogatepass")).hexdigest()[:32]
 
@@ -134,7 +139,7 @@ def document_to_json(document: Document) -> dict[str, Any]:
     """
     stored, blank = {}, Document("")
     if not document.is_as_converted:
-        document = evolve(document, left_out="", posts=())
+        document = without_extras(document)
     for one in fields(Document):
         value = getattr(document, one.name)
         if one.name in _ALWAYS_STORED or value != getattr(blank, one.name):

@@ -10,7 +10,7 @@ from webstages.pipeline import Compute, Pipeline, Wrapper, wrapper
 from webstages.policies import Outcome, Problem, Steps, Url
 from webstages.policies.message import Message, Role
 from webstages.stages.cache_key import Keyed, keyed
-from webstages.stages.page import Document, Link, Metadata, Page
+from webstages.stages.page import Document, Link, Metadata, Page, Post, with_extras, without_extras
 from webstages.stages.values import Answer, FetchRequest
 
 Change = Callable[[str], str]
@@ -75,28 +75,38 @@ def _changed_document(document: Document, change: Change) -> Document:
 
     markdown = change(document.markdown)
     facts = {name: value and change(value) for name, value in asdict(document.metadata).items()}
-    return evolve(
+    moved = _moved_offsets(document, markdown, change)
+    anchors = (one for one in document.anchors.items() if moved and change(one[0]) == one[0])
+    changed = evolve(
         document,
         markdown=markdown,
         title=change(document.title),
-        anchors=_moved_anchors(document, markdown, change),
+        anchors={name: moved[at] for name, at in anchors},
         metadata=Metadata(**facts),
         links=changed_links(document.links),
         resources=changed_links(document.resources),
         next_url=document.next_url and change(document.next_url),
     )
+    if not document.is_as_converted:
+        return without_extras(changed)
+    posts = (
+        Post(moved[post.start], moved[post.end], change(post.author), change(post.date))
+        for post in document.posts
+        if moved and moved[post.start] < moved[post.end]
+    )
+    return with_extras(changed, document.left_out and change(document.left_out), tuple(posts))
 
 
-def _moved_anchors(old: Document, markdown: str, change: Change) -> Mapping[str, int]:
-    """The anchors' offsets in the changed text, found by changing each piece between two anchors.
+def _moved_offsets(old: Document, markdown: str, change: Change) -> Mapping[int, int]:
+    """Where anchors and posts lie in the changed text, found by changing each piece between two.
 
-    If the pieces do not join to the same text, the offsets are unknown and no anchor is kept.
+    If the pieces do not join to the same text, the offsets are unknown, and the result is empty.
     """
-    anchors = {name: at for name, at in old.anchors.items() if change(name) == name}
+    posts = old.posts if old.is_as_converted else ()
+    edges = (at for post in posts for at in (post.start, post.end))
+    cuts = sorted({0, *old.anchors.values(), *edges, len(old.markdown)})
     if markdown == old.markdown:
-        return anchors
-    cuts = sorted({0, *anchors.values(), len(old.markdown)})
+        return {at: at for at in cuts}
     pieces = [change(old.markdown[start:end]) for start, end in pairwise(cuts)]
     moved = dict(zip(cuts, accumulate(map(len, pieces), initial=0), strict=True))
-    is_same = "".join(pieces) == markdown
-    return {name: moved[at] for name, at in anchors.items()} if is_same else {}
+    return moved if "".join(pieces) == markdown else {}

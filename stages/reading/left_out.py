@@ -10,7 +10,8 @@ from webstages.stages.words.absent import absent_words, listed
 
 _NOT_SEARCHED = Message(
     Topic.INCOMPLETE,
-    "Menus and other text that was left out were not searched, since a stage changed the page. ",
+    "Menus and other text that was left out were not searched, since a stage changed the page, "
+    "or it is very large. ",
     argument("whole_page"),
     " keeps them in it.",
 )

@@ -1,5 +1,6 @@
 """HTML to a `Document`: parse, read, keep the main content, and write."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from attrs import evolve
@@ -23,13 +24,16 @@ from webstages.stages.convert.html.engines.element import Element, Engine, head_
 from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import Node, leaves, text_of
 from webstages.stages.convert.html.rules import built_in_rules
+from webstages.stages.convert.html.rules.posts import FoundPost, find_posts
 from webstages.stages.convert.html.selectors import drop, keep
 from webstages.stages.convert.html.user_rules import read_with_rules
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
-from webstages.stages.convert.html.write.writer import Writer
+from webstages.stages.convert.html.write.left_out import left_out
+from webstages.stages.convert.html.write.writer import Caption, Writer
 from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.markdown.targets import Links, NoTargets
-from webstages.stages.page import Document
+from webstages.stages.markdown.write import escape
+from webstages.stages.page import Document, Post, with_extras
 
 _NEARLY_EMPTY_CHARS = 200
 _SHORT_CUT_CHARS = 3000
@@ -63,7 +67,10 @@ def parse(converter: str, body: Body) -> Outcome[ParsedHtml]:
 def main_content_unless_chosen(
     read: Pipeline[ParsedHtml, HtmlBlocks], parsed: ParsedHtml
 ) -> Steps[HtmlBlocks]:
-    return (yield from read(parsed) if parsed.is_chosen else main_content(read, parsed))
+    if parsed.is_chosen:
+        return (yield from read(parsed))
+    outcome = yield from main_content(read, parsed)
+    return outcome.map(lambda kept: evolve(kept, left_out=left_out(kept.counts, kept.tree)))
 
 
 def read_blocks(parsed: ParsedHtml) -> Outcome[HtmlBlocks]:
@@ -89,8 +96,9 @@ def write(blocks: HtmlBlocks, link_urls: bool = True) -> Outcome[Document]:
     is_cut_short = parsed.cut is not None and blocks.counts.chars < _SHORT_CUT_CHARS
     whole = _uncut(parsed) if is_cut_short else blocks
     is_stub = whole.scant_text is not None
+    posts = find_posts(blocks.counts, blocks.tree)
     document = Document(
-        markdown=writer.write(blocks.tree),
+        markdown=writer.write(blocks.tree, _captions(blocks.counts.accepted, posts)),
         title=blocks.title,
         notes=blocks.notes,
         anchors=writer.offsets(blocks.counts.anchors),
@@ -100,7 +108,19 @@ def write(blocks: HtmlBlocks, link_urls: bool = True) -> Outcome[Document]:
         next_url=next_url(blocks, links),
         resources=page_resources(parsed, links),
     )
-    return Success(with_emptiness(document, whole))
+    spans = writer.spans((post.start, post.end) for post in posts) if posts else ()
+    written = (
+        Post(*span, post.author, post.date) for post, span in zip(posts, spans, strict=True) if span
+    )
+    document = with_extras(with_emptiness(document, whole), blocks.left_out, tuple(written))
+    return Success(document)
+
+
+def _captions(accepted: list[tuple[int, int]], posts: list[FoundPost]) -> Iterator[Caption]:
+    for post in posts:
+        if post.answers:
+            yield Caption(post.start, post.box.node.end, f"In reply to {escape(post.answers)}:")
+    yield from (Caption(start, end, "**Accepted answer**") for start, end in accepted)
 
 
 def plain_text(engine: Engine, body: bytes, label: str | None) -> str:

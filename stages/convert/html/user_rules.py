@@ -23,7 +23,12 @@ from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import Node
-from webstages.stages.convert.html.read.visibility import classes_of, is_concealed, is_spoken
+from webstages.stages.convert.html.read.visibility import (
+    classes_of,
+    is_closed,
+    is_concealed,
+    is_spoken,
+)
 from webstages.stages.convert.html.read.vocabulary import BLOCK_TAGS, PRE_TAGS
 from webstages.stages.convert.html.rules import OPTIONAL_RULES, built_in_rules
 from webstages.stages.convert.html.values import HtmlElement, ParsedHtml, UserRule
@@ -172,10 +177,8 @@ def _is_never_shown(element: Element) -> bool:
 def _is_hidden(element: Element) -> bool:
     """Whether it is hidden as the page loads, from screen readers too."""
     classes = classes_of(element)
-    is_closed = element.tag == "dialog" and element.attr("open") is None
-    if is_closed or element.attr("popover") is not None:
-        return True
-    return is_concealed(element, classes) and not is_spoken(element, classes)
+    is_unseen = is_concealed(element, classes) and not is_spoken(element, classes)
+    return is_unseen or is_closed(element)
 
 
 class _ShownTexts:

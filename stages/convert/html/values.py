@@ -89,3 +89,5 @@ class HtmlBlocks:
     scant_text: str | None
     """All of the text, if the page is nearly empty."""
     notes: tuple[str, ...] = ()
+    left_out: str = field(default="", repr=False)
+    """What `html.main_content` dropped, as Markdown."""

@@ -94,7 +94,7 @@ def test_what_no_click_reveals_stays_out(html, part):
 )
 def test_the_accepted_answer_is_marked(mark, part):
     text = part(f"<div class=answer><p>Reboot.</div><div {mark}><p>Call flush first.</div>")
-    assert text == "Reboot.\n\n**Accepted answer**  \nCall flush first."
+    assert text == "Reboot.\n\n**Accepted answer**\n\nCall flush first."
 
 
 def test_answers_to_common_questions_are_not_marked(part):

@@ -7,10 +7,10 @@ from typing import Protocol
 from attrs import astuple, evolve
 
 from webstages.handlers.clock import Clock, SystemClock
-from webstages.policies.cache import Entry, evictions, is_live
-from webstages.stages.page import Page, Redirect
+from webstages.policies.cache import MAX_BYTES, Entry, evictions, is_live
+from webstages.stages.page import Page, Redirect, without_extras
 
-_ITEM_BYTES = 100  # What an anchor or a link costs in memory, beside its text.
+_ITEM_BYTES = 100  # What an anchor, a link or a post costs in memory, beside its text.
 _Held = Page | Redirect | None
 
 
@@ -33,12 +33,24 @@ def entry_for(key: str, value: Page | Redirect, now: float) -> Entry:
     links = (*document.links, *document.resources)
     texts = [
         document.markdown,
+        document.left_out,
+        *(post.author + post.date for post in document.posts),
         *document.anchors,
         *(link.url + link.text for link in links),
         *filter(None, (document.next_url, *astuple(document.metadata))),
     ]
     size = len("".join(texts).encode(errors="replace"))
-    return Entry(key, size + _ITEM_BYTES * (len(document.anchors) + len(links)), now)
+    items = len(document.anchors) + len(links) + len(document.posts)
+    return Entry(key, size + _ITEM_BYTES * items, now)
+
+
+def fitted(key: str, value: Page | Redirect, now: float) -> tuple[Entry, Page | Redirect]:
+    """A value to store, with its entry. A page that is too large sheds its left-out text first."""
+    entry = entry_for(key, value, now)
+    if entry.size > MAX_BYTES and isinstance(value, Page) and value.document.checksum:
+        value = evolve(value, document=without_extras(value.document))
+        entry = entry_for(key, value, now)
+    return entry, value
 
 
 def with_age(value: _Held, seconds: float | None) -> _Held:
@@ -64,7 +76,7 @@ class MemoryCache:
         return with_age(held[1], now - held[0].stored_at)
 
     def store(self, key: str, value: Page | Redirect) -> None:
-        stored = entry_for(key, value, self._clock.now())
+        stored, value = fitted(key, value, self._clock.now())
         with self._lock:
             self._held.pop(key, None)
             self._held[key] = (stored, value)

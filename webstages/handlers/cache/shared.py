@@ -5,7 +5,7 @@ import time
 from typing import Protocol
 
 from webstages.handlers.cache.entry_format import decode, encode
-from webstages.handlers.cache.memory import MemoryCache, entry_for, with_age
+from webstages.handlers.cache.memory import MemoryCache, fitted, with_age
 from webstages.handlers.clock import Clock
 from webstages.policies.cache import MAX_BYTES, Entry
 from webstages.stages.page import Page, Redirect
@@ -36,10 +36,11 @@ class SharedCache:
         return with_age(decode(found[0]), found[1]) if found else None
 
     def store(self, key: str, value: Page | Redirect) -> None:
+        entry, value = fitted(_name(key), value, time.time())
         if value.is_private:
             self.forget(key)
             self._private.store(key, value)
-        elif (entry := entry_for(_name(key), value, time.time())).size > MAX_BYTES:
+        elif entry.size > MAX_BYTES:
             self.forget(key)
         else:
             self._private.forget(key)

@@ -62,6 +62,10 @@ class Tag:
     def text(self, text: str) -> None:
         self.children = [Text(text)] if text else []
 
+    @property
+    def stripped_strings(self) -> Iterator[str]:
+        return (item.data.strip() for item in self._descendants() if isinstance(item, Text))
+
     def iter_elements(self, tags: Iterable[str] | None = None, /) -> Iterator["Tag"]:
         tags = (tags,) if isinstance(tags, str) else tags
         for item in self._descendants():

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from webstages.policies.budget import MAX_BLOCKS, MAX_MARKS, OverLimit
 from webstages.stages.convert.html.engines.element import Element, Engine
@@ -24,6 +24,22 @@ _WRAPPERS_ASKED = 6
 _MAX_CLASS_CHARS = 1000
 
 
+class PostBox(NamedTuple):
+    """A block that is named as a post. Those of one template have the same `kind`."""
+
+    node: Node
+    element: Element
+    kind: str
+
+
+class Mark(NamedTuple):
+    """A name, a time or a reply's depth, at a position in the page's text."""
+
+    at: int
+    kind: str
+    text: str
+
+
 class Builder(ABC):
     """What the reader and the rules share. Positions are counted in characters of visible text."""
 
@@ -31,6 +47,8 @@ class Builder(ABC):
         self.engine = engine
         self.root = root
         self.skip_navigation = skip_navigation
+        self.tree = Node("div", [])
+        """All that was read, once the reading is over."""
         self.dom = BoundedDom(engine, root)
         self.open: list[Element] = []
         """The blocks around the element that is being read."""
@@ -57,6 +75,10 @@ class Builder(ABC):
         self.icon_links: dict[str, list[Any]] = {}
         """For each name that a link without text was given, the content of the first such link."""
         self.accepted_answers: int | None = None
+        self.accepted: list[tuple[int, int]] = []
+        """Where each accepted answer starts and ends."""
+        self.posts: list[PostBox] = []
+        self.bylines: list[Mark] = []
         self.waiting: list[Element] = []
         """Pop-ups, to be read after the block that opens them."""
         self.hosts: list[dict[str, list[Any]]] = []
@@ -68,8 +90,10 @@ class Builder(ABC):
         self.images: list[int] = []
         self.chars = 0
         self.link_chars = 0
-        self.menus: list[Element] = []
-        """Those that were passed over unread."""
+        self.navigation = 0
+        """How many menus were passed over unread."""
+        self.unread: list[Element] = []
+        """Those, and the controls that were."""
         self.hidden_chars = 0
         """The size of the hidden text that was passed over, apart from menus and pop-ups."""
         self.gaps: list[int] = []
@@ -90,12 +114,9 @@ class Builder(ABC):
     def call_for(self, rule: str, element: Element) -> None:
         """Have a rule applied to an element that bears none of its marks."""
 
-    @property
-    def navigation(self) -> int:
-        return len(self.menus)
-
     def skip_menu(self, element: Element) -> None:
-        self.menus.append(element)
+        self.navigation += 1
+        self.unread.append(element)
         self.gaps.append(self.chars)
 
     def move(self, element: Element) -> None:

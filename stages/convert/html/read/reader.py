@@ -65,7 +65,8 @@ class Reader(Builder):
         self._read_pop_ups(content)
         self.check_blocks()
         blocks = as_blocks(content, 0, self.chars)
-        return new_block("div", blocks, 0, self.chars, links=self.link_chars, is_leaf=False)
+        self.tree = new_block("div", blocks, 0, self.chars, links=self.link_chars, is_leaf=False)
+        return self.tree
 
     def call_for(self, rule: str, element: Element) -> None:
         self._called[element] = self._called.get(element, 0) | self._rules.by_name[rule]
@@ -157,6 +158,8 @@ class Reader(Builder):
             wanted |= self._rules.by_attribute[attribute]
         if name := element.attr("id"):
             self.anchors.setdefault(name, self.chars)
+            if name[-2:].isdigit():
+                wanted |= self._rules.by_numbered_id
             # Generators make these ids from the heading: `#related-work` marks no widget.
             if tag not in vocabulary.TITLED_TAGS and (names or tag) != "section":
                 names = f"{names} {name}"

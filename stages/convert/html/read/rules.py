@@ -58,6 +58,7 @@ class Rule(NamedTuple):
     classes: Collection[str] = ()
     class_hint: Hint | None = None
     style_hint: Hint | None = None
+    has_numbered_id: bool = False
     is_optional: bool = True
     """False if users cannot switch it off, since other rules or the page's syntax need it."""
 
@@ -72,6 +73,7 @@ class RuleSet:
         self.by_tag = self._index(lambda rule: rule.tags) | dict.fromkeys(SKIPPED_TAGS, SKIPPED)
         self.by_role = self._index(lambda rule: rule.roles)
         self.by_attribute = {"id": 0, "role": 0, "style": 0} | self._index(lambda r: r.attributes)
+        self.by_numbered_id = sum(self.by_name[rule.name] for rule in rules if rule.has_numbered_id)
         self.attributes = frozenset(self.by_attribute)
         self._by_class = self._index(lambda rule: rule.classes)
         self._class_stems = self._stems(lambda rule: rule.class_hint)

@@ -16,6 +16,12 @@ def classes_of(element: Element) -> list[str]:
     return (element.attr("class") or "").split()
 
 
+def is_closed(element: Element) -> bool:
+    """Whether it is a dialog or a popover that has yet to be opened."""
+    is_dialog = element.tag == "dialog" and element.attr("open") is None
+    return is_dialog or element.attr("popover") is not None
+
+
 def is_concealed(element: Element, classes: Collection[str]) -> bool:
     hidden = element.attr("hidden")
     if hidden is not None and hidden.lower() != "until-found":

@@ -17,6 +17,7 @@ from webstages.stages.convert.html.rules import (
     icons,
     media,
     navigation,
+    posts,
     prices,
     responsive_copies,
     structure,
@@ -52,6 +53,8 @@ _RULES = (
     prices.FRACTION,
     prices.DENOMINATOR,
     structure.ACCEPTED,
+    posts.POST,
+    posts.BYLINE,
     structure.NUMBERING,
     # What stands for it.
     structure.GRID,

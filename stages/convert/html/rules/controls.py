@@ -55,6 +55,7 @@ def _button(page: Builder, visit: Visit) -> bool:
         return False
     page.controls.append(page.chars)
     if page.skip_navigation and not (text and (opens_pop_up or _is_content(page, visit, text))):
+        page.unread += [element] if text else []
         out.append(" ")
         return True
     hold(page, visit, "button")
@@ -140,20 +141,20 @@ def targets_of(dom: BoundedDom, control: Element) -> list[str]:
     return found[:8]
 
 
-def is_revealed(page: Builder, visit: Visit) -> bool:
-    dom, element = page.dom, visit.element
-    name, role = element.attr("id") or "", element.attr("role")
+def is_revealed(page: Builder, element: Element, with_menus: bool) -> bool:
+    """Whether one click shows a hidden element."""
+    dom, name, role = page.dom, element.attr("id") or "", element.attr("role")
     if name in page.controlled or _STREAMED_ID.fullmatch(name):
         return True
     if role == "tabpanel" or (role == "region" and element.attr("aria-labelledby")):
         return True
     names = dom.names(element)
-    if _PANEL.search(names) or (role == "tooltip" and visit.tag == "span"):
+    if _PANEL.search(names) or (role == "tooltip" and element.tag == "span"):
         return True
-    is_box = bool(page.open) and visit.tag in ("dd", "div", "section")
+    is_box = bool(page.open) and element.tag in ("dd", "div", "section")
     if is_box and _SET_OF_PANELS.search(dom.value(page.open[-1], "class")):
         return True
-    if page.skip_navigation and vocabulary.MACHINERY.search(names):
+    if not with_menus and vocabulary.MACHINERY.search(names):
         return False
     if name and name in _targets_in_page(page):
         return True

@@ -75,12 +75,14 @@ def _names(page: Builder, visit: Visit) -> str:
 
 def _choices(page: Builder, visit: Visit) -> None:
     if page.skip_navigation and not _is_content(page, visit):
+        page.unread.append(visit.element)
         return
     options = list(visit.element.iter_elements(("option",)))
     page.dom.spend(4 * len(options))
     shown = [option for option in options if option.attr("hidden") is None]
     rest = ""
     if page.skip_navigation and len(shown) > _MAX_OPTIONS:
+        page.unread.append(visit.element)
         rest = f" (and {len(shown) - _MAX_OPTIONS:,} more choices)"
         chosen = [option for option in shown[_MAX_OPTIONS:] if option.attr("selected") is not None]
         shown = [*shown[: _MAX_OPTIONS - len(chosen[:1])], *chosen[:1]]

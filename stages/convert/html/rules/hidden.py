@@ -47,12 +47,15 @@ def _hidden(page: Builder, visit: Visit) -> bool:
     if is_spoken(element, classes):
         # A box that is drawn by its label still has its state here.
         return visit.tag != "input" and read_spoken(page, visit)
-    if not is_closed and len(element) and (is_revealed(page, visit) or _is_veil(page, element)):
+    has_text = not is_closed and len(element)
+    if has_text and (
+        is_revealed(page, element, not page.skip_navigation) or _is_veil(page, element)
+    ):
         visit.tag = "div" if visit.tag == "aside" else visit.tag  # A note, and no side bar.
         return False
     if page.anchors.get(name := element.attr("id") or "") == page.chars:
         del page.anchors[name]
-    if not is_closed and len(element) and (chars := _hidden_chars(page.dom, element)):
+    if has_text and (chars := _hidden_chars(page.dom, element)):
         page.hidden_chars += chars
         page.gaps.append(page.chars)
     return True

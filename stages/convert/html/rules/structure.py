@@ -13,7 +13,7 @@ from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import hold
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
-from webstages.stages.convert.html.read.tree import Node, as_blocks, leaves, new_block
+from webstages.stages.convert.html.read.tree import Node, as_blocks, new_block
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed, is_removed
 
 _TAGS = {
@@ -68,7 +68,6 @@ _ACCEPTED = hint(
     |(?<![\w-])(?:answer|post|reply|comment)\ (?:[\w-]{1,40}\ ){0,3}accepted(?![\w-])""",
 )
 _ITEMPROP = frozenset(("itemprop",))
-_PROSE_CHARS = 40
 
 
 def _role(page: Builder, visit: Visit) -> bool:
@@ -207,9 +206,9 @@ def _accepted(page: Builder, visit: Visit) -> bool:
         return False
     is_classed = _ACCEPTED.pattern.search(page.dom.value(element, "class")) is not None
     if is_classed or (_is_accepted(element) and _is_only_one(page)):
-        out, joint = visit.out, len(visit.out)
+        start = page.chars
         hold(page, visit, "accepted")
-        visit.then(lambda: _mark([item for item in out[joint:] if type(item) is Node]))
+        visit.then(lambda: page.accepted.append((start, page.chars)))
     return False
 
 
@@ -222,19 +221,6 @@ def _is_only_one(page: Builder) -> bool:
     if page.accepted_answers is None:
         page.accepted_answers = sum(map(_is_accepted, page.engine.having(page.root, _ITEMPROP)))
     return page.accepted_answers == 1
-
-
-def _mark(answer: list[Node]) -> None:
-    """Put "Accepted answer" into the answer's own text, so that the two stay together."""
-    texts = [leaf for part in answer if part.is_block for leaf in leaves(part) if leaf.tag != "pre"]
-    prose = (leaf for leaf in texts if _own_chars(leaf) >= _PROSE_CHARS)
-    first = next(prose, None) or max(texts, key=_own_chars, default=None)
-    if first is not None:
-        first.children[:0] = Node("strong", ["Accepted answer"]), Node("br", [])
-
-
-def _own_chars(leaf: Node) -> int:
-    return leaf.end - leaf.start - leaf.links
 
 
 ROLE = Rule("role", _role, roles=_TAGS)

@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import accumulate
+from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
@@ -36,6 +37,14 @@ _LATIN = re.compile(r"[ -~\xae-\u024f\u2010-\u2027]*+")
 _PLAIN_WORDS = re.compile(r"[A-Za-z0-9][A-Za-z0-9.,%$-]*+(?: [A-Za-z0-9.,%$-]++)*+")
 
 
+class Caption(NamedTuple):
+    """A line of the library's own, which goes before a range of the page's text."""
+
+    start: int
+    end: int
+    markdown: str
+
+
 def _inline_writer(engine: Engine) -> Callable[[Inline, Links], str]:
     if engine.name == "fast":
         return _write_inline
@@ -59,10 +68,23 @@ class Writer:
         """The first line's prefix, while a list marker waits for its text."""
         self._last_indent = ""
         self._after_item = False
+        self._starts: list[int] = []
+        self._captions: list[Caption] = []
+        """Those yet to be written, the next one last."""
 
-    def write(self, root: Node) -> str:
+    def write(self, root: Node, captions: Iterable[Caption] = ()) -> str:
+        self._captions = sorted(captions, key=lambda caption: caption.start, reverse=True)
         self._block(root)
         return "".join(self._parts)
+
+    def spans(self, ranges: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int] | None]:
+        """For each range of the page's text, where its blocks were written. None if it has no
+        blocks of its own, as in a row of a table."""
+        ends, offsets = list(accumulate(self._ends, max)), list(accumulate(map(len, self._parts)))
+        for start, end in ranges:
+            first, last = bisect_right(ends, start), bisect_right(ends, end)
+            is_own = first < last and self._starts[first] >= start
+            yield (offsets[2 * first], offsets[2 * last - 1]) if is_own else None
 
     def offsets(self, positions: Mapping[str, int]) -> dict[str, int]:
         """For each position in the page's text, where the block that holds it was written."""
@@ -78,6 +100,9 @@ class Writer:
 
     def _block(self, node: Node) -> None:
         tag = node.tag
+        if self._captions and node.start >= self._captions[-1].start:
+            for text in self._captions_of(node):
+                self._emit(text, new_block("p", [], node.start, node.start + 1))
         if tag in _PLAIN_BLOCKS:
             self._content(node)
         elif tag in HEADINGS:
@@ -99,6 +124,16 @@ class Writer:
             self._definitions(node)
         else:
             self._content(node)
+
+    def _captions_of(self, node: Node) -> Iterator[str]:
+        """The captions of the ranges that start with this block. Those of dropped ranges go."""
+        while self._captions and self._captions[-1].start <= node.start < node.end:
+            caption = self._captions[-1]
+            if node.start < caption.end < node.end or not any(leaves(node)):
+                return  # A box around the range, or one that was emptied.
+            self._captions.pop()
+            if node.start < caption.end:
+                yield caption.markdown
 
     def _content(self, node: Node) -> None:
         if not node.is_leaf:
@@ -133,6 +168,7 @@ class Writer:
             self._budget.spend(len(indent) * (text.count("\n") + 2))
             text = (prefix or indent) + (_indented(text, indent) if "\n" in text else text)
         self._parts += (gap if self._parts else "", text)
+        self._starts.append(node.start)
         self._ends.append(node.end)
         self._first_prefix, self._last_indent, self._after_item = None, indent, is_item
 
@@ -195,7 +231,7 @@ class Writer:
                     self._nested(entry, "- ", "  ")
                     entry = []
                 if part.tag == "dt" and part.is_leaf:  # A copy, since further terms may join it.
-                    part = new_block("dt", list(part.children), 0, part.end)
+                    part = new_block("dt", list(part.children), part.start, part.end)
                 entry.append(part)
         self._nested(entry, "- ", "  ")
 
@@ -228,6 +264,7 @@ class Writer:
         return "<br>".join(lines)
 
     def _cell_lines(self, node: Node, lines: list[str], long_code: list[Node]) -> None:
+        lines += self._captions_of(node) if self._captions else ()
         if node.tag == "pre":
             lines.append(code_span(" ".join(printable(node.children[0]).split())))
             if "\n" in node.children[0].strip():
