@@ -1,7 +1,8 @@
 """The mode `excerpts`: the passages that best answer a prompt, verbatim and in page order."""
 
+from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, MAX_PROMPT_CHARS
@@ -23,6 +24,7 @@ from webstages.stages.words.lists import SITE_FILLER
 _USUAL_BUDGET = 8000  # A caller whose `max_chars` is more than this wants weak matches too.
 _WEAK, _WEAK_RECORD = 0.33, 0.35  # Shares of the best score, under which a match is weak.
 _BRIEF_PASSAGE_CHARS = 450
+_GAP_CHARS = 250
 _LEFT_OUT_PASSAGES = 2
 _SAME_BLOCK, _SAME_SECTION = 0.3, 0.2
 _HEADING_BYTES = 400
@@ -103,7 +105,7 @@ def select_excerpts(
     *,
     fill: bool = False,
     stops: bool = False,
-    extra: list[Quote] | None = None,
+    extra: Sequence[Quote] = (),
 ) -> Excerpts:
     """The best passages that fit the budget, quoted in page order.
 
@@ -122,21 +124,32 @@ def select_excerpts(
         for one, share in zip(found, shares or [0.0] * len(found), strict=True)
     ]
     order = sorted(range(len(found)), key=keys.__getitem__, reverse=True)
-    quotation, has_more = Quotation(budget), False
-    for at in order:
-        (is_first, share), one = keys[at], found[at]
-        is_weak = not share or (stops and share < (_WEAK_RECORD if one.is_record else _WEAK))
-        is_wanted = is_first or fill or not is_weak
-        if not (is_wanted and quotation.add(Quote(page, one, share if shares else None))):
-            has_more = has_more or share > 0
-        while extra:
-            quotation.add(extra[0])
-            extra = extra[1:]
+    wanted = [
+        at for at in order if fill or keys[at][0] or not _is_weak(found[at], keys[at][1], stops)
+    ]
+    # A few lines between two passages cost little more than the source line that they save.
+    held = set(wanted)
+    wanted += [
+        at + 1 for at in wanted if at + 2 in held and at + 1 not in held and _is_gap(found, at)
+    ]
+    quotes = (Quote(page, found[at], keys[at][1] if shares else None) for at in wanted)
+    quotation = Quotation(budget)
+    taken = [quote for quote in chain(islice(quotes, 1), extra, quotes) if quotation.add(quote)]
+    has_more = sum(bool(quote.score) for quote in taken) < sum(map(bool, shares or ()))
     quoted = quotation.findings()
     if not quoted.text:
         return _overview(document, budget)
     shown = sum(len(passage.text) for passage in quoted.passages if not passage.is_left_out)
     return Excerpts(quoted.text, shown, True, quoted.passages, has_more)
+
+
+def _is_weak(part: PassageSpan, share: float, stops: bool) -> bool:
+    return not share or (stops and share < (_WEAK_RECORD if part.is_record else _WEAK))
+
+
+def _is_gap(found: list[PassageSpan], at: int) -> bool:
+    before, (start, end), after = found[at], found[at + 1].span, found[at + 2]
+    return end - start < _GAP_CHARS and not before.is_record and before.headings == after.headings
 
 
 def _scores(markdown: str, prompt: str, found: list[PassageSpan]) -> list[float] | None:

@@ -17,7 +17,7 @@ from webstages.stages.words.fold import UNSPACED, without_accents
 
 _PIECE_CHARS = 400
 _MAX_TRIES = 10_000
-_INSIDE_WORD = re.compile(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]|(?<=[!-~])[!-~]{2}|(?<=\w\s)[0-9]")
+_PIECE_START = re.compile(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]|(?<=[!-~])[!-~]{2}|(?<=[0-9])\s")
 _TWO_LETTERS = re.compile(rf"[^\W_{UNSPACED}]{{2}}")
 _TYPESET = re.compile(r"[\xad\u200b-\u200f\u2060\ufeff\u2010-\u2013\u2018\u2019\u201c\u201d\u2212]")
 _TYPED = {
@@ -91,7 +91,7 @@ def _cuts(text: str) -> Iterator[int]:
     at = 0
     while at < len(text):
         yield at
-        inside = _INSIDE_WORD.search(text, at + _PIECE_CHARS, at + 10 * _PIECE_CHARS)
+        inside = _PIECE_START.search(text, at + _PIECE_CHARS, at + 10 * _PIECE_CHARS)
         at = inside.start() if inside else at + 10 * _PIECE_CHARS
 
 

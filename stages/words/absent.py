@@ -77,7 +77,9 @@ def _forms(word: str, typed: str) -> list[str]:
         name = _spaced(word.lstrip("-").removeprefix("no-"))
         return [_spaced(word), f" no-{name}"]  # Manuals write two options as one: --[no-]verify.
     if not _IS_NAME.search(typed):
-        word = without_ending(word)
+        stem = without_ending(word)
+        # An ending may double the last letter, as in "expelled".
+        word = stem[:-1] if stem != word and stem[-1] == stem[-2] and stem[_SHORT:] else stem
     elif "." in word and not word[-1].isdigit():  # Manuals list a method without its class.
         word = word.rpartition(".")[2]
     if len(word) < _SHORT and word.isascii() and word.isalpha():

@@ -241,6 +241,7 @@ def test_excerpts_name_the_words_that_the_page_lacks():
     ("prompt", "absent"),
     [
         ("How are retries configured, please?", []),
+        ("expelled", []),
         ("max_size, max_age and MAX_SIZE", ["max_age"]),
         ("Is there --force or --verify?", ["--verify"]),
         ("--no-cache or --forc", ["--forc"]),
@@ -250,7 +251,7 @@ def test_excerpts_name_the_words_that_the_page_lacks():
 )
 def test_a_word_is_absent_only_if_no_form_of_it_is_there(prompt, absent):
     page = "Configure a retry: max\\_size, `--force`. Verify it. Café, read only, lossless. 図書"
-    page += " --[no-]cache"
+    page += " --[no-]cache, expel"
     assert absent_words(prompt, page) == absent
 
 
