@@ -29,7 +29,7 @@ def scrub(text: str, secrets: Iterable[Secret]) -> str:
     forms = {form for secret in secrets for form in _forms(secret.reveal())} - {""}
     # Longest first, or a secret inside another would leave the rest of that one showing.
     for form in sorted(forms, key=len, reverse=True):
-        text = re.sub("".join(map(_spellings, form)), HIDDEN, text)
+        text = re.sub(f"(?:{''.join(map(_spellings, form))})", HIDDEN, text)
     return text
 
 

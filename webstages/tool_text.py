@@ -6,7 +6,7 @@ from collections.abc import Collection
 from attrs import evolve, frozen
 
 from webstages.policies import Code, Problem, clamp, enclose
-from webstages.policies.message import Topic, topic_of
+from webstages.policies.message import Topic, offered_urls, topic_of
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.text import defuse, without_noise
 from webstages.stages.fetch.better_forms import better_form
@@ -50,9 +50,9 @@ def answer_result(
     if answer.next_offset is not None:
         mode = 'mode="page"' if Mode.PAGE in modes else "the same mode"
         lines.append(f"To read on, call again with {mode} and offset={answer.next_offset}.")
-    whole_url = _whole_url(answer.url)
     # These are the page's raw text, which a host with a model may count on its agent not seeing.
     is_own = answer.kind != Kind.SUMMARY
+    whole_url = _whole_url(answer.url) if is_own and answer.text else ""
     # The text shows its language, and says more than a description unless there is next to none.
     description = answer.metadata.description if answer.total_chars < _SCANT_CHARS else None
     facts = evolve(answer.metadata, language=None, description=description)
@@ -79,8 +79,9 @@ def problem_result(problem: Problem) -> ToolResult:
     is_error = problem.code != Code.REDIRECT_ELSEWHERE
     message = f"Error ({problem.code}): {problem.message}" if is_error else problem.message
     lines = [message, *note_lines(problem_notes(problem))]
-    url = problem.url or ""
-    whole_url = _whole_url(url) if url[: MAX_SHOWN_URL_CHARS - 1] in message else ""
+    # Only a URL that the agent is to fetch is worth giving whole: a site may have chosen its words.
+    urls = offered_urls(problem.message) if is_error else [problem.url or ""]
+    whole_url = "\n".join(filter(None, map(_whole_url, urls)))
     if not whole_url:
         return ToolResult(_outside(lines), is_error)
     head = _outside([*lines, _URL_IS_CUT, _IS_DATA])

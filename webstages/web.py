@@ -36,6 +36,7 @@ from webstages.policies.problem import Returned, narrowed
 from webstages.settings import Settings
 from webstages.stages import Page, Provider
 from webstages.stages.effects import Load
+from webstages.stages.fetch.cache import forgetting
 from webstages.stages.fetch.truncate import modes_of
 from webstages.stages.fetch.variants import Fetch, load_page, variant
 from webstages.stages.search.read import noting_unread
@@ -260,11 +261,13 @@ class Web:
         self, steps: Steps[T], fresh: bool = False, within: Deadline | None = None
     ) -> Returned[T]:
         services, tracer = self._services.get(), self._tracer()
+        steps = self._renewing(steps) if fresh else steps
         with Call(services, Blocking(services.loop), tracer, fresh=fresh, within=within) as call:
             return narrowed(run(steps, call.handlers(), tracer))
 
     async def _arun(self, steps: Steps[T], fresh: bool = False) -> Returned[T]:
         tracer = self._tracer()
+        steps = self._renewing(steps) if fresh else steps
         with Call(self._services.get(), Awaiting(), tracer, fresh=fresh) as call:
             return narrowed(await arun(steps, call.handlers(), tracer))
 
@@ -303,6 +306,12 @@ class Web:
             steps = intercept(steps, Load, lambda load: load_page(loader, load.url))
         outcome = yield from with_reentry(steps, self._fetch)
         return outcome.map(partial(noting_unread, self._search)) if request.read else outcome
+
+    def _renewing(self, steps: Steps[T]) -> Steps[T]:
+        both = (False, True)
+        return forgetting(
+            steps, [self._variant(whole, is_walk=walk) for whole in both for walk in both]
+        )
 
     def _tracer(self) -> Tracer | None:
         if self._on_event is None and self._around_stage is None:

@@ -11,7 +11,6 @@ from returns.result import Failure, Success
 from webstages.pipeline import Compute, intercept
 from webstages.policies import Code, Problem, Steps, Url, clamp, next_hop
 from webstages.policies.budget import OverLimit
-from webstages.policies.headers import merged_headers
 from webstages.policies.message import Message, Topic, offered_url
 from webstages.policies.redirect import REDIRECT_STATUSES, quoted_location
 from webstages.policies.text import one_line
@@ -38,6 +37,7 @@ _ADVICE = {206: "It sent only a part of the page. Look for another source."}
 _ADVICE |= {401: _PRIVATE, 402: _PAID, 403: _PRIVATE, 404: _GONE, 410: _GONE}
 # The usual spellings of a spent quota's headers, and the two of the IETF's drafts.
 _NONE_LEFT = re.compile(r"(?m)^(?:x-)?rate-?limit(?:-remaining: |: .*?\b(?:r|remaining)=)0\b")
+_LIMITED = re.compile(rb"(?i)rate.limit(?:ed| exceeded)|secondary rate limit|too many requests")
 
 
 def check_status(response: Response, converter: str) -> Steps[Response]:
@@ -69,7 +69,7 @@ def may_blame_markdown(reply: Reply) -> bool:
 
 def ask_for_html(get: Get, *, is_repeat: bool = False) -> Steps[Reply]:
     """Make a request as a browser would, without asking for Markdown."""
-    headers = merged_headers(get.headers, {"Accept": "text/html, */*;q=0.8"})
+    headers = {**get.headers, "Accept": "text/html, */*;q=0.8"}
     purpose = "repeat" if is_repeat and get.purpose == "page" else get.purpose
     return iter(evolve(get, headers=headers, purpose=purpose))
 
@@ -82,8 +82,9 @@ def as_html(program: Steps[Response]) -> Steps[Response]:
 def _asks_to_wait(reply: Reply) -> bool:
     # Any reply may use up a quota, so only a refusal is taken to be caused by that.
     lines = "\n".join(f"{name}: {value}" for name, value in reply.headers.items())
-    is_spent = reply.status == 403 and _NONE_LEFT.search(lines) is not None
-    return is_spent or any(map(str.isdigit, reply.headers.get("retry-after", "")))
+    is_spent = _NONE_LEFT.search(lines) or _LIMITED.search(reply.body[:4000])
+    names_a_wait = any(map(str.isdigit, reply.headers.get("retry-after", "")))
+    return names_a_wait or (reply.status == 403 and bool(is_spent))
 
 
 def _asks_for_payment(reply: Reply) -> bool:
@@ -97,9 +98,8 @@ def _is_wall(reply: Reply) -> bool:
 def _status_problem(response: Response, converter: str) -> Problem:
     reply, status = response.reply, response.reply.status
     reason, hrefs = _text_and_links(reply, converter)
-    is_limited = status == 403 and re.search(r"(?i)rate.limit|too many requests", reason[:300])
-    must_wait = _asks_to_wait(reply) or bool(is_limited)
-    retryable = must_wait or ((is_passing(status) or status == 202) and not _is_wall(reply))
+    is_soon_over = (is_passing(status) or status == 202) and not _is_wall(reply)
+    retryable = is_soon_over or _asks_to_wait(reply)
     wait = retry_after(reply, is_limited=retryable and status in (403, 429))
     if retryable:
         cause = {202: "The page is not ready yet. ", 403: "This is a rate limit. "}.get(status, "")

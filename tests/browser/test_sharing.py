@@ -83,3 +83,9 @@ def test_a_rendering_serves_only_webs_with_the_same_rules(web, fake_web, lax, st
 
 def test_webs_with_equal_host_lists_share_a_rendering(web):
     assert [read(web(block_hosts="ads.example"))[1] for _ in range(2)] == [False, True]
+
+
+def test_fresh_drops_a_rendering_of_the_other_form(web, fake_web):
+    assert read(web()) == (True, False)
+    fake_web.page(API, "43 euros")
+    assert read(web(), fresh=True, whole_page=True) == read(web()) == (False, False)

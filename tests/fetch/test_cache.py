@@ -1,3 +1,6 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from attrs import evolve
 from returns.result import Failure, Success
@@ -109,3 +112,40 @@ def test_a_stage_that_shortens_a_page_leaves_no_fragment_past_its_end(fake_web):
     assert (answer.text, "no section" in answer.notes[0]) == ("Short", True)
     page = Page(Url("example.com"), Document("Short", anchors={"start": 0, "end": 20}))
     assert decode(encode(page)).document.anchors == {"start": 0}
+
+
+def test_a_page_that_fresh_found_gone_is_not_served_again(fake_web):
+    web = fake_web.page_replies(URL, "<p>old", 410).web()
+    assert web.fetch(URL, "a").unwrap().text == "old"
+    assert web.fetch(URL, "a", fresh=True).failure().status == 410
+    assert web.fetch(URL, "a").failure().status == 410
+
+
+@pytest.mark.parametrize("whole_page", [False, True])
+def test_fresh_drops_the_other_form_for_every_web_on_the_cache(fake_web, whole_page):
+    fake_web.page_replies(URL, "<p>old", "<p>new")
+    cache = MemoryCache()
+    fake_web.web(cache=cache).fetch(URL, "a", whole_page=whole_page)
+    fake_web.web(cache=cache).fetch(URL, "a", whole_page=not whole_page, fresh=True)
+    assert fake_web.web(cache=cache).fetch(URL, "a", whole_page=whole_page).unwrap().text == "new"
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_an_older_download_does_not_replace_what_fresh_found(fake_web, fresh):
+    began, may_end = threading.Event(), threading.Event()
+
+    def get(effect, deadline):
+        reply = fake_web.get(effect, deadline)
+        if not began.is_set():
+            began.set()
+            may_end.wait(10)
+        return reply
+
+    web = fake_web.page_replies(URL, "<p>old", "<p>new").web(get=get)
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(web.fetch, URL, "a", fresh=fresh)
+        began.wait(10)
+        texts = [web.fetch(URL, "a", fresh=one).unwrap().text for one in (True, False)]
+        may_end.set()
+    assert slow.result().unwrap().text == "old"
+    assert [*texts, web.fetch(URL, "a").unwrap().text] == ["new"] * 3

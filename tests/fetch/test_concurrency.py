@@ -38,7 +38,7 @@ def test_200_calls_make_one_download_and_overlap_their_summaries(fake_web):
     assert fake_web.requested == [URL]
 
 
-@pytest.mark.parametrize("status", [200, 500])
+@pytest.mark.parametrize("status", [200, 503])
 def test_threads_share_one_download_and_its_failure(fake_web, status):
     get = HeldGet(fake_web.page(URL, "text", status=status))
     web = fake_web.web(get=get)

@@ -194,3 +194,10 @@ def test_a_wrapped_url_is_named_but_not_offered(fake_web, form):
 @pytest.mark.parametrize("typed", ['"https://al:1234@example.com/"', '"https://al:1234 5@x.org"'])
 def test_a_wrapped_url_s_password_is_not_repeated(fake_web, typed):
     assert "1234" not in told(fake_web.web(), typed)
+
+
+@pytest.mark.parametrize("page", ["<p>Tea", ""])
+def test_a_redirect_carries_no_long_text_past_a_model(fake_web, page):
+    target = "/t?" + "Z" * 7000
+    fake_web.page(URL, f'<meta http-equiv=refresh content="0;url={target}">')
+    assert told(fake_web.page(SITE + target, page).model("A summary.").web()).count("Z") < 300

@@ -1,14 +1,16 @@
 """Whose changed text a cache gives to whom, and which part of an error is the server's."""
 
+import re
 from functools import partial
 
 import pytest
 from attrs import evolve, field, frozen
 
+from tests.project.backtracking import Machine
 from webstages import Settings
 from webstages.handlers import MemoryCache
 from webstages.pipeline import wrapper
-from webstages.policies.secret import Secret, scrub
+from webstages.policies.secret import Secret, _spellings, scrub
 from webstages.stages import fetch_pipeline, map_site_text
 
 URL = "https://example.com/"
@@ -113,3 +115,7 @@ def test_of_cookies_only_the_values_are_hidden():
     cookies = Secret('sessionid=s%3Ak3j4h5g6; language=en; consented=; csrftoken="QUJDREVGRw=="')
     names = "sessionid language=en consented csrftoken"
     assert scrub(f"{names} s:k3j4h5g6 QUJDREVGRw", [cookies]) == f"{names} [hidden] [hidden]"
+
+
+def test_a_secret_s_pattern_takes_linear_time():
+    assert not Machine(re.compile("".join(map(_spellings, "/a+%&\\ b=")))).costly_input("sub")

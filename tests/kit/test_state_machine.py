@@ -70,10 +70,12 @@ class Fetching(RuleBasedStateMachine):
     def expect(self, url, fresh, requests, redirected):
         reply, stored_at = self.cache.get(url, (None, -900))
         if fresh or self.now - stored_at >= 900:
+            self.cache.pop(url, None)
             if self.dns[url[0]] != "public":
                 return "dns_failure" if self.dns[url[0]] == "none" else "non_public_address"
             requests.append(text(url))
             if (reply := self.site[url]) is None:
+                requests.append(text(url))  # Once more, without Markdown.
                 return "http_status"
             self.cache[url] = reply, self.now
         if isinstance(reply, str):

@@ -73,7 +73,7 @@ def test_the_starts_folder_comes_first_and_other_hosts_never():
     )
     walk(fake)
     pages = [url for url in fake.requested if url.endswith(("/a", ".zip"))]
-    assert sorted(pages) == [f"{HOST}/blog/a", f"{START}a"]
+    assert set(pages) == {f"{HOST}/blog/a", f"{START}a"}
     fake.effects.clear()
     walk(fake, site_requests=3)
     assert fake.requested[-1] == f"{START}a"

@@ -56,6 +56,7 @@ class Call:
         self._rank = next(_ranks)
         self._fresh = fresh
         self._renewed: set[str] = set()
+        self._outdated = services.single_flight.watch()  # Keys that a fresh call has taken over.
         self._unanswered: set[str] = set()  # Names whose look-up need not be waited for again.
         self._lifetime = Deadline(_FOREVER, self._given.clock, within)
         self._deadline = self._lifetime.within(self._given.settings.timeout)
@@ -82,7 +83,7 @@ class Call:
             effects.Pause: self._pause,
             effects.Recall: self._recall,
             effects.Store: self._store,
-            effects.Forget: lambda effect: self._in_cache("forget", effect.key),
+            effects.Forget: self._forget,
             effects.Join: self._join,
             effects.Summarize: self._summarize,
             effects.InChild: lambda effect: self._work(partial(run_child, effect, python), "child"),
@@ -200,7 +201,14 @@ class Call:
     def _store(self, effect: effects.Store) -> Program[None]:
         if isinstance(effect.value, Page):
             self._renewed.add(effect.key)
-        yield from self._in_cache("store", effect.key, effect.value)
+        if effect.key not in self._outdated:
+            yield from self._in_cache("store", effect.key, effect.value)
+
+    def _forget(self, effect: effects.Forget) -> Program[None]:
+        if self._fresh:
+            self._services.single_flight.outdate(effect.key)
+            self._outdated.discard(effect.key)
+        yield from self._in_cache("forget", effect.key)
 
     def _bypasses_cache(self, key: str) -> bool:
         return self._fresh and key not in self._renewed

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from webstages.handlers.call.waiting import Wait, Waiter
 from webstages.handlers.clock import Deadline
@@ -28,6 +29,20 @@ class SingleFlight:
     def __init__(self) -> None:
         self._lock = threading.RLock()  # The collector may end an abandoned call at any moment.
         self._in_progress: dict[str, _Load] = {}
+        self._outdated: WeakValueDictionary[int, set[str]] = WeakValueDictionary()
+
+    def watch(self) -> set[str]:
+        """A set that gains each key which is `outdate`d while its holder lives."""
+        keys: set[str] = set()
+        with self._lock:
+            return self._outdated.setdefault(id(keys), keys)
+
+    def outdate(self, key: str) -> None:
+        """Let nobody join the load in progress for `key`, as a newer one begins."""
+        with self._lock:
+            self._in_progress.pop(key, None)
+            for keys in self._outdated.values():
+                keys.add(key)
 
     def join(self, key: str, own: _Load) -> _Load:
         """The load in progress for `key`. If that is `own`, the caller must `finish` it."""
