@@ -232,9 +232,10 @@ def test_an_amount_may_stand_on_the_last_line_of_its_entry(gap):
     assert rows[-1] == f"| 05/05/2019 | Card payment {LONG} | 772.68 |"
 
 
-def test_an_amount_keeps_its_column_when_the_description_runs_up_to_it():
-    page = statement((60, 140, 340), lambda date, amount: [(date, "Fee", amount)], 4)
-    page += row(620, ("06/05/2019", "AIRFARE FROM KANSAS CITY TO DALLAS", "735.68"), (60, 140, 340))
+@pytest.mark.parametrize("x", [345, 338, 290], ids=["near", "touching", "overlapping"])
+def test_an_amount_keeps_its_column_when_the_description_runs_up_to_it(x):
+    page = statement((60, 140, x), lambda date, amount: [(date, "Fee", amount)], 4)
+    page += row(620, ("06/05/2019", "AIRFARE FROM KANSAS CITY TO DALLAS", "735.68"), (60, 140, x))
     assert markdown(page).endswith("TO DALLAS | 735.68 |")
 
 

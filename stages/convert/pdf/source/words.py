@@ -108,7 +108,8 @@ class PageWords:
         style, turn, y = placement
         is_on_one_line = tops.count(tops[0]) == bottoms.count(bottoms[0]) == len(chunk)
         is_plain = is_on_one_line and turn is UPRIGHT and lefts == sorted(lefts)
-        if is_plain and max(map(sub, lefts[1:], rights), default=0) < _WORD_BREAK * style.size:
+        gaps = sorted(map(sub, lefts[1:], rights)) or [0]
+        if is_plain and -_OVERLAP < gaps[0] / style.size <= gaps[-1] / style.size < _WORD_BREAK:
             self._found[turn].append(Word(chunk, lefts[0], rights[-1], y, style, start))
             return
         word: Word | None = None
@@ -125,6 +126,9 @@ class PageWords:
                 word = word if turn == before else None
             if turn is not UPRIGHT:
                 left, _, right, _ = turned((left, top, right, bottom), turn)
+            is_figure = word and letter.isdigit() and word.text[-1].isalpha()
+            if word and is_figure and word.right - left > _OVERLAP * style.size and word.y == y:
+                word = None  # A cell's words have run on into the next cell's number.
             if word and word.style is style and abs(word.y - y) < SAME_BASELINE * style.size:
                 reach = _WORD_BREAK * style.size
                 if left < word.right + reach and right > word.left - reach:

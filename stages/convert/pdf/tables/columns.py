@@ -11,6 +11,7 @@ from webstages.stages.convert.pdf.text.markers import is_bullet, is_number
 from webstages.stages.convert.pdf.values import (
     BY_HEIGHT,
     BY_LEFT,
+    BY_ORDER,
     LETTER_WIDTH,
     LINE_END_HYPHEN,
     SAME_ROW,
@@ -209,12 +210,14 @@ def _columns(left: float, right: float, starts: list[float], ends: list[float]) 
 
 def _parted(run: Run, gutters: list[Gutter]) -> list[Run]:
     """Split a run of cells that nearly touch, at each space that lies in a gutter."""
+    *words, last = sorted(run, key=BY_ORDER)
+    is_amount = last.text[-3:-2] in (".", ",") and is_number(last.text)
+    if is_amount and any(word.text.isalpha() for word in words[-2:]) and last.left > gutters[0][0]:
+        return [words, [last]]  # A description runs up to its amount, or over it.
     parts = [[run[0]]]
     for before, word in pairwise(run):
-        is_amount = word is run[-1] and word.text[-3:-2] in (".", ",") and is_number(word.text)
         if any(
-            (is_amount and word.left > start)
-            or min(word.left, end) - max(before.right, start) > _GUTTER_SHARE * (end - start)
+            min(word.left, end) - max(before.right, start) > _GUTTER_SHARE * (end - start)
             or (before.right < end and word.left > start and _are_figures(before.text, word.text))
             for start, end in gutters
         ):
