@@ -76,6 +76,21 @@ def test_search(run, endpoint, monkeypatch):
     )
 
 
+def test_search_reads_hits(run, site, endpoint, monkeypatch):
+    site.serve("/", response("<p>The words that were sought."))
+    hits = [Hit("A", site.url(), ""), Hit("B", site.url("/gone"), "")]
+    url = endpoint.serve("/", response(search_reply(hits).body))
+    monkeypatch.setenv("WEBSTAGES_SERPER_URL", url)
+    monkeypatch.setenv("SERPER_API_KEY", "key")
+    status, out, err = run("search", "words", "--read", "2")
+    assert (status, "were sought" in out, "Result 2: Not read" in err) == (0, True, True)
+    shown = json.loads(run("search", "words", "--read", "1", "--json")[1])
+    assert (shown["passages"][0]["text"], "query" in shown) == (
+        "The words that were sought.",
+        False,
+    )
+
+
 def test_convert(run, tmp_path, monkeypatch):
     (tmp_path / "a.HTM").write_bytes("<nav>Menu</nav><a href=b>é</a>".encode("utf-16"))
     (tmp_path / "a.md").write_text("<b>*a*</b>")
