@@ -67,6 +67,8 @@ class Passage:
     """Its share of the best passage's score, or None where nothing was ranked."""
     is_left_out: bool = False
     """Whether it is not of the main content. Its offset then counts on from the content's end."""
+    is_plain_text: bool = field(default=False, eq=False, repr=False)
+    """Whether its page is no Markdown, so that what looks like a link in it is none."""
 
 
 @frozen

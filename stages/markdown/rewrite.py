@@ -7,12 +7,16 @@ from webstages.stages.markdown.inline import LinkSpan, links
 from webstages.stages.markdown.targets import Links
 
 
-def with_fewer_urls(markdown: str, url: str, *, keeps_images: bool) -> str:
+def with_fewer_urls(
+    markdown: str, url: str, *, keeps_images: bool, shown: set[str] | None = None
+) -> str:
     """The text of the page at `url`, with each link's target absolute, and shown only once.
 
     A link into the page itself is left as its words, and a picture as `![its description]`.
+    Texts that stand together share `shown`, the targets so far.
     """
-    resolver, seen = Links(url, None, Budget()), {url}
+    resolver, seen = Links(url, None, Budget()), set() if shown is None else shown
+    seen.add(url)
     room = 2 * len(markdown) + MAX_URL_CHARS  # A long base would multiply short, relative links.
 
     def target_of(link: LinkSpan) -> str | None:

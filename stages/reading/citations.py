@@ -49,7 +49,8 @@ class Citations:
         path = tuple(clamp(heading_text(self._text, one), _NAME_CHARS) for one in marked)
         start, is_left_out = part.span.start + (self.left_out_at or 0), self.left_out_at is not None
         url, text = self._url_of(part, focus), self._text[slice(*part.span)].rstrip()
-        return Passage(url, path[-1] if path else "", start, text, path, score, is_left_out)
+        heading, is_plain = path[-1] if path else "", self.document.is_plain_text
+        return Passage(url, heading, start, text, path, score, is_left_out, is_plain)
 
     def source_line(self, part: PassageSpan, focus: Span | None, is_whole: bool, most: int) -> str:
         """`[#fragment offset 120] Heading > term`, within `most` characters if it can be.

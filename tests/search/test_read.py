@@ -138,6 +138,22 @@ def test_the_links_of_its_passages_become_known(fake):
     assert f"{A}acid" in known
 
 
+def test_the_tools_read_each_page_s_links_against_its_own_url(fake):
+    fake.page(
+        A, "<p>Descale with <a href=d/r.md>acid</a> or <a href=code.py>code</a> <img src=p.png>"
+    )
+    fake.page(f"{A}d/r.md", "Descale the kettle with [lemon](lemon.md).", "text/markdown")
+    fake.page(f"{A}code.py", "descale[kettle](now)", "text/x-python")
+    fake.search_results([A, f"{A}d/r.md", f"{A}code.py"])
+    fetch, search = web_of(fake, search_reads=3).tools()
+    for text in (
+        search.call({"query": QUERY, "read": 3}).text,
+        fetch.call({"url": A, "prompt": QUERY, "mode": "site"}).text,
+    ):
+        assert (f"[lemon]({A}d/lemon.md)" in text, "descale[kettle](now)" in text) == (True, True)
+        assert "p.png" not in text
+
+
 def test_documentation_needs_no_model(fake):
     results = read(fake.search_results([DOCS]).model("Unasked."))
     assert (results.summary, "acid" in results.text, fake.recorded(Summarize)) == (None, True, [])
