@@ -26,7 +26,8 @@ def test_the_default_pipelines():
     assert repr(default.replace("convert", stage("convert", lambda response: response))).startswith(
         "redirects[ normalize > credentials > cache[ address > get > size > convert ] ] > "
     )
-    assert [step.name for step in default.steps[-2:]] == ["truncate", "answer"]
+    assert [step.name for step in default.steps[-2:]] == ["truncate", "summary.check"]
+    assert default.names[-1] == "answer"
     assert repr(default["convert"].inner).startswith(
         "convert.html[ html.parse > html.main_content[ html.read ] > html.write ] | convert.pdf | "
     )
