@@ -49,4 +49,5 @@ def header_links(header: str) -> Iterator[tuple[str, str, str]]:
         pairs = reversed(_PARAMETER.findall(rest.lower()))
         said = {name: quoted or bare for name, quoted, bare in pairs}
         if not said.get("anchor"):
-            yield from ((target, rel, said.get("type", "")) for rel in said.get("rel", "").split())
+            relations = dict.fromkeys(said.get("rel", "").split())
+            yield from ((target, relation, said.get("type", "")) for relation in relations)
