@@ -17,6 +17,8 @@ MIN_QUERY_CHARS = 2
 MAX_QUERY_CHARS = 400
 MAX_SNIPPET_CHARS = 300
 MAX_TITLE_CHARS = 300
+MAX_IMAGE_BYTES = 3840 * KB  # This and the next are what model APIs take: see docs/reading.md.
+MAX_IMAGE_SIDE = 8000
 TRUNCATED = "\n\n[Content truncated]"
 
 

@@ -117,6 +117,8 @@ class Page:
     """Whether the site forbids a shared cache to hold it."""
     age: float | None = field(default=0.0, eq=False)
     """Seconds since the download, or None if it came from a cache that cannot tell."""
+    file: bytes = field(default=b"", repr=False)
+    """A picture or a PDF as it was sent. Only a load for mode `image` keeps it."""
 
 
 @frozen(kw_only=True)

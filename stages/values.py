@@ -1,5 +1,6 @@
 """The values that pass between the fetch stages, and the check of a caller's arguments."""
 
+from base64 import b64encode
 from collections.abc import Collection
 from enum import StrEnum, auto
 
@@ -24,6 +25,7 @@ class Mode(StrEnum):
     FIND = auto()
     LINKS = auto()
     SITE = auto()
+    IMAGE = auto()
 
 
 class Kind(StrEnum):
@@ -34,6 +36,7 @@ class Kind(StrEnum):
     EXCERPTS = auto()
     OUTLINE = auto()
     LINKS = auto()
+    IMAGE = auto()
 
 
 @frozen
@@ -69,6 +72,24 @@ class Passage:
     """Whether it is not of the main content. Its offset then counts on from the content's end."""
     is_plain_text: bool = field(default=False, eq=False, repr=False)
     """Whether its page is no Markdown, so that what looks like a link in it is none."""
+
+
+@frozen
+class Image:
+    """A picture for a model to look at: a PNG, JPEG, GIF or WebP file."""
+
+    media_type: str
+    data: bytes = field(repr=False)
+
+    @property
+    def base64(self) -> str:
+        """The bytes as model APIs take them."""
+        return b64encode(self.data).decode()
+
+    @property
+    def data_url(self) -> str:
+        """The picture as a `data:` URL."""
+        return f"data:{self.media_type};base64,{self.base64}"
 
 
 @frozen
@@ -115,6 +136,7 @@ class Selection:
     passages: tuple[Passage, ...] = ()
     matches: int | None = None
     table_header: str = ""
+    image: Image | None = None
 
 
 @frozen
@@ -141,6 +163,8 @@ class Answer:
     """A summary's numbers and quotations that stand nowhere in what the model was given."""
     is_plain_text: bool = field(default=False, repr=False)
     """Whether `text` is from a file that is not Markdown, such as code or JSON."""
+    image: Image | None = None
+    """The picture, if `kind` is `image`."""
 
 
 def mode_named(name: str) -> Mode | str:
@@ -173,6 +197,8 @@ def check_request(request: FetchRequest, modes: Collection[str]) -> Outcome[Fetc
 def no_such_mode(request: FetchRequest, modes: Collection[str]) -> Problem:
     """The refusal of a request that none of these modes can answer."""
     message = f"mode must be one of: {', '.join(modes)}."
+    if request.mode == Mode.IMAGE:
+        message += " Pictures need the setting images, and a framework that can carry them."
     if request.mode == Mode.AUTO:
         message = 'mode "auto" takes no offset here, as there is no mode "page". Call without one.'
     return Problem(Code.INVALID_ARGUMENT, message)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from webstages.stages.reading.excerpts import excerpt
     from webstages.stages.reading.parts import Heading, Table, headings, passages, tables
     from webstages.stages.search.values import Hit, Results
-    from webstages.stages.values import Answer, Kind, Mode, Passage
+    from webstages.stages.values import Answer, Image, Kind, Mode, Passage
     from webstages.tool_text import ToolResult
     from webstages.tools import Tool
     from webstages.web import Web
@@ -31,6 +31,7 @@ else:
         "Answer": "stages.values",
         "Document": "stages.page",
         "Hit": "stages.search.values",
+        "Image": "stages.values",
         "Kind": "stages.values",
         "KnownUrls": "known_urls",
         "Link": "stages.page",
@@ -76,6 +77,7 @@ __all__ = [
     "Document",
     "Heading",
     "Hit",
+    "Image",
     "Kind",
     "KnownUrls",
     "Link",

@@ -130,5 +130,7 @@ def _described(tool: Tool) -> types.Tool:
 
 
 def _result(result: ToolResult) -> types.CallToolResult:
-    content = types.TextContent(type="text", text=result.text)
-    return types.CallToolResult(content=[content], is_error=result.is_error)
+    content: list[types.ContentBlock] = [types.TextContent(type="text", text=result.text)]
+    if image := result.image:
+        content += [types.ImageContent(type="image", data=image.base64, mime_type=image.media_type)]
+    return types.CallToolResult(content=content, is_error=result.is_error)

@@ -48,6 +48,8 @@ class Tool:
     _show: Callable[[Any], ToolResult] = field(repr=False)
     _secrets: Sequence[Secret] = field(repr=False)
     read_only: bool = True
+    text_only: "Tool | None" = field(default=None, repr=False)
+    """If it may give pictures: the same tool without them, for a framework that carries none."""
 
     def call(self, arguments: Mapping[str, Any] | str) -> ToolResult:
         """Run the tool on the arguments that the model sent: an object, or its JSON text."""
@@ -122,7 +124,7 @@ def fetch_tool(
         _fetch_description(settings, meanings, is_gated),
         _fetch_schema(settings, meanings, is_gated),
     )
-    show = partial(answer_result, modes=modes)
+    show = partial(answer_result, modes=modes, with_images=Mode.IMAGE in meanings)
     return Tool("WebFetch", *told, fetch, afetch, show, settings.secrets)
 
 
@@ -156,7 +158,7 @@ def _fetch_description(settings: Settings, meanings: Mapping[str, str], is_gated
     """What WebFetch does, in under 1,024 characters: the most that some model APIs take."""
     ways = [f"By default it returns {meanings[Mode.AUTO]}."]
     if own_text := ", ".join(f'"{name}"' for name in meanings if name not in UNGATED):
-        ways.append(f"Other modes give the exact text: {clamp(own_text, _LISTED_CHARS)}.")
+        ways.append(f"Other modes give the exact content: {clamp(own_text, _LISTED_CHARS)}.")
         ways += [f"They are {_ONLY_ON_DOCS}."] if is_gated else []
     else:
         ways.append(f"Only mode {_ungated(meanings)} can be used.")

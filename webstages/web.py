@@ -3,7 +3,7 @@
 import functools
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -36,6 +36,7 @@ from webstages.policies.problem import Returned, narrowed
 from webstages.settings import Settings
 from webstages.stages import Page, Provider
 from webstages.stages.effects import Load
+from webstages.stages.fetch.answer import with_picture_advice
 from webstages.stages.fetch.cache import forgetting
 from webstages.stages.fetch.truncate import modes_of
 from webstages.stages.fetch.variants import Fetch, load_page, variant
@@ -235,10 +236,13 @@ class Web:
             searches = self._calls(
                 lambda **given: search_known(known_urls, self._searching(**given))
             )
-        return (
-            fetch_tool(*fetches, settings, self._given.model is not None, modes),
-            search_tool(*searches, settings, self._has_own_search, modes),
-        )
+        has_model = self._given.model is not None
+        fetch = fetch_tool(*fetches, settings, has_model, modes)
+        if Mode.IMAGE in modes:
+            rest = {name: mode for name, mode in modes.items() if name != Mode.IMAGE}
+            fetches = self._calls(partial(self._fetching, known=known_urls, modes=rest))
+            fetch = evolve(fetch, text_only=fetch_tool(*fetches, settings, has_model, rest))
+        return fetch, search_tool(*searches, settings, self._has_own_search, modes)
 
     def close(self) -> None:
         """Drop the connections, the cache and the kept loop, once the calls under way end."""
@@ -287,16 +291,21 @@ class Web:
         max_chars: int | None = None,
         whole_page: bool = False,
         known: KnownUrls | None = None,
+        modes: Collection[str] = (),
     ) -> Steps[Answer]:
         asked = FetchRequest(url, prompt, mode, offset, self._given.model is not None, max_chars)
-        checked = check_request(asked, self._modes)
+        checked = check_request(asked, modes := modes or self._modes)
         if isinstance(checked, Failure):
             return Failure(checked.failure())
         request = checked.unwrap()
         fetch = self._variant(
-            bool(whole_page), is_walk=request.mode == Mode.SITE, is_observed=known is not None
+            bool(whole_page),
+            is_walk=request.mode == Mode.SITE,
+            is_image=request.mode == Mode.IMAGE,
+            is_observed=known is not None,
         )
-        return (yield from fetch(request) if known is None else fetch_known(known, fetch, request))
+        steps = fetch(request) if known is None else fetch_known(known, fetch, request)
+        return with_picture_advice(self.settings, modes, request, (yield from steps))
 
     def _searching(self, *given: Any, **named: Any) -> Steps[Results]:
         request = evolve(SearchRequest(*given, **named), has_model=self._given.model is not None)

@@ -33,6 +33,10 @@ _DOWNLOAD = re.compile(
     r"|application/json"
 )
 _MEDIA = ("image/", "audio/", "video/", "font/")
+_PICTURE = re.compile(
+    rb"(?s)(?P<png>\x89PNG\r\n\x1a\n)|(?P<jpeg>\xff\xd8\xff)|(?P<webp>RIFF.{4}WEBPVP8)"
+    rb"|(?P<gif>GIF8[79]a.{0,800}?\0)"  # Text may start with these letters, but has no NUL.
+)
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # The bytes that mark data as binary in the WHATWG MIME Sniffing standard.
 _BINARY_BYTES = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
@@ -65,10 +69,18 @@ _LAYOUT_TAG = re.compile(rb"(?i)<(?:html|body|div|p|br|hr|h[1-6]|li|td|img|span)
 _ANY_TAG = re.compile(rb"(?i)</[a-z][\w:-]{0,40}+>|<[a-z][\w-]{0,40}+\s++[\w:-]{1,40}+=|<!--")
 
 
+def picture_type(data: bytes) -> str | None:
+    """The media type of a PNG, JPEG, GIF or WebP file, by its first bytes."""
+    found = _PICTURE.match(data)
+    return f"image/{found.lastgroup}" if found else None
+
+
 def detect_format(body: Body) -> Format:
     """The body's format: by its bytes where they are plain, and else by its media type."""
     media, head = body.media_type, body.data[:_HEAD_BYTES]
     if head.startswith((ZIP, COMPOUND_FILE, GZIP)) or RTF.match(head):
+        return Format.BINARY
+    if picture_type(head):
         return Format.BINARY
     is_wide = _is_utf16(body, head)
     head = head.replace(b"\0", b"") if is_wide else head

@@ -8,12 +8,27 @@ from attrs import evolve
 from returns.result import Failure, Success
 
 from webstages.pipeline.effects import Compute
-from webstages.policies import Code, Problem, Steps
-from webstages.policies.message import Message, Part, Role, Topic, parts_of, topic_of
+from webstages.policies import Code, Outcome, Problem, Steps, normalize_url
+from webstages.policies.message import (
+    Message,
+    Part,
+    Role,
+    Topic,
+    argument,
+    pages_of,
+    parts_of,
+    topic_of,
+)
 from webstages.stages.convert.fields import language_tag
 from webstages.stages.effects import Summarize, Summary
 from webstages.stages.fetch.better_forms import better_forms
-from webstages.stages.fetch.truncate import excerpt_budget, excerpts, for_model, may_quote
+from webstages.stages.fetch.truncate import (
+    excerpt_budget,
+    excerpts,
+    for_model,
+    is_gate_open,
+    may_quote,
+)
 from webstages.stages.model.summary import (
     ContextOverflow,
     about_page,
@@ -23,12 +38,14 @@ from webstages.stages.model.summary import (
 )
 from webstages.stages.page import Metadata
 from webstages.stages.reading.options import ReadOptions
-from webstages.stages.values import Answer, Kind, Selection
+from webstages.stages.values import Answer, FetchRequest, Kind, Mode, Selection
 
 _DATE = re.compile(
     r"[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
     r"(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?(?:Z|[+-][0-9]{2}:?[0-9]{2})?)?"
 )
+_SET_IMAGES = " The operator's setting images lets an agent look at pictures."
+_SET_VERBATIM = " The operator's setting allow_verbatim lets an agent look at this host's pictures."
 _SENTENCE_END = re.compile(r"(?<=\.)(?= )")
 
 
@@ -98,6 +115,7 @@ def _answer(selection: Selection) -> Answer:
         matches=selection.matches,
         table_header=selection.table_header,
         age=page.age,
+        image=selection.image,
     )
 
 
@@ -115,6 +133,35 @@ def _advising_only(modes: Collection[str], note: str) -> str:
     kept = [part for sentence in sentences if lacking.isdisjoint(sentence) for part in sentence]
     kept[:1] = [part._replace(text=part.text.lstrip()) for part in kept[:1]]
     return Message(topic_of(note), *kept)
+
+
+def with_picture_advice(
+    settings: ReadOptions, modes: Collection[str], request: FetchRequest, outcome: Outcome[Answer]
+) -> Outcome[Answer]:
+    """The outcome, in which a message about a picture names the call that shows it, or the setting.
+
+    It is added last, since a scan is refused before any stage that knows the modes has run.
+    """
+
+    def advised(message: str, final_url: str | None) -> str:
+        if topic_of(message) != Topic.PICTURE or request.mode == Mode.IMAGE:
+            return message
+        if Mode.IMAGE not in modes:
+            return message if settings.images else message + _SET_IMAGES
+        urls = (normalize_url(url or "").value_or(None) for url in (request.url, final_url))
+        if not is_gate_open(settings, request, (url.host for url in urls if url)):
+            return message + _SET_VERBATIM
+        page = "".join(f" and #page={number} after the URL" for number in pages_of(message)[:1])
+        return Message(
+            Topic.PICTURE, message, " To look, call with ", argument("mode", Mode.IMAGE), f"{page}."
+        )
+
+    if isinstance(outcome, Success):
+        found = outcome.unwrap()
+        return Success(evolve(found, notes=tuple(advised(note, found.url) for note in found.notes)))
+    problem = outcome.failure()
+    message = advised(problem.message, problem.url)
+    return outcome if message is problem.message else Failure(evolve(problem, message=message))
 
 
 def _without_page_words(found: Answer) -> Answer:

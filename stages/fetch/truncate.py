@@ -4,6 +4,7 @@ The wrapper holds what is true of every mode, a user's too: the gate on a page's
 the limit on length. It also answers `auto`, which every pipeline has.
 """
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -19,11 +20,12 @@ from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.excerpts import read_excerpts, select_excerpts
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.left_out import out_of_sight_note
-from webstages.stages.reading.modes import PAGE_MODES, ModeInfo, Read, mode_stage
+from webstages.stages.reading.modes import IMAGE_MODE, PAGE_MODES, ModeInfo, Read, mode_stage
 from webstages.stages.reading.options import ReadOptions
 from webstages.stages.reading.page import page_end
 from webstages.stages.values import (
     LEAST_MAX_CHARS,
+    FetchRequest,
     Findings,
     Kind,
     Loaded,
@@ -65,6 +67,7 @@ _NOT_ASKED = Message(Topic.NO_SUMMARY, "There is no text to read, so the model w
 def truncate_stage(settings: ReadOptions) -> Wrapper:
     """Build `truncate` with the built-in modes."""
     reads: dict[ModeInfo, Read] = {**PAGE_MODES, _SITE: partial(_by_default, settings)}
+    reads |= IMAGE_MODE if settings.images else {}
     modes = Choice(*map(mode_stage, reads, reads.values()), otherwise=_not_offered)
     return wrapper("truncate", partial(truncate, settings), modes, heavy=_is_long_work)
 
@@ -133,7 +136,12 @@ def _bounded(settings: ReadOptions, limit: int, selection: Selection) -> Selecti
 
 def may_quote(settings: ReadOptions, loaded: Loaded) -> bool:
     """Whether the caller may be given the page's own words."""
-    return not loaded.request.has_model or settings.allow_verbatim or _is_docs(settings, loaded)
+    return is_gate_open(settings, loaded.request, loaded.hosts)
+
+
+def is_gate_open(settings: ReadOptions, request: FetchRequest, hosts: Iterable[str]) -> bool:
+    """As `may_quote`, where there may be no page."""
+    return not request.has_model or settings.allow_verbatim or _is_docs(settings, hosts)
 
 
 def excerpt_budget(settings: ReadOptions, loaded: Loaded) -> int:
@@ -142,15 +150,15 @@ def excerpt_budget(settings: ReadOptions, loaded: Loaded) -> int:
     return min(loaded.request.max_chars or settings.excerpt_chars, most)
 
 
-def _is_docs(settings: ReadOptions, loaded: Loaded) -> bool:
-    return any(is_docs_host(host, settings.docs_hosts) for host in loaded.hosts)
+def _is_docs(settings: ReadOptions, hosts: Iterable[str]) -> bool:
+    return any(is_docs_host(host, settings.docs_hosts) for host in hosts)
 
 
 def _by_default(settings: ReadOptions, loaded: Loaded, budget: int) -> Selection:
     """What `auto` and `site` give: text for the model, a short page whole, or else excerpts."""
     request, found = loaded.request, loaded.findings
     text = found.text if found else loaded.page.document.markdown
-    is_short_docs = _is_docs(settings, loaded) and fits_verbatim(text)
+    is_short_docs = _is_docs(settings, loaded.hosts) and fits_verbatim(text)
     if request.has_model and not is_short_docs:
         if text.strip():
             return for_model(loaded, settings.llm_input_chars)

@@ -8,15 +8,19 @@ from returns.result import Failure, Success
 
 from webstages.pipeline import Effect, Pipeline, Program, Stage, Wrapper, intercept, stage, wrapper
 from webstages.policies import Code, Outcome, Problem, Steps, Target, Url
-from webstages.policies.message import Message, Topic, argument
+from webstages.policies.message import Message, Topic, argument, topic_of
 from webstages.stages.cache_key import is_built_in, origins
+from webstages.stages.convert.body import body_of
+from webstages.stages.convert.detect import picture_type
+from webstages.stages.convert.gzip_file import unpacked
+from webstages.stages.convert.pdf.document import is_pdf
 from webstages.stages.effects import Get, Reply, Response
 from webstages.stages.fetch.audit import audited
 from webstages.stages.fetch.default import FetchOptions
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.robots import robots
 from webstages.stages.fetch.status import as_html
-from webstages.stages.page import Page
+from webstages.stages.page import Document, Page
 from webstages.stages.site.request_budget import within_budget
 from webstages.stages.values import Answer, FetchRequest, Kind, Loaded
 
@@ -47,13 +51,35 @@ def variant(
     whole_page: bool,
     *,
     is_walk: bool = False,
+    is_image: bool = False,
     is_observed: bool = False,
     reads: bool = True,
 ) -> Fetch:
     """The pipeline for one kind of call."""
     pipeline = for_whole_page(pipeline) if whole_page else pipeline
     pipeline = for_a_walk(pipeline, settings) if is_walk else pipeline
+    if is_image and "convert" in pipeline:  # That is another cache key.
+        pipeline = pipeline.replace(
+            "convert", wrapper("image.file", _with_file, pipeline["convert"])
+        )
     return with_observer(pipeline, reads=reads) if is_observed else pipeline
+
+
+def _with_file(convert: Pipeline[Response, Page], response: Response) -> Steps[Page]:
+    """The page with its bytes, if it is a picture or a PDF, even one that has no text.
+
+    It is converted all the same, so that a user's rules on formats and on text still hold.
+    """
+    outcome, reply = (yield from convert(response)), response.reply
+    if isinstance(outcome, Failure) and topic_of(outcome.failure().message) != Topic.PICTURE:
+        return outcome
+    body = body_of(unpacked(reply.body)[0], reply.headers.get("content-type", ""))
+    if not (picture_type(body.data) or is_pdf(body)):
+        return outcome
+    blank = Page(response.url.without_fragment(), Document(""), is_private=reply.is_private)
+    page = outcome.value_or(blank)
+    # The notes tell what the text lacks, which says nothing of the picture.
+    return Success(evolve(page, document=evolve(page.document, notes=()), file=body.data))
 
 
 def for_a_walk(pipeline: Fetch, settings: FetchOptions) -> Fetch:

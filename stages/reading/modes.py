@@ -17,6 +17,7 @@ from webstages.policies import Outcome, Steps
 from webstages.policies.text import one_line
 from webstages.stages.reading.excerpts import read_excerpts
 from webstages.stages.reading.find import read_matches
+from webstages.stages.reading.image import read_image
 from webstages.stages.reading.links import read_links
 from webstages.stages.reading.outline import read_outline
 from webstages.stages.reading.page import read_page
@@ -108,3 +109,12 @@ PAGE_MODES: dict[ModeInfo, Read] = {
     ): read_links,
 }
 """The built-in modes that read one page. A new one needs only a row here."""
+IMAGE_MODE: dict[ModeInfo, Read] = {
+    ModeInfo(
+        Mode.IMAGE,
+        "look at the URL's picture (PNG, JPEG, GIF, WebP) or at one page of a PDF (#page=N), "
+        "for a scan, a chart or a doubtful table",
+        checks_offset=False,
+    ): read_image
+}
+"""The mode that the setting `images` adds."""

@@ -40,6 +40,7 @@ class ReadOptions:
         default=MAX_MARKDOWN_CHARS, converter=options.whole, validator=_CHARS
     )
     allow_verbatim: bool = field(default=False, converter=options.switch)
+    images: bool = field(default=False, converter=options.switch)
     on_summary_failure: str = field(
         default="fail", converter=options.word, validator=options.one_of("fail", "excerpts")
     )

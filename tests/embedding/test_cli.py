@@ -58,6 +58,7 @@ def test_json(run, site):
         "passages": [],
         "matches": None,
         "unverified": [],
+        "image": None,
     }
     status, out, _ = run("fetch", "example.com", "a", "--json")
     assert (status, json.loads(out)["ok"], json.loads(out)["code"]) == (1, False, "invalid_url")

@@ -25,7 +25,7 @@ PAGES = st.lists(st.sampled_from(PIECES), min_size=5, max_size=80).map("".join)
 MEDIA = st.sampled_from(["text/html", "text/markdown", "text/plain", "application/json"])
 PROMPTS = st.sampled_from(["alpha", "a", "beta. alpha", "ss", "gamma" * 50, "summarise", "`"])
 FRAGMENTS = st.sampled_from(["", "", "#a", "#L2-L9", "#/a", "#:~:text=alpha,beta"])
-MODES = st.sampled_from(list(Mode))
+MODES = st.sampled_from([mode for mode in Mode if mode != Mode.IMAGE])
 SECRET = "xyzzy"
 TELLING = (
     f"<html lang=en-{SECRET}><title>{SECRET}</title><meta name=author content={SECRET}>"

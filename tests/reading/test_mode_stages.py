@@ -17,6 +17,7 @@ from webstages.stages.effects import Get, Load, Summarize
 from webstages.testing import GuaranteeBroken, check_fetch_pipeline
 
 URL = "https://example.com/"
+MODES = [mode for mode in Mode if mode != Mode.IMAGE]  # That one needs a setting.
 PAGE = "# Tea\n\nSteep it.\n\n````\n```\nbrew()\n````\n\n# Coffee\n\n" + "Grind it well.\n\n" * 900
 EXAMPLE = Path(__file__).parents[2] / "examples/own_mode.py"
 
@@ -73,10 +74,10 @@ def test_an_added_mode_is_offered_and_runs_however_it_is_spelt(site):
     assert site.web().fetch(URL, "a", "shout").failure().code == "invalid_argument"
 
 
-@pytest.mark.parametrize("mode", [mode for mode in Mode if mode != Mode.AUTO])
+@pytest.mark.parametrize("mode", [mode for mode in MODES if mode != Mode.AUTO])
 def test_a_removed_mode_is_not_offered_and_costs_no_request(site, mode):
     web = site.web(fetch_pipeline=without(mode))
-    assert set(offered(web)["enum"]) == set(Mode) - {mode}
+    assert set(offered(web)["enum"]) == set(MODES) - {mode}
     assert f'"{mode}"' not in all_told(web)
     problem = web.fetch(URL, "tea", mode).failure()
     assert (problem.code, mode in problem.message, site.effects) == ("invalid_argument", False, [])
@@ -93,7 +94,7 @@ def test_no_result_advises_a_removed_mode(site, gone):
 
 
 def test_auto_stays_when_every_mode_is_removed_but_takes_no_offset(site):
-    web = site.web(fetch_pipeline=without(*set(Mode) - {Mode.AUTO}))
+    web = site.web(fetch_pipeline=without(*set(MODES) - {Mode.AUTO}))
     assert offered(web)["enum"] == ["auto"]
     assert "offset" in web.fetch(URL, "tea", offset=5).failure().message
     assert site.recorded(Get) == []
@@ -233,7 +234,7 @@ RELEASED_EDITS = [
 def test_an_edit_around_truncate_keeps_every_mode(site, edit):
     web = site.web(fetch_pipeline=edit)
     assert offered(web) == offered(site.web())
-    for mode in Mode:
+    for mode in MODES:
         assert web.fetch(URL, "steep", mode).unwrap().text == (
             site.web().fetch(URL, "steep", mode).unwrap().text
         )
@@ -243,7 +244,7 @@ def test_a_plain_stage_in_place_of_truncate_is_given_every_built_in_mode(site):
     mine = stage("mine", lambda loaded: Success(Selection(loaded, Kind.PAGE, loaded.request.mode)))
     web = site.web(fetch_pipeline=lambda default: default.replace("truncate", mine))
     assert offered(web) == offered(site.web())
-    assert [web.fetch(URL, "a", mode).unwrap().text for mode in Mode] == list(Mode)
+    assert [web.fetch(URL, "a", mode).unwrap().text for mode in MODES] == MODES
 
 
 def test_the_command_s_help_explains_each_mode(capsys):

@@ -15,9 +15,10 @@ __all__ = ["Source", "chosen", "field_of"]
 Source = Web | Iterable[Tool]
 
 
-def chosen(source: Source) -> tuple[Tool, ...]:
-    """The tools that a source stands for."""
-    return source.tools() if isinstance(source, Web) else tuple(source)
+def chosen(source: Source, *, text_only: bool = False) -> tuple[Tool, ...]:
+    """The tools that a source stands for. With `text_only`, they don't offer the mode `image`."""
+    tools = source.tools() if isinstance(source, Web) else source
+    return tuple((text_only and tool.text_only) or tool for tool in tools)
 
 
 def field_of(holder: object, name: str) -> Any:

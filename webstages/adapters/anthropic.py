@@ -35,9 +35,13 @@ def _request(block: Any) -> tuple[str, Any]:
 
 
 def _answer(block: Any, result: ToolResult) -> dict[str, Any]:
+    content: Any = result.text
+    if image := result.image:
+        source = {"type": "base64", "media_type": image.media_type, "data": image.base64}
+        content = [{"type": "text", "text": result.text}, {"type": "image", "source": source}]
     return {
         "type": "tool_result",
         "tool_use_id": field_of(block, "id"),
-        "content": result.text,
+        "content": content,
         "is_error": result.is_error,
     }

@@ -19,11 +19,11 @@ def tools(source: Source) -> list[StructuredTool]:
 
 
 def _adapted(tool: Tool) -> StructuredTool:
-    def call(**arguments: Any) -> str:
-        return _text(tool.call(arguments))
+    def call(**arguments: Any) -> object:
+        return _content(tool.call(arguments))
 
-    async def acall(**arguments: Any) -> str:
-        return _text(await tool.acall(arguments))
+    async def acall(**arguments: Any) -> object:
+        return _content(await tool.acall(arguments))
 
     return StructuredTool(
         name=tool.name,
@@ -35,7 +35,10 @@ def _adapted(tool: Tool) -> StructuredTool:
     )
 
 
-def _text(result: ToolResult) -> str:
+def _content(result: ToolResult) -> object:
     if result.is_error:
         raise ToolException(result.text)
+    if image := result.image:
+        picture = {"type": "image", "base64": image.base64, "mime_type": image.media_type}
+        return [{"type": "text", "text": result.text}, picture]
     return result.text

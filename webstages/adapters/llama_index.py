@@ -8,6 +8,7 @@ from webstages.tool_text import ToolResult
 from webstages.tools import Tool
 
 with needs_extra("llama-index"):
+    from llama_index.core.base.llms.types import ContentBlock, ImageBlock, TextBlock
     from llama_index.core.tools.types import AsyncBaseTool, ToolMetadata, ToolOutput
     from pydantic import BaseModel
 
@@ -38,9 +39,12 @@ class _Adapted(AsyncBaseTool):
         return self._output(arguments, await self._tool.acall(input or arguments))
 
     def _output(self, arguments: dict[str, Any], result: ToolResult) -> ToolOutput:
+        blocks: list[ContentBlock] = [TextBlock(text=result.text)]
+        if image := result.image:
+            blocks.append(ImageBlock(image=image.base64.encode(), image_mimetype=image.media_type))
         return ToolOutput(
             self._tool.name,
-            result.text,
+            blocks=blocks,
             raw_input=arguments,
             raw_output=result.text,
             is_error=result.is_error,

@@ -5,7 +5,7 @@ from webstages.extras import needs_extra
 from webstages.tools import Tool
 
 with needs_extra("openai-agents"):
-    from agents import FunctionTool
+    from agents import FunctionTool, ToolOutputImage, ToolOutputText
 
 __all__ = ["tools"]
 
@@ -16,8 +16,11 @@ def tools(source: Source) -> list[FunctionTool]:
 
 
 def _adapted(tool: Tool) -> FunctionTool:
-    async def invoke(context: object, arguments: str) -> str:
-        return (await tool.acall(arguments)).text
+    async def invoke(context: object, arguments: str) -> object:
+        result = await tool.acall(arguments)
+        if image := result.image:
+            return [ToolOutputText(text=result.text), ToolOutputImage(image_url=image.data_url)]
+        return result.text
 
     # Strict mode would make every optional argument required.
     return FunctionTool(

@@ -18,10 +18,12 @@ def tools(source: Source) -> "list[pydantic_ai.Tool[Any]]":
 
 
 def _adapted(tool: Tool) -> "pydantic_ai.Tool[Any]":
-    async def acall(**arguments: Any) -> str:
+    async def acall(**arguments: Any) -> Any:
         result = await tool.acall(arguments)
         if result.is_error:  # `ModelRetry` would end the run at the second failure in a row.
             raise pydantic_ai.ToolFailed(result.text)
+        if image := result.image:
+            return [result.text, pydantic_ai.BinaryContent(image.data, media_type=image.media_type)]
         return result.text
 
     return pydantic_ai.Tool.from_schema(acall, tool.name, tool.description, tool.input_schema)

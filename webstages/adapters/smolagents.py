@@ -41,5 +41,5 @@ class _Adapted(smolagents.Tool):  # type: ignore[misc]
 
 
 def tools(source: Source) -> "list[smolagents.Tool]":
-    """The tools as smolagents'. They are sync only."""
-    return list(map(_Adapted, chosen(source)))
+    """The tools as smolagents'. They are sync only, and give no picture: no model would see it."""
+    return list(map(_Adapted, chosen(source, text_only=True)))

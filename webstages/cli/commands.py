@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
+from pathlib import Path
 
 from webstages.cli.reports import report, show_answer, show_document, show_results
 from webstages.cli.terminal import show, show_json, tell, working
@@ -43,12 +44,14 @@ def read_settings() -> Settings:
 
 
 def default_modes() -> dict[str, ModeInfo]:
-    """The modes of the default pipeline, which is the one that the command runs."""
-    return modes_of(Pipeline(truncate_stage(Settings())))
+    """The modes that the default pipeline can have, which is the one that the command runs."""
+    return modes_of(Pipeline(truncate_stage(Settings(images=True))))
 
 
 def run_fetch(options: argparse.Namespace, settings: Settings) -> int:
     """`webstages fetch`."""
+    if options.output is not None and options.mode != Mode.IMAGE:
+        raise UsageError("--output is for --mode image. For text, redirect standard output.")
     prompt, mode = _what_to_read(options, has_model=settings.llm_url is not None)
     events: list[Event] = []
     with working("Fetching") as say:
@@ -77,7 +80,18 @@ def run_fetch(options: argparse.Namespace, settings: Settings) -> int:
     for event in events if options.trace else ():
         stage = "  " * event.depth + event.stage
         tell(f"{stage:<28} hop {event.hop} {event.seconds * 1000:9.1f} ms  {event.failure or 'ok'}")
+    if image := outcome.map(lambda found: found.image).value_or(None):
+        _save(image.data, options.output)
     return report(outcome, options.json, show_answer)
+
+
+def _save(picture: bytes, path: str | None) -> None:
+    if path is None:
+        return tell("The picture is not printed. --output FILE writes it.")
+    try:
+        Path(path).write_bytes(picture)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _what_to_read(options: argparse.Namespace, has_model: bool) -> tuple[str, str]:

@@ -43,7 +43,7 @@ def _is_in_json(field: Any, _: object) -> bool:
 
 
 def _tell_problem(problem: Problem) -> None:
-    lines = [f"{problem.code}: {problem.message}", *note_lines(problem_notes(problem))]
+    lines = [f"{problem.code}: {_as_options(problem.message)}", *note_lines(problem_notes(problem))]
     shown = [part.text for part in parts_of(problem.message)]
     if problem.code == Code.REDIRECT_ELSEWHERE and problem.url not in shown:
         lines.append(f"Whole URL: {problem.url}")

@@ -87,6 +87,7 @@ def build_parser() -> argparse.ArgumentParser:
     modes = commands.default_modes()
     ways = " ".join(f"{name}: {mode.description}." for name, mode in modes.items())
     add("--mode", type=_word, choices=list(map(str, modes)), default="auto", help=ways)
+    add("--output", metavar="FILE", help="where --mode image writes its picture")
     add("--offset", type=int, default=0, metavar="N", help="where to read on")
     add("--max-chars", type=int, metavar="N", help="the most characters to print, from 200")
     add("--whole-page", action="store_true", help="keep navigation and clutter")

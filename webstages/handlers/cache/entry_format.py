@@ -2,6 +2,7 @@
 it. Any other change of shape takes a new version, and keeps a reader for the old one."""
 
 import json
+from base64 import b64decode, b64encode
 
 from webstages.policies import normalize_url
 from webstages.stages.page import Page, Redirect, document_from_json, document_to_json
@@ -15,6 +16,7 @@ def encode(value: Page | Redirect) -> bytes:
         fields = {"kind": "redirect", "url": str(value.source), "location": value.location}
     else:
         fields = {"kind": "page", "url": str(value.url), **document_to_json(value.document)}
+        fields |= {"file": b64encode(value.file).decode()} if value.file else {}
     return json.dumps({"version": VERSION, **fields}, ensure_ascii=False).encode(errors="replace")
 
 
@@ -29,6 +31,7 @@ def decode(data: bytes) -> Page | Redirect | None:
         if url and stored.get("kind") == "redirect" and isinstance(stored["location"], str):
             return Redirect(source=url, location=stored["location"])
         is_page = stored.get("kind") == "page"
-        return Page(url, document_from_json(stored)) if url and is_page else None
+        file = b64decode(stored.get("file", ""), validate=True)
+        return Page(url, document_from_json(stored), file=file) if url and is_page else None
     except (ValueError, TypeError, KeyError, RecursionError):
         return None

@@ -39,7 +39,7 @@ def entry_for(key: str, value: Page | Redirect, now: float) -> Entry:
         *(link.url + link.text for link in links),
         *filter(None, (document.next_url, *astuple(document.metadata))),
     ]
-    size = len("".join(texts).encode(errors="replace"))
+    size = len("".join(texts).encode(errors="replace")) + len(value.file)
     items = len(document.anchors) + len(links) + len(document.posts)
     return Entry(key, size + _ITEM_BYTES * items, now)
 

@@ -21,7 +21,7 @@ _RESULTS = {
         FPDFFormObj_GetObject FPDFPath_GetPathSegment FPDFPage_GetAnnot FPDFLink_GetAction
         FPDFBookmark_GetFirstChild FPDFBookmark_GetNextSibling FPDFBookmark_GetDest
         FPDFDOC_InitFormFillEnvironment FPDFPageObj_GetClipPath
-        FPDFClipPath_GetPathSegment""".split(),
+        FPDFClipPath_GetPathSegment FPDFBitmap_CreateEx""".split(),
         Handle,
     ),
     "FPDFText_GetTextObject": c_void_p,  # As numbers, these can be compared and be keys.
