@@ -4,32 +4,39 @@ import re
 from base64 import b64decode
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from textwrap import indent
 
+from attrs import evolve, frozen
 from returns.result import Success
 
-from webstages.pipeline import Stage, checkpoint
-from webstages.policies import Outcome, clamp
+from webstages.pipeline import Wrapper, alternative, checkpoint, group, stage
+from webstages.policies import Outcome
 from webstages.policies.budget import Budget
-from webstages.policies.limits import MAX_URL_CHARS
-from webstages.policies.message import Message, Topic
+from webstages.policies.limits import MAX_RESPONSE_BYTES, MAX_URL_CHARS
+from webstages.policies.message import Message, Topic, argument
 from webstages.policies.text import one_line
-from webstages.stages.convert.body import Body, file_format
+from webstages.stages.convert.body import Body
 from webstages.stages.convert.decoding import decode_xml, unescaped
 from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.fields import (
     MAX_AUTHOR_CHARS,
+    MAX_DESCRIPTION_CHARS,
     checked_metadata,
     short_line,
     within_limits,
 )
 from webstages.stages.convert.html.engines import as_html, load_engine
-from webstages.stages.convert.html.engines.element import Engine
-from webstages.stages.convert.html.steps import plain_text
+from webstages.stages.convert.html.read.reader import read_page
+from webstages.stages.convert.html.rules import built_in_rules
+from webstages.stages.convert.html.write.writer import Writer
 from webstages.stages.convert.loose_xml import XmlElement, read_tags
 from webstages.stages.convert.options import ConvertOptions
-from webstages.stages.markdown.targets import Links
-from webstages.stages.markdown.write import escape, escape_line_start, heading, link
+from webstages.stages.convert.text import plain_line
+from webstages.stages.markdown.inline import without_link_targets
+from webstages.stages.markdown.scan import fenced_code, last_break
+from webstages.stages.markdown.targets import Links, NoTargets
+from webstages.stages.markdown.write import escape, escape_line_start, fence, heading, link
 from webstages.stages.page import Document, Link, Metadata
 
 MAX_TAGS = 40_000
@@ -37,44 +44,106 @@ MAX_SUMMARY_CHARS = 1000
 _ENTRIES = ("item", "entry")
 _ROOT = re.compile(r"(?i)<(?:rss|rdf:rdf|(?:\w{1,20}+:)?feed)[\s>]")
 _OWN_PREFIX = re.compile(r"(?i)<(\w{1,20}+:)?(?:feed|channel)[\s>]")
-TITLE = ("title", "dc:title", "media:title")
+_DECLARATION = re.compile(r"""xmlns:([\w.-]{1,40}+)\s*+=\s*+["']\s*+https?://([^\s"'<>]++)""")
+_PREFIXES = {
+    "www.w3.org/2005/atom": "atom:",
+    "www.w3.org/1999/xhtml": "xhtml:",
+    "purl.org/dc/elements/1.1": "dc:",
+    "purl.org/dc/terms": "dcterms:",
+    "purl.org/rss/1.0/modules/content": "content:",
+    "search.yahoo.com/mrss": "media:",
+    "www.itunes.com/dtds/podcast-1.0.dtd": "itunes:",
+}
+TITLE = ("title", "dc:title", "media:title", "atom:title")
 SUBTITLE = ("description", "subtitle", "tagline", "dc:description", "itunes:subtitle")
 SUMMARY = (
     *("description", "summary", "dc:description", "itunes:summary", "media:description"),
     *("content", "content:encoded", "fullitem", "xhtml:body", "body"),
+    *("atom:summary", "atom:content", "media:text", "itunes:subtitle"),
 )
 PUBLISHED = ("pubdate", "published", "issued", "dcterms:issued", "atom:published")
 MODIFIED = ("updated", "modified", "lastbuilddate", "dc:date", "dcterms:modified", "atom:updated")
 _AUTHORS = ("dc:creator", "author", "atom:author", "dc:author", "itunes:author", "managingeditor")
-_MAX_SOURCE_CHARS = 8000
+_SHOWN = frozenset((*TITLE, *SUMMARY, *PUBLISHED, *MODIFIED, *_AUTHORS, "link", "guid", "id"))
+# Fields that serve a feed reader's own workings.
+_ROUTINE = re.compile(
+    r"(?:wfw|slash|thr|feedburner|itunes|googleplay|podcast|psc|sy|app|acast):|comments\Z|post-id\Z"
+)
+_BLOCK_START = re.compile(r"[|>#-]|```|[0-9]{1,9}\. ")
 _MAX_FILES = 5
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
-def feed_format(options: ConvertOptions) -> Stage:
-    """The stage `convert.feed`."""
-    return file_format("convert.feed", _is_feed, partial(_read_feed, options))
+@frozen
+class Feed:
+    """A feed's own title and fields, and for each entry its first lines and its text."""
+
+    head: Document
+    entries: tuple[tuple[str, str], ...] = ()
+
+
+def feed_format(options: ConvertOptions) -> Wrapper:
+    """The stages of `convert.feed`. A whole page is read without `feed.shorten`."""
+    steps = [stage("feed.read", partial(_read_feed, options))]
+    steps += [stage("feed.shorten", _shorten)] if options.main_content else []
+    return alternative(_is_feed, group("convert.feed", *steps, stage("feed.write", _write)))
 
 
 def _is_feed(body: Body) -> bool:
     return detect_format(body) == Format.FEED
 
 
-def _read_feed(options: ConvertOptions, body: Body) -> Outcome[Document]:
+def _read_feed(options: ConvertOptions, body: Body) -> Outcome[Feed]:
     xml = decode_xml(body.data, body.charset)
     start = _ROOT.search(xml)
     notes: list[str] = []
     # The prolog goes, since its entity declarations could unfold to gigabytes.
     source = _within_limit(xml[start.start() :], notes) if start else ""
-    prefix = (found[1] or "").lower() if (found := _OWN_PREFIX.search(source)) else ""
-    root = next(iter(read_tags(source, _ENTRIES, prefix).children), None)
+    root = next(iter(read_tags(source, _ENTRIES, _usual_prefixes(source)).children), None)
     entries = list(_entries(root)) if root else []
     if not (root and entries):
         note = "No entries could be read from the feed, so this is its XML."
-        return Success(Document(xml, notes=(Message(Topic.INCOMPLETE, note),), is_plain_text=True))
+        head = Document(xml, notes=(Message(Topic.INCOMPLETE, note),), is_plain_text=True)
+        return Success(Feed(head))
     if not (notes or _is_well_formed(source)):
         notes.append("The feed is not well-formed, so entries may be missing.")
-    return Success(_Writer(options, body.url, root).document(entries, notes))
+    return Success(_Reader(options, body.url, root).feed(entries, notes))
+
+
+def _shorten(feed: Feed) -> Outcome[Feed]:
+    entries = tuple((lines, _summary(text)) for lines, text in feed.entries)
+    if entries == feed.entries:
+        return Success(feed)
+    cut = f"Entries are cut to {MAX_SUMMARY_CHARS:,} characters: follow their links, or use "
+    notes = (Message(Topic.MAIN_CONTENT, cut, argument("whole_page"), "."), *feed.head.notes)
+    return Success(Feed(evolve(feed.head, notes=notes), entries))
+
+
+def _summary(text: str) -> str:
+    """The start of an entry's text. Link targets go first, and no word or code block is split."""
+    text = text if len(text) <= MAX_SUMMARY_CHARS else without_link_targets(text).strip()
+    if len(text) <= MAX_SUMMARY_CHARS:
+        return text
+    end = last_break(text, 0, MAX_SUMMARY_CHARS - 1)
+    end = next((code.start for code in fenced_code(text) if code.start < end < code.end), end)
+    return text[:end].rstrip(" ") + "…"
+
+
+def _write(feed: Feed) -> Outcome[Document]:
+    # A blank line keeps a table or a list that opens the text from joining the lines above it.
+    items = (
+        lines + ("\n\n" if _BLOCK_START.match(text) else "\n") * bool(text) + indent(text, "  ")
+        for lines, text in feed.entries
+    )
+    markdown = "\n\n".join(filter(None, (feed.head.markdown, *items)))
+    return Success(evolve(feed.head, markdown=markdown))
+
+
+def _usual_prefixes(xml: str) -> dict[str, str]:
+    """The usual prefix for each that the feed binds to a known namespace. Its own gets none."""
+    bound = ((prefix.lower(), uri.lower().strip("/#")) for prefix, uri in _DECLARATION.findall(xml))
+    usual = {f"{prefix}:": _PREFIXES[uri] for prefix, uri in bound if uri in _PREFIXES}
+    return usual | {(own[1] or "").lower(): ""} if (own := _OWN_PREFIX.search(xml)) else usual
 
 
 def _within_limit(xml: str, notes: list[str]) -> str:
@@ -109,35 +178,33 @@ def _is_well_formed(xml: str) -> bool:
     return True
 
 
-class _Writer:
+class _Reader:
     def __init__(self, options: ConvertOptions, url: str, root: XmlElement) -> None:
         self._channel = next(root.named("channel"), root)
         self._language = root.attributes.get("xml:lang")
+        self._is_atom = root.name == "feed"
         self._link_urls = options.link_urls
-        self._prose = partial(prose_of, load_engine(options.converter), is_atom=root.name == "feed")
+        self._engine = load_engine(options.converter)
         self._budget = Budget()
-        self._links = Links(url, root.attributes.get("xml:base"), self._budget)
+        self._links = self._within(root, Links(url, None, self._budget))
+        if self._channel is not root:
+            self._links = self._within(self._channel, self._links)
         self._found: list[Link] = []
 
-    def document(self, entries: list[XmlElement], notes: list[str]) -> Document:
-        title = self._prose(self._channel, TITLE)
-        subtitle = self._prose(self._channel, SUBTITLE)
-        items = [list(self._entry(entry)) for entry in entries]
-        if any(line.endswith("…") for item in items for line in item):
-            notes.append(
-                f"Entries are cut to {MAX_SUMMARY_CHARS:,} characters: follow their links."
-            )
-        head = [title and heading(1, escape(title)), _paragraph(subtitle)]
-        following = (tag.attributes["href"] for tag in related(self._channel, "next"))
-        next_url = self._links.absolute(next(following, None))
-        return Document(
-            "\n\n".join(filter(None, [*head, *map("\n".join, items)])),
-            short_line(title),
+    def feed(self, entries: list[XmlElement], notes: list[str]) -> Feed:
+        title, subtitle = self._line(self._channel, TITLE), self._line(self._channel, SUBTITLE)
+        items = tuple(map(self._entry, entries))
+        following = (self._target(tag, self._links) for tag in related(self._channel, "next"))
+        next_url = next(following, None)
+        head = Document(
+            "\n\n".join(filter(None, (title and heading(1, title), escape_line_start(subtitle)))),
+            plain_line(title),
             tuple(Message(Topic.INCOMPLETE, note) for note in notes),
-            metadata=self._metadata(subtitle),
+            metadata=self._metadata(plain_line(subtitle, MAX_DESCRIPTION_CHARS)),
             links=within_limits(self._found),
             next_url=next_url if next_url and next_url.startswith("http") else None,
         )
+        return Feed(head, items)
 
     def _metadata(self, subtitle: str) -> Metadata:
         return checked_metadata(
@@ -148,21 +215,55 @@ class _Writer:
             description=subtitle,
         )
 
-    def _entry(self, entry: XmlElement) -> Iterator[str]:
+    def _entry(self, entry: XmlElement) -> tuple[str, str]:
         checkpoint()
-        links = self._links
-        if base := links.absolute(entry.attributes.get("xml:base")):
-            links = Links(base, None, self._budget)
-        title = self._prose(entry, TITLE) or "(untitled)"
-        yield f"- {link(escape(title), self._shown(links.absolute(link_of(entry)), title))}"
+        links = self._within(entry, self._links)
+        title, page = self._line(entry, TITLE) or "(untitled)", link_of(entry)
+        lines = [
+            f"- {link(title, self._shown(page and self._target(page, links), plain_line(title)))}"
+        ]
         date = short_line(value_of(entry, *PUBLISHED, *MODIFIED))
-        byline = ", ".join(filter(None, (date, author_of(entry))))
-        for text in (byline, clamp(self._prose(entry, SUMMARY), MAX_SUMMARY_CHARS)):
-            if text:
-                yield f"  {_paragraph(text)}"
+        if byline := ", ".join(filter(None, (date, author_of(entry)))):
+            lines.append(_paragraph(byline))
         for file in files_of(entry):
-            if target := self._shown(links.absolute(file), f"Attachment: {title}"):
-                yield f"  {link('Attachment', target)}"
+            if target := self._shown(links.absolute(file), f"Attachment: {plain_line(title)}"):
+                lines.append(link("Attachment", target))
+        texts = [self._markdown(tag, links) for tag in _fields(entry, SUMMARY)]
+        longest = max(texts, key=lambda text: len(without_link_targets(text)), default="")
+        # A teaser mostly repeats the start of the full text, and ends with words of its own.
+        own = (text for text in texts if _letters(text)[:60] not in _letters(longest))
+        parts = ("; ".join(_other_fields(entry)), *dict.fromkeys(own), longest)
+        return "\n  ".join(lines), "\n\n".join(filter(None, parts))
+
+    def _line(self, holder: XmlElement, names: tuple[str, ...]) -> str:
+        """The first of some fields that is filled, as one line of Markdown without links."""
+        texts = (self._markdown(tag, NoTargets(self._budget)) for tag in _fields(holder, names))
+        text = one_line(next(filter(None, texts), ""))
+        return re.sub(r"\A\*\*([^*]++)\*\*\Z", r"\1", text)
+
+    def _markdown(self, tag: XmlElement, links: Links) -> str:
+        """A field's text, whether it is written as text, as HTML or as other XML."""
+        text = _decoded(tag, tag.content(MAX_RESPONSE_BYTES))
+        kind, is_html = tag.attributes.get("type", ""), _is_html(tag, text, self._is_atom)
+        if kind.endswith("xml") and "html" not in kind:
+            return fence(text.strip(), "xml") if text.strip() else ""
+        if not (is_html and "<" in text):
+            text = unescaped(text) if is_html or not self._is_atom else text
+            return "\n".join(_paragraph(one_line(line)) for line in text.strip().splitlines())
+        root = self._engine.parse((as_html(text) if tag.children else text).encode(), "utf-8")
+        _, tree = read_page(self._engine, root, built_in_rules(), skip_navigation=False)
+        is_linked = self._link_urls and not isinstance(links, NoTargets)
+        links = self._within(tag, links) if is_linked else NoTargets(self._budget)
+        return Writer(self._engine, links, self._budget).write(tree)
+
+    def _within(self, tag: XmlElement, outer: Links) -> Links:
+        """How links resolve inside an element, which may have a base of its own."""
+        base = outer.absolute(tag.attributes.get("xml:base"))
+        return Links(base, None, self._budget) if base else outer
+
+    def _target(self, tag: XmlElement, outer: Links) -> str | None:
+        href = tag.attributes.get("href") or tag.content(MAX_URL_CHARS).strip()
+        return self._within(tag, outer).absolute(href)
 
     def _shown(self, target: str | None, words: str) -> str | None:
         """A link's target as the text has it. `Document.links` has it either way."""
@@ -175,27 +276,33 @@ def _paragraph(text: str) -> str:
     return escape_line_start(escape(text))
 
 
+def _letters(markdown: str) -> str:
+    return re.sub(r"[\W_]", "", without_link_targets(markdown[: 4 * MAX_SUMMARY_CHARS]))
+
+
 def value_of(holder: XmlElement, *names: str) -> str:
     """The first of some short fields that is filled."""
     values = (tag.content(MAX_URL_CHARS).strip() for tag in holder.named(*names))
     return next(filter(None, values), "")
 
 
-def prose_of(engine: Engine, holder: XmlElement, names: tuple[str, ...], is_atom: bool) -> str:
-    """A title or a summary as one line of text, whether it is written as text or as HTML."""
-    tags = (tag for owner in (holder, *holder.named("media:group")) for tag in owner.named(*names))
-    for tag in tags:
-        source = tag.content(_MAX_SOURCE_CHARS)
-        if source.strip():
-            text = _decoded(tag, source[:_MAX_SOURCE_CHARS])
-            if _is_html(tag, text, is_atom) and "<" in text:
-                text = plain_text(
-                    engine, (as_html(text) if tag.children else text).encode(), "utf-8"
-                )
-            elif not is_atom or _is_html(tag, text, is_atom):
-                text = unescaped(text)
-            return one_line(text) + ("…" if len(source) > _MAX_SOURCE_CHARS else "")
-    return ""
+def _fields(holder: XmlElement, names: tuple[str, ...]) -> Iterator[XmlElement]:
+    return (tag for owner in (holder, *holder.named("media:group")) for tag in owner.named(*names))
+
+
+def _other_fields(entry: XmlElement) -> Iterator[str]:
+    """An entry's further data, such as a shop's `g:price`, each field by its name."""
+    values: dict[str, list[str]] = {}
+    pending = [(tag, "") for tag in reversed(entry.children) if tag.name not in _SHOWN]
+    while pending:
+        tag, path = pending.pop()
+        if tag.name not in (*SUMMARY, *TITLE) and not _ROUTINE.match(tag.name):
+            name = f"{path} {tag.name.rpartition(':')[2]}"[-80:].strip()
+            pending += ((child, name) for child in reversed(tag.children))
+            text = "" if tag.children else tag.content(MAX_RESPONSE_BYTES)
+            if text := one_line(text or tag.attributes.get("term", "")):
+                values.setdefault(name, []).append(text)
+    return (_paragraph(f"{name}: {', '.join(texts)}") for name, texts in values.items())
 
 
 def _decoded(tag: XmlElement, text: str) -> str:
@@ -214,7 +321,7 @@ def _is_html(tag: XmlElement, text: str, is_atom: bool) -> bool:
     """RSS does not say which a title is: `Vec<T>` is text, and `<b>New</b>` is not."""
     if kind := tag.attributes.get("type", "").lower():
         return "html" in kind or not kind.startswith("text")
-    if is_atom and ":" not in tag.name:
+    if (is_atom and ":" not in tag.name) or tag.name.startswith("atom:"):
         return bool(tag.children)
     return tag.name not in TITLE or re.search(r"</\w", text) is not None
 
@@ -234,16 +341,13 @@ def _person(tag: XmlElement) -> str:
     return "" if any(tag.named("name", "uri", "url")) else tag.content(MAX_AUTHOR_CHARS).strip()
 
 
-def link_of(entry: XmlElement) -> str | None:
-    """The entry's page. An id that is an address stands in for it."""
+def link_of(entry: XmlElement) -> XmlElement | None:
+    """The field that names the entry's page. An id that is an address stands in for it."""
     pages = related(entry, "alternate")
     pages.sort(key=lambda tag: tag.attributes.get("type", "text/html") not in _PAGE_TYPES)
     ids = (tag for tag in entry.named("guid", "id") if _is_permalink(tag))
-    return (
-        value_of(entry, "link")
-        or next((tag.attributes["href"] for tag in pages), None)
-        or next((tag.content(MAX_URL_CHARS).strip() for tag in ids), None)
-    )
+    written = (tag for tag in entry.named("link") if tag.content(MAX_URL_CHARS).strip())
+    return next(chain(written, pages, ids), None)
 
 
 def _is_permalink(tag: XmlElement) -> bool:

@@ -5,7 +5,7 @@ One pass, in time with the input. No entity that the text declares is ever unfol
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from attrs import define, field
 
@@ -55,8 +55,11 @@ class XmlElement:
         return "".join(pieces)[: limit + 1]
 
 
-def read_tags(xml: str, records: Collection[str], prefix: str = "") -> XmlElement:
-    """A nameless tag around all the others. One of the `records` ends any that is still open."""
+def read_tags(xml: str, records: Collection[str], renamed: Mapping[str, str]) -> XmlElement:
+    """A nameless tag around all the others. One of the `records` ends any that is still open.
+
+    `renamed` gives the prefix to use for one in the text, each with its colon.
+    """
     stack = [XmlElement("", {}, xml, 0, len(xml))]
     open_names: Counter[str] = Counter()
 
@@ -70,7 +73,8 @@ def read_tags(xml: str, records: Collection[str], prefix: str = "") -> XmlElemen
 
     for mark in _MARKUP.finditer(xml):
         checkpoint()
-        name = (mark["name"] or "").lower().removeprefix(prefix)
+        prefix, colon, name = (mark["name"] or "").lower().rpartition(":")
+        name = renamed.get(prefix + colon, prefix + colon) + name
         if mark["slash"] or name in records:
             close(name, mark.start())
         if name and not mark["slash"]:

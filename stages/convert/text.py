@@ -14,6 +14,7 @@ from returns.result import Success
 from webstages.pipeline import Stage
 from webstages.policies import Outcome
 from webstages.policies.budget import Budget, OverLimit
+from webstages.policies.limits import MAX_TITLE_CHARS
 from webstages.policies.message import Message, Topic
 from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.decoding import decode_text, likely_encoding, xml_charset
@@ -115,11 +116,12 @@ def _targets(markdown: str, resolver: Links) -> Iterator[Link]:
         except OverLimit:  # The text passes through, whatever its links would come to.
             return
         if target and target.startswith(("https://", "http://")):
-            yield Link(target, _plain(link.text))
+            yield Link(target, plain_line(link.text))
 
 
-def _plain(text: str) -> str:
-    return short_line(re.sub(r"\\(\W|_)|[*`]", r"\1", without_link_targets(text)))
+def plain_line(markdown: str, limit: int = MAX_TITLE_CHARS) -> str:
+    """A line's words without their links, emphasis and escapes."""
+    return short_line(re.sub(r"\\(\W|_)|[*`]", r"\1", without_link_targets(markdown)), limit)
 
 
 TEXT = text_format(ConvertOptions())

@@ -96,8 +96,8 @@ def for_whole_page(pipeline: Fetch) -> Fetch:
     """Asking for HTML, and choosing nothing among a page's parts. That is another cache key."""
     if "get" in pipeline:
         pipeline = pipeline.replace("get", wrapper("get.html", _get_html, pipeline["get"]))
-    if "html.keep" in pipeline:
-        pipeline = pipeline.without("html.keep")
+    for name in ("html.keep", "feed.shorten"):
+        pipeline = pipeline.without(name) if name in pipeline else pipeline
     if "html.main_content" in pipeline and isinstance(pipeline["html.main_content"], Wrapper):
         pipeline = pipeline.without("html.main_content")
     if "html.read" in pipeline:

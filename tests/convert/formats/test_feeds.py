@@ -2,6 +2,7 @@ import pytest
 
 from webstages import convert
 from webstages.stages.page import Link, Metadata
+from webstages.testing import FakeWeb
 
 ITEM = "<item><title>Tide &amp; time</title><link>/1</link><description>{}</description></item>"
 RSS = "<?xml version='1.0'?><rss version='2.0'><channel><title>News</title>{}</channel></rss>"
@@ -12,7 +13,7 @@ def test_rss_is_a_list_of_entries(content_type, document):
     page = document(
         RSS.format(ITEM.format("<![CDATA[<p>High <b>at</b> six<i hidden>x</i>]]>")), content_type
     )
-    assert page.markdown == "# News\n\n- [Tide & time](https://example.org/1)\n  High at six"
+    assert page.markdown == "# News\n\n- [Tide & time](https://example.org/1)\n  High **at** six"
     assert (page.title, page.notes) == ("News", ())
 
 
@@ -62,7 +63,7 @@ def entry(fields):
         ),
         ("<title>a</title><guid isPermaLink='false'>https://a.example/</guid>", "- a"),
         ("<source><title>b</title></source><title>a</title><!-- <link>/x</link> -->", "- a"),
-        ("<description>one<br>two</description><title>a</title>", "- a\n  one two"),
+        ("<description>one<br>two</description><title>a</title>", "- a\n  one  \n  two"),
         (
             "<dc:creator>Ann</dc:creator><dc:creator>Bo</dc:creator><title>a</title>",
             "- a\n  Ann, Bo",
@@ -75,6 +76,58 @@ def entry(fields):
 )
 def test_entries_as_they_are_really_written(fields, expected, markdown):
     assert markdown(entry(fields), "text/xml") == f"# News\n\n{expected}"
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        (
+            "<description>10&lt;sup>6&lt;/sup> &lt;del>$30&lt;/del></description>",
+            "\n  10^6 ~~$30~~",
+        ),
+        (
+            "<description><![CDATA[<table><tr><th>a<th>b<tr><td>12<td>5</table>]]></description>",
+            "\n\n  | a | b |\n  | --- | --- |\n  | 12 | 5 |",
+        ),
+        (
+            "<content type='application/xml'><p><q>12</q><r>5</r></p></content>",
+            "\n\n  ```xml\n  <p><q>12</q><r>5</r></p>\n  ```",
+        ),
+        (
+            "<description>Late.</description><content:encoded>At nine.</content:encoded>",
+            "\n  Late.\n\n  At nine.",
+        ),
+        (
+            "<description>At […]</description><content:encoded>At nine.</content:encoded>",
+            "\n  At nine.",
+        ),
+        (
+            "<g:price>4 USD</g:price><g:post><g:price>1</g:price></g:post><slash:comments>3</slash:comments>",
+            "\n  price: 4 USD; post price: 1",
+        ),
+        ("<a10:updated xmlns:a10='http://www.w3.org/2005/Atom'>2026</a10:updated>", "\n  2026"),
+        ("<c:encoded xmlns:c='http://purl.org/rss/1.0/modules/content/'>b</c:encoded>", "\n  b"),
+        (
+            "<description xml:base='https://a.example/b/'>See &lt;a href=c>d&lt;/a></description>",
+            "\n  See [d](https://a.example/b/c)",
+        ),
+    ],
+)
+def test_an_entry_keeps_its_meaning(fields, expected, markdown):
+    assert markdown(entry(f"<title>a</title>{fields}"), "text/xml") == f"# News\n\n- a{expected}"
+
+
+def test_a_title_keeps_its_exponent_and_a_link_its_own_base(markdown):
+    fields = "<title>10&lt;sup>6&lt;/sup></title><link xml:base='https://a.example/b/' href='c'/>"
+    assert markdown(entry(fields), "text/xml").endswith("- [10^6](https://a.example/b/c)")
+
+
+def test_a_whole_page_has_whole_entries():
+    url, text = "https://example.org/feed", "word " * 190 + "&lt;pre>" + "code\n" * 30 + "end"
+    web = FakeWeb().page(url, RSS.format(ITEM.format(text)), "text/xml").web()
+    short, whole = (web.fetch(url, "What?", whole_page=on).unwrap() for on in (False, True))
+    assert ("```" in short.text, "whole_page" in short.notes[0]) == (False, True)
+    assert (whole.text.endswith("end\n  ```"), whole.notes) == (True, ())
 
 
 def test_an_entry_that_is_left_open_ends_at_the_next(markdown):
