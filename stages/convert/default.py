@@ -10,7 +10,7 @@ from webstages.policies import Code, Outcome, Problem
 from webstages.stages.convert.body import Body
 from webstages.stages.convert.feed import feed_format
 from webstages.stages.convert.html.steps import html_format
-from webstages.stages.convert.office import office_formats
+from webstages.stages.convert.office import PREPARED, UNPREPARED, office_formats
 from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.convert.pdf.document import pdf_format
 from webstages.stages.convert.text import text_format
@@ -22,9 +22,11 @@ def default_formats(options: ConvertOptions) -> Choice[Body, Document]:
     return Choice(
         html_format(options),
         pdf_format(options),
-        *office_formats(options),
+        *office_formats(options, PREPARED),
         feed_format(options),
         text_format(options),
+        # After the place where users put their formats, so that their own reader of these wins.
+        *office_formats(options, UNPREPARED),
         otherwise=_unsupported,
     )
 

@@ -39,6 +39,10 @@ FILES = {
     "convert.xlsx": ("", office.xlsx(f"<row>{office.cell('A1', 3)}</row>")),
     "convert.pptx": ("", office.pptx(office.shape("Steep the tea."))),
     "convert.epub": ("", office.epub(PROSE)),
+    **{
+        f"convert.{kind}": ("", office.unprepared(kind))
+        for kind in ("doc", "xls", "ppt", "rtf", "odt", "ods", "odp")
+    },
     "convert.feed": ("application/rss+xml", FEED),
     "convert.text": ("text/markdown", "# Tea\n\nSteep [it](/a).\n"),
 }

@@ -1,7 +1,10 @@
 """Small Word, Excel, PowerPoint and EPUB files, and the worst ones that a site could send."""
 
+import gzip
 import io
+import struct
 import zipfile
+from pathlib import Path
 
 OPEN_XML = "http://schemas.openxmlformats.org"
 RELATIONS = f"{OPEN_XML}/officeDocument/2006/relationships"
@@ -157,6 +160,91 @@ def epub(*chapters, css="", about=""):
     return archive(parts)
 
 
+def open_document(kind, content, **parts):
+    """`kind` is text, spreadsheet or presentation."""
+    names = {name: name for name in ("office", "text", "table")} | {"draw": "drawing"}
+    prefixes = " ".join(
+        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for prefix, name in names.items()
+    )
+    body = f"<office:body><office:{kind}>{content}</office:{kind}></office:body>"
+    return archive(
+        {
+            "mimetype": f"application/vnd.oasis.opendocument.{kind}",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<office:document-content {prefixes}>{body}</office:document-content>",
+            **parts,
+        }
+    )
+
+
+def ods(*texts):
+    row = "<table:table-row><table:table-cell><text:p>{}</text:p></table:table-cell></table:table-row>"
+    return open_document(
+        "spreadsheet", f"<table:table>{''.join(map(row.format, texts))}</table:table>"
+    )
+
+
+def xlsb(word):
+    """One sheet with one cell. A record is its type, its length and its content."""
+
+    def record(kind, content=b""):
+        head = [kind] if kind < 128 else [kind & 127 | 128, kind >> 7]
+        return bytes([*head, len(content)]) + content
+
+    def string(text):
+        return len(text).to_bytes(4, "little") + text.encode("utf-16-le")
+
+    rows = record(145) + record(0, bytes(25)) + record(6, bytes(8) + string(word)) + record(146)
+    parts = {
+        "xl/workbook.bin": record(131) + record(156, bytes(8) + string("r0") + string("S")),
+        "xl/_rels/workbook.bin.rels": relations(("worksheet", "s0.bin")),
+        "xl/s0.bin": record(129) + rows + record(130),
+    }
+    return _office("xl/workbook.bin", parts)
+
+
+def ppt(words):
+    """A compound file of three parts: its table of sectors, its directory, and one stream."""
+
+    def record(kind, content, is_container=False):
+        return struct.pack("<HHI", 15 * is_container, kind, len(content)) + content
+
+    def entry(name, kind, child, start, size):
+        name = f"{name}\0".encode("utf-16-le")
+        return struct.pack("<64sHBBiii36xiQ", name, len(name), kind, 1, -1, -1, child, start, size)
+
+    slide = record(1011, bytes(20)) + record(3999, b"\1\0\0\0") + record(4008, words.encode())
+    stream = record(1000, record(4080, slide, True), True)
+    stream += record(4026, bytes(4096 - 8 - len(stream)))
+    fields = (62, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, -2, 0, -2, 0, 0)
+    header = struct.pack("<8s16x5H6x10i", COMPOUND_FILE, *fields)
+    sectors = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    names = entry("Root Entry", 5, 1, -2, 0) + entry("PowerPoint Document", 2, -1, 2, 4096)
+    return (
+        header.ljust(512, b"\xff") + sectors.ljust(512, b"\xff") + names.ljust(512, b"\0") + stream
+    )
+
+
+def unprepared(kind):
+    """A file of a kind that anydoc reads alone. It speaks of a tender, or else of Leeds."""
+    if kind in ("doc", "xls"):  # Written by LibreOffice.
+        return gzip.decompress(
+            (Path(__file__).parent / f"old_office/sample.{kind}.gz").read_bytes()
+        )
+    words = "<text:p>The tender closes.</text:p>"
+    slide = (
+        f"<draw:page><draw:frame><draw:text-box>{words}</draw:text-box></draw:frame></draw:page>"
+    )
+    return {
+        "ppt": ppt("The tender closes."),
+        "rtf": rb"{\rtf1\ansi The tender closes.\par}",
+        "odt": open_document("text", words),
+        "ods": ods("Leeds"),
+        "odp": open_document("presentation", slide),
+    }[kind]
+
+
 def swollen_docx():
     return docx(f"<w:p>{run('a' * 60_000_000)}</w:p>")
 
@@ -197,6 +285,20 @@ def xlsx_of_one_long_string():
     return changed(data, "xl/_rels/workbook.xml.rels", lambda _: listing)
 
 
+def swollen_odt():
+    return open_document("text", f"<text:p>{'a' * 60_000_000}</text:p>")
+
+
+def ods_of_repeats():
+    cells = '<table:table-cell table:number-columns-repeated="16000"><text:p>a</text:p></table:table-cell>'
+    row = f'<table:table-row table:number-rows-repeated="1000000">{cells}</table:table-row>'
+    return open_document("spreadsheet", f"<table:table>{row}</table:table>")
+
+
+def odt_of_spaces():
+    return open_document("text", '<text:p>a<text:s text:c="4000000000"/>b</text:p>' * 9)
+
+
 def archive_of_many_members():
     return archive({f"word/{n}": "" for n in range(10_001)})
 
@@ -208,6 +310,7 @@ WORST = (
     deep_docx,
     docx_of_entities,
     far_corner_xlsx,
-    xlsx_of_one_long_string,
+    swollen_odt,
+    ods_of_repeats,
     archive_of_many_members,
 )

@@ -3,8 +3,9 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from posixpath import dirname, join, normpath, split
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -21,6 +22,11 @@ _NOT_TEXT = re.compile(
     r"\.(?:png|jpe?g|gif|bmp|tiff?|webp|svg|[ew]mf|wdp|bin|mp[34]|m4[av]|wav|wmv|avi|mov|pdf"
     r"|[ot]tf|odttf|woff2?|fntdata|xls[xmb]?|docx?|pptx?|data)\Z|/pivotcacherecords|/calcchain"
 )
+_UP_TO_A_ROW = re.compile(rb"(?s).*</(?:\w{1,20}+:)?(?:row|si|table-row)>")
+_AROUND_ROWS = re.compile(
+    rb"<(/?)((?:\w{1,20}+:)?(?:worksheet|sheetData|sst|document-content|body|spreadsheet|table"
+    rb"|table-rows|table-row-group|table-header-rows))(?:\s[^<>]*+)?(?<!/)>"
+)
 
 
 class Refusal(Exception):
@@ -35,16 +41,23 @@ class Relation(NamedTuple):
 
 
 class Package:
-    """An unpacked file. `parts` are keyed in lower case. `left_out` counts what is not shown."""
+    """An unpacked file. `parts` are keyed in lower case. `left_out` counts what is not shown.
 
-    def __init__(self, data: bytes) -> None:
+    `shortened` has the parts of a workbook that lost their later rows to a limit.
+    """
+
+    def __init__(self, data: bytes | None) -> None:
         self.parts: dict[str, bytes] = {}
         self.left_out: Counter[str] = Counter()
+        self.shortened: set[str] = set()
+        self.notes: list[str] = []
         self.links: list[str] = []
         self.slides: list[int] = []
+        self.drawings: list[str] = []
         self._names: dict[str, str] = {}
-        with ZipFile(io.BytesIO(data)) as archive:
-            self._unpack(archive)
+        if data is not None:
+            with ZipFile(io.BytesIO(data)) as archive:
+                self._unpack(archive)
 
     def _unpack(self, archive: ZipFile) -> None:
         members = archive.infolist()
@@ -53,16 +66,40 @@ class Package:
         if any(member.flag_bits & 1 for member in members):
             raise Refusal("locked")
         texts = {member for member in members if not _NOT_TEXT.search(member.filename.lower())}
-        if sum(member.file_size for member in texts) > MAX_UNPACKED_BYTES:
-            raise Refusal("large", f"it unpacks past the limit of {MAX_UNPACKED_BYTES // MB} MB")
+        most = fair_share((member.file_size for member in texts), MAX_UNPACKED_BYTES)
+        too_long = f"it unpacks past the limit of {MAX_UNPACKED_BYTES // MB} MB"
         for member in members:
             name = member.filename.replace("\\", "/")
             self._names[name.lower()], self.parts[name.lower()] = name, b""
             if member in texts:
                 with archive.open(member) as stream:  # Without a size, it unpacks all there is.
-                    self.parts[name.lower()] = stream.read(member.file_size + 1)
-        if sum(part.count(b"<") for part in self.parts.values()) > MAX_TAGS:
-            raise Refusal("large", f"it has more than the limit of {MAX_TAGS:,} XML tags")
+                    self.parts[name.lower()] = stream.read(min(member.file_size + 1, most))
+                if member.file_size > most:
+                    self.shorten(name.lower(), most, too_long)
+        too_many = f"it has more than the limit of {MAX_TAGS:,} XML tags"
+        self.limit(self.parts, b"<", MAX_TAGS, too_many)
+
+    def limit(self, names: Iterable[str], mark: bytes, limit: int, reason: str) -> None:
+        """Shorten the largest of some parts, until a mark stands in them `limit` times in all."""
+        counts = {name: self.parts[name].count(mark) for name in names}
+        most = fair_share(counts.values(), limit)
+        for name in (name for name, count in counts.items() if count > most):
+            marks = islice(re.finditer(mark, self.parts[name]), most, None)
+            self.shorten(name, next(marks).start(), reason)
+
+    def shorten(self, name: str, end: int, reason: str) -> None:
+        """Keep a sheet's rows, or the shared strings, before a place. Any other part is refused."""
+        kept = rows[0] if (rows := _UP_TO_A_ROW.match(self.parts[name], 0, end)) else b""
+        still_open: list[bytes] = []
+        for tag in _AROUND_ROWS.finditer(kept):
+            if not tag[1]:
+                still_open.append(tag[2])
+            elif still_open:
+                still_open.pop()
+        if not any(tag.endswith((b"sheetData", b"sst", b"spreadsheet")) for tag in still_open):
+            raise Refusal("large", reason)
+        self.parts[name] = kept + b"".join(b"</%b>" % tag for tag in reversed(still_open))
+        self.shortened.add(name)
 
     def packed(self) -> bytes:
         """The parts as they are now, with pictures and other media emptied."""
@@ -114,6 +151,15 @@ class Package:
     def target_of(self, element: Element, relations: dict[str, Relation]) -> Relation:
         """The relation that an element's `r:id` names."""
         return relations[next(value for key, value in element.items() if key.endswith("}id"))]
+
+
+def fair_share(sizes: Iterable[int], limit: int) -> int:
+    """The most that each size may keep for the sum to fit, so that the small ones stay whole."""
+    waiting = sorted(sizes, reverse=True)
+    left = limit
+    while waiting and waiting[-1] * len(waiting) <= left:
+        left -= waiting.pop()
+    return left // len(waiting) if waiting else limit
 
 
 def resolve(source: str, reference: str) -> str:

@@ -1,7 +1,7 @@
 """An Excel file as it looks on the screen.
 
-anydoc itself leaves out what is flagged as hidden. Number formats are applied here only where
-it would show something else than the sheet does.
+anydoc itself leaves out what is flagged as hidden. It also applies number formats, so those
+that it would misread are rewritten, and the few that it cannot show are applied here.
 """
 
 import re
@@ -17,15 +17,16 @@ from webstages.stages.convert.office.marks import (
     marked,
 )
 from webstages.stages.convert.office.package import (
-    MAX_UNPACKED_BYTES,
     Package,
-    Refusal,
+    fair_share,
     is_on,
     namespace,
 )
 from webstages.stages.convert.symbol_fonts import in_unicode
 
 MAX_CELLS = 300_000
+MAX_TEXT_BYTES = 28 * MB
+FIRST_ROWS = "The workbook is too large, so only its first rows are given."
 _SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}
 _FIRST_FREE_FORMAT = 100_000
 _LAST_COLUMN = 16_384
@@ -36,18 +37,36 @@ _NO_STORED_VALUE = re.compile(rb"f>(?:<(?:\w{1,9}:)?v ?/>|<v></v>)?</(?:\w{1,9}:
 _STRING_END = re.compile(rb"</(?:\w{1,9}:)?si>")
 _STRING_USE = re.compile(rb""" t=["']s["'][^<>]{0,80}+><(?:\w{1,9}:)?v>(\d{1,9})""")
 _STYLE = re.compile(rb""" s=["'](\d{1,9})""")
+_EXPONENT = re.compile(rb"[Ee][-+]?\d{2,3}+</")
+_ESCAPE = re.compile(rb"_x000[dD]_(?:\r?\n|_x000[aA]_)|_x([0-9A-Fa-f]{4})_")
+_ROW_NUMBER = re.compile(rb"""(?s).*row r=["'](\d{1,9})""")
+# A file names these by number alone. Their currency, and the look of the East Asian (27 to 36, 50
+# to 58) and Thai (59 to 81) ones, depend on the reader's country.
 BUILT_IN = {
     0: "General", 1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%",
     11: "0.00E+00", 12: "# ?/?", 13: "# ??/??", 14: "yyyy-mm-dd", 15: "d-mmm-yy", 16: "d-mmm",
     17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss",
     22: "yyyy-mm-dd h:mm", 37: "#,##0;(#,##0)", 38: "#,##0;(#,##0)", 39: "#,##0.00;(#,##0.00)",
     40: "#,##0.00;(#,##0.00)", 45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0", 48: "##0.0E+0", 49: "@",
+    59: "0", 60: "0.00", 61: "#,##0", 62: "#,##0.00", 67: "0%", 68: "0.00%", 69: "# ?/?",
+    70: "# ??/??", 32: "h:mm", 33: "h:mm:ss", 74: "d-mmm", 75: "mmm-yy", 76: "h:mm", 77: "h:mm:ss",
+    78: "yyyy-mm-dd h:mm", 79: "mm:ss", 80: "[h]:mm:ss", 81: "mm:ss.0",
+    **dict.fromkeys((5, 6, 41, 42), "#,##0;(#,##0)"),
+    **dict.fromkeys((7, 8, 43, 44), "#,##0.00;(#,##0.00)"),
+    **dict.fromkeys((27, 28, 29, 30, 31, 36, 50, 51, 54, 57, 58, 71, 72, 73), "yyyy-mm-dd"),
+    **dict.fromkeys((34, 35, 52, 53, 55, 56), "yyyy-mm-dd h:mm:ss"),  # Dates here, times there.
 }  # fmt: skip
 _MAX_CODE_CHARS = 255  # Excel's own limit.
 _TOKEN = re.compile(
-    r'(?i)"[^"]*+"|[\\_*].|\[[^\[\]]*+\]|general|am/pm|a/p|y++|m++|d++|h++|s++|\.0++|.', re.S
+    r'(?is)"[^"]*+"|[\\_*].|\[[^\[\]]*+\]|general|standard|g/\w++|am/pm|a/p|上午/下午|e[-+]|b[12]'
+    r"|y++|m++|d++|h++|s++|e++|b++|g++|a{3,4}+|\.0++|."
 )
 _UNIT = re.compile(r"(?i)\[?([ymdhs])\1*+\]?")
+# The names of General in other languages, and the parts of other calendars as Gregorian ones.
+_SYNONYMS = {"standard": "General", "上午/下午": "AM/PM", "aaa": "ddd", "aaaa": "dddd"}
+_SYNONYMS |= dict.fromkeys(("g/標準", "g/通用格式", "g/표준"), "General")
+_CALENDAR = dict.fromkeys(("e", "ee", "bb", "bbbb"), "yyyy")
+_CALENDAR |= dict.fromkeys(("g", "gg", "ggg", "b1", "b2"), '""')
 _MONTHS = """
     January February March April May June July August September October November December
 """.split()
@@ -58,15 +77,14 @@ _SECONDS = {"h": 3600, "n": 60, "s": 1}
 
 def prepare_sheets(package: Package, main: str) -> None:
     """Checks each visible sheet, rewrites those that need it, and counts what is left out."""
-    if main.endswith(".bin"):
-        raise Refusal("binary")
     workbook, relations = package.read(main), package.relations(main)
     is_1904 = any(is_on(own.get("date1904")) for own in workbook.findall("{*}workbookPr"))
-    dates: dict[str, str] = {}
+    applied = {"0": "General"}
     for name in package.related(main, "styles"):
         with package.editing(name) as root:
-            dates = _mend_formats(root)
+            applied = _mend_formats(root)
     for name in package.related(main, "sharedStrings"):
+        package.parts[name] = _ESCAPE.sub(_unescaped, package.parts[name])
         if _RICH_TEXT.search(package.whole(name)):
             with package.editing(name) as root:
                 _rewrite_runs(root)
@@ -79,44 +97,63 @@ def prepare_sheets(package: Package, main: str) -> None:
             visible.append(name)
         else:
             package.left_out["charts"] += kind == "chartsheet"
-    _check_size(package, visible, package.related(main, "sharedStrings"))
+    _limit_size(package, visible, package.related(main, "sharedStrings"))
+    cut = [(at, name) for at, name in enumerate(visible, 1) if name in package.shortened]
+    if ends := [f"sheet {at} ends at row {_last_row(package.parts[name]):,}" for at, name in cut]:
+        listed = ", ".join(ends[:10]) + (", and so on" if ends[10:] else "")
+        package.notes.append(f"{FIRST_ROWS} Counting visible sheets, {listed}.")
     for name in visible:
-        _prepare_sheet(package, name, dates, is_1904)
+        _prepare_sheet(package, name, applied, is_1904)
 
 
-def _check_size(package: Package, sheets: list[str], tables: list[str]) -> None:
-    """Refuse too many cells or too much text. Strings are shared, so a small file holds much."""
-    strings = (string for name in tables for string in _STRING_END.split(package.parts[name]))
+def _last_row(sheet: bytes) -> int:
+    return int(found[1]) if (found := _ROW_NUMBER.match(sheet)) else sheet.count(b"row>") // 2
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    """Excel's `_x000d_` as XML writes that character. One that XML cannot hold is a space."""
+    code = int(escape[1] or b"a", 16)
+    return b"&#%d;" % (code if code == 10 or 32 <= code < 0xD800 or 0xE000 <= code < 0xFDD0 else 32)
+
+
+def _limit_size(package: Package, sheets: list[str], tables: list[str]) -> None:
+    """Drop the rows past the limits. Strings are shared, so a small file can hold much text."""
+    too_many = f"it has more than the limit of {MAX_CELLS:,} filled cells"
+    for mark in (b"</c>", b":c>"):
+        package.limit(sheets, mark, MAX_CELLS, too_many)
+    strings = (text for name in tables for text in _STRING_END.split(package.parts[name])[:-1])
     sizes = {str(at).encode(): len(string) for at, string in enumerate(strings)}
-    cells = size = 0
-    for name in sheets:
-        cells += package.parts[name].count(b"</c>") or package.parts[name].count(b":c>")
-        size += sum(sizes.get(at, 0) for at in _STRING_USE.findall(package.parts[name]))
-        if cells > MAX_CELLS:
-            raise Refusal("large", f"it has more than the limit of {MAX_CELLS:,} filled cells")
-        if size > MAX_UNPACKED_BYTES:
-            raise Refusal("large", f"its text passes the limit of {MAX_UNPACKED_BYTES // MB} MB")
+    lost = MAX_TEXT_BYTES + 1 if package.shortened.intersection(tables) else 0
+    uses = {name: _STRING_USE.findall(package.parts[name]) for name in sheets}
+    totals = {name: sum(sizes.get(at, lost) for at in uses[name]) for name in sheets}
+    most = fair_share(totals.values(), MAX_TEXT_BYTES)
+    for name in (name for name in sheets if totals[name] > most):
+        size, found = 0, _STRING_USE.finditer(package.parts[name])
+        end = next(use.start() for use in found if (size := size + sizes.get(use[1], lost)) > most)
+        package.shorten(name, end, f"its text passes the limit of {MAX_TEXT_BYTES // MB} MB")
 
 
-def _prepare_sheet(package: Package, name: str, dates: dict[str, str], is_1904: bool) -> None:
+def _prepare_sheet(package: Package, name: str, applied: dict[str, str], is_1904: bool) -> None:
+    package.parts[name] = _ESCAPE.sub(_unescaped, package.parts[name])
     xml = package.whole(name)
-    has_dates = dates and any(style.decode() in dates for style in set(_STYLE.findall(xml)))
-    if has_dates or any(sign.search(xml) for sign in (_RICH_TEXT, _HIDDEN, _NO_STORED_VALUE)):
+    dates = {style.encode() for style, code in applied.items() if code != "General"}
+    signs = (_RICH_TEXT, _HIDDEN, _NO_STORED_VALUE, _EXPONENT)
+    if (dates and dates & {b"0", *_STYLE.findall(xml)}) or any(sign.search(xml) for sign in signs):
         with package.editing(name) as root:
             _rewrite_runs(root)
             _count_hidden(package, root)
             for cell in root.iter(f"{namespace(root)}c"):
-                _rewrite_cell(package, cell, dates.get(cell.get("s", "")), is_1904)
+                _rewrite_cell(package, cell, applied.get(cell.get("s", "0")), is_1904)
     package.links += package.related(name, "hyperlink")
     for comments in package.related(name, "comments"):
         package.left_out["comments"] += len(package.read(comments).findall(".//{*}comment"))
     for drawing in package.related(name, "drawing"):
         package.left_out["charts"] += len(package.related(drawing, "chart", "chartEx"))
-        package.left_out["text boxes"] += len(package.read(drawing).findall(".//{*}txBody"))
+        package.drawings += [drawing] * (drawing not in package.drawings)
 
 
 def _mend_formats(styles: Element) -> dict[str, str]:
-    """Add signs and strike marks to number formats. Return, by style, the date formats to apply."""
+    """Rewrite the number formats for anydoc. Return, by style, those that are applied here."""
     x = namespace(styles)
     if (custom := styles.find(f"{x}numFmts")) is None:
         styles.insert(0, custom := Element(f"{x}numFmts"))
@@ -126,20 +163,50 @@ def _mend_formats(styles: Element) -> dict[str, str]:
     struck_fonts = {
         str(at) for at, font in enumerate(fonts) if is_on(_properties(font).get("strike"))
     }
-    dates = {}
+    applied: dict[str, str] = {}
+    numbers: dict[str, str] = {}
     for at, style in enumerate(styles.findall(f"{x}cellXfs/{x}xf")):
-        if not (given := codes.get(style.get("numFmtId", "0"))):
-            continue
-        code = signed(given)
+        code = _mended(codes.get(style.get("numFmtId", "0")) or "General")
         if style.get("fontId") in struck_fonts:
             code = struck(code)
-        if is_date_format(code):
-            if code != given or ".0" in code or not is_whole_date(code):
-                dates[str(at)] = code
-        elif code != given:
-            style.set("numFmtId", number := str(_FIRST_FREE_FORMAT + at))
-            SubElement(custom, f"{x}numFmt", numFmtId=number, formatCode=code)
-    return dates
+        is_plain = ".0" not in code and STRUCK[0] not in code
+        if is_plain and is_whole_date(code) and is_date_format(code):
+            has_time = any(unit == "h" for unit, _ in _fields(code))
+            code = "yyyy-mm-dd hh:mm:ss" if has_time else "yyyy-mm-dd"
+        elif code == "General" or is_date_format(code):
+            applied[str(at)] = code
+        style.set("numFmtId", numbers.setdefault(code, str(_FIRST_FREE_FORMAT + len(numbers))))
+    for code, number in numbers.items():
+        SubElement(custom, f"{x}numFmt", numFmtId=number, formatCode=code)
+    return applied
+
+
+@lru_cache(maxsize=1024)
+def _mended(code: str) -> str:
+    """A format as anydoc needs it, which would show 3.5 under `.00` as `.50`, and pass over a
+    whole format for one bare sign, as in `£0`."""
+    sections = _sections(signed(code))
+    for tokens in sections:
+        if _shows_digits(tokens):
+            first = next(at for at, token in enumerate(tokens) if re.match(r"[#?]|\.?0", token))
+            tokens[:] = [
+                f'"{token}"' if _is_bare_word(token) or (token == "." and at < first - 1) else token
+                for at, token in enumerate(tokens)
+            ]
+            first -= first > 0 and tokens[first - 1] == "."
+            tokens.insert(first, "#" if tokens[first][0] == "." else "")
+    return ";".join(map("".join, sections))
+
+
+def _shows_digits(tokens: list[str]) -> bool:
+    """Whether a section of a format shows a number, and no date or time."""
+    units = {found[1].lower() for token in tokens if (found := _UNIT.fullmatch(token))}
+    has_point = any(token.startswith(".0") for token in tokens) and "s" not in units
+    return "y" not in units and (has_point or any(token in ("0", "#", "?") for token in tokens))
+
+
+def _is_bare_word(token: str) -> bool:
+    return token.lower() != "general" and (token.isalpha() or token[:1] > "~")
 
 
 def _count_hidden(package: Package, sheet: Element) -> None:
@@ -154,16 +221,24 @@ def _count_hidden(package: Package, sheet: Element) -> None:
                 package.left_out[what] += last - first + 1 if is_used else 0
 
 
-def _rewrite_cell(package: Package, cell: Element, date_code: str | None, is_1904: bool) -> None:
+def _rewrite_cell(package: Package, cell: Element, code: str | None, is_1904: bool) -> None:
     x = cell.tag[:-1]
     value, kind = cell.findtext(f"{x}v"), cell.get("t", "n")
     if not value:
         is_unknown = kind != "str" and cell.find(f"{x}f") is not None
         package.left_out["formulas with no stored value"] += is_unknown
-    elif date_code and kind == "n" and (shown := shown_date(float(value), date_code, is_1904)):
+    elif code and kind == "n" and (shown := _shown(value, code, is_1904)):
         cell.attrib.update(t="inlineStr", s="0")
         cell[:] = [Element(f"{x}is")]
         SubElement(cell[0], f"{x}t").text = shown
+
+
+def _shown(value: str, code: str, is_1904: bool) -> str | None:
+    """A date, or a number that anydoc would write with a long run of zeros. Else None."""
+    if code != "General":
+        return shown_date(float(value), code, is_1904)
+    is_extreme = _EXPONENT.search(f"{value}</".encode()) and not 1e-9 <= abs(float(value)) < 1e21
+    return f"{float(value):.15G}" if is_extreme else None
 
 
 def _rewrite_runs(root: Element) -> None:
@@ -203,8 +278,9 @@ def struck(code: str) -> str:
 
 
 def is_date_format(code: str) -> bool:
-    """Whether it shows a date, a time or a duration, with no condition, era or plain digits."""
-    is_other = any(t.lower() in "0#?geb" or t[:2] in ("[<", "[>", "[=") for t in _sections(code)[0])
+    """Whether it shows a date, a time or a duration, with no condition or plain digits."""
+    tokens = _sections(code)[0]
+    is_other = _shows_digits(tokens) or any(t[:2] in ("[<", "[>", "[=") for t in tokens)
     return not is_other and any(unit for unit, _ in _fields(code))
 
 
@@ -216,9 +292,12 @@ def is_whole_date(code: str) -> bool:
 
 def shown_date(serial: float, code: str, is_1904: bool) -> str | None:
     """A number of days as a format shows it, with English names. None if it is out of range."""
-    if not 0 <= serial < _LAST_DAY - _DAYS_TO_1904:
-        return None
     fields, digits, on_a_dial = _plan(code)
+    has_days = any(unit in ("y", "m", "d") for unit, _ in fields)
+    if serial < 0 and not has_days:
+        return (shown := shown_date(-serial, code, is_1904)) and f"-{shown}"
+    if not (has_days and not is_1904) <= serial < _LAST_DAY - _DAYS_TO_1904:  # 1900 has no day 0.
+        return None
     seconds, fraction = divmod(round(serial * 86_400 * 10**digits), 10**digits)
     day = seconds // 86_400
     day += _DAYS_TO_1904 if is_1904 else day < 60  # Excel has a 1900-02-29.
@@ -257,6 +336,8 @@ def _plan(code: str) -> tuple[Fields, int, bool]:
 
 def _fields(code: str) -> Fields:
     tokens = _sections(code)[0]
+    if "General" not in map(str.title, tokens):
+        tokens = [_CALENDAR.get(token.lower(), token) for token in tokens]
     units = [found[1].lower() if (found := _UNIT.fullmatch(token)) else "" for token in tokens]
     fields = []
     for at, (unit, token) in enumerate(zip(units, tokens, strict=True)):
@@ -287,7 +368,7 @@ def _sections(code: str) -> list[list[str]]:
         if token == ";":
             sections.append([])
         else:
-            sections[-1].append(token)
+            sections[-1].append(_SYNONYMS.get(token.lower(), token))
     return sections
 
 

@@ -6,6 +6,7 @@ from webstages.stages.convert.office.charts import mend_charts
 from webstages.stages.convert.office.marks import LOWERED, RAISED, marked
 from webstages.stages.convert.office.package import Package, is_on, namespace, prune
 from webstages.stages.convert.symbol_fonts import in_unicode
+from webstages.stages.markdown.write import escape, escape_line_start, heading
 
 _SHAPES = ("}sp", "}grpSp", "}pic", "}graphicFrame", "}cxnSp")
 
@@ -45,6 +46,19 @@ def _prepare_slide(package: Package, name: str, number: int) -> bool:
     for comments in package.related(name, "comments"):
         package.left_out["comments"] += len(package.read(comments))
     return True
+
+
+def text_boxes(package: Package) -> str:
+    """The visible text in a workbook's drawings, as a last section of Markdown."""
+    lines: list[str] = []
+    for name in package.drawings:
+        prune(root := package.read(name), _is_hidden)
+        prune(root, lambda node: node.tag.endswith("}Fallback"))
+        _rewrite_runs(root)
+        for paragraph in root.findall(".//{*}txBody/{*}p"):
+            words = (run.findtext("{*}t", " " * run.tag.endswith("}br")) for run in paragraph)
+            lines.append(escape_line_start(escape(" ".join("".join(words).split()))))
+    return "\n\n".join(["", heading(2, "Text boxes"), *filter(None, lines)]) if any(lines) else ""
 
 
 def _is_hidden(shape: Element) -> bool:

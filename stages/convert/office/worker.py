@@ -14,12 +14,13 @@ import anydoc
 from webstages.policies.budget import MAX_OUTPUT_CHARS
 from webstages.policies.message import Message, Topic
 from webstages.policies.text import printable
+from webstages.stages.convert.detect import ZIP
 from webstages.stages.convert.fields import checked_metadata, is_placeholder, short_line
 from webstages.stages.convert.office.book import book_manifest, prepare_book
 from webstages.stages.convert.office.marks import marks_as_markdown
 from webstages.stages.convert.office.package import Package, Refusal
-from webstages.stages.convert.office.sheets import prepare_sheets
-from webstages.stages.convert.office.slides import prepare_slides
+from webstages.stages.convert.office.sheets import FIRST_ROWS, prepare_sheets
+from webstages.stages.convert.office.slides import prepare_slides, text_boxes
 from webstages.stages.convert.office.word import prepare_word
 from webstages.stages.convert.text import markdown_links
 from webstages.stages.markdown.headings import heading_text
@@ -32,6 +33,13 @@ _PREPARE = {
     "xlsx": prepare_sheets,
     "pptx": prepare_slides,
     "epub": prepare_book,
+}
+_SEEN = "hidden text may show, and raised digits may join their number (10^3 as 103)"
+_MISREAD = {
+    "xlsx": "a number that is negative only by its colour loses its minus, a date in a rare format "
+    "shows as a count of days, and raised digits join their number (10^3 as 103)",
+    "ods": "hidden rows and sheets may show, a number that is negative only by its colour may "
+    "lose its minus, and raised digits may join their number (10^3 as 103)",
 }
 # What a broken archive, broken XML, a missing part or a malformed number raises.
 _DAMAGE = (
@@ -66,17 +74,22 @@ def read_office(
 
 
 def _read(data: bytes, kind: Any, url: str, link_urls: bool) -> dict[str, Any]:
-    package = Package(data)
-    main = book_manifest(package) if kind == "epub" else package.related("", "officeDocument")[0]
-    _PREPARE[kind](package, main)
-    markdown = anydoc.to_markdown_bytes(package.packed(), kind, ocr="reject")
+    package, about = Package(data if data.startswith(ZIP) else None), "meta.xml"
+    if kind in _PREPARE:
+        is_book = kind == "epub"
+        main = book_manifest(package) if is_book else package.related("", "officeDocument")[0]
+        _PREPARE[kind](package, main)
+        data, about = package.packed(), main if is_book else "docprops/core.xml"
+    else:
+        data, kind = _unprepared(package, data)
+    markdown = anydoc.to_markdown_bytes(data, kind, ocr="reject") + text_boxes(package)
     if len(markdown) > MAX_OUTPUT_CHARS:
         raise Refusal("large", f"its text passes the limit of {MAX_OUTPUT_CHARS:,} characters")
     markdown = _tidy(markdown, kind)
     if not markdown:
-        raise Refusal("empty")
+        raise Refusal("empty", f"it has only {listed}" if (listed := _left_out(package)) else "")
     listed = "".join(f"\n[](<{target}>)" for target in package.links)
-    title, metadata = _about(package, main if kind == "epub" else "docprops/core.xml")
+    title, metadata = _about(package, about)
     links = markdown_links(markdown + listed, url)
     markdown, anchors = _anchored(markdown if link_urls else without_link_targets(markdown))
     starts = (
@@ -86,18 +99,40 @@ def _read(data: bytes, kind: Any, url: str, link_urls: bool) -> dict[str, Any]:
         anchors |= {
             f"slide={number}": at for number, at in zip(package.slides, starts, strict=True)
         }
-    first = next(blocks(markdown), None) if kind != "xlsx" else None
+    first = next(blocks(markdown), None) if kind not in ("xlsx", "ods") else None
     heading = heading_text(markdown, first) if first and first.kind == "heading" else ""
     title = title or short_line(heading.replace("**", ""))
+    package.notes += [f"Left out: {left}."] if (left := _left_out(package)) else []
+    notes = tuple(Message(Topic.INCOMPLETE, note) for note in package.notes)
     return document_to_json(
-        Document(markdown, title, _notes(package), anchors, metadata=metadata, links=links)
+        Document(markdown, title, notes, anchors, metadata=metadata, links=links)
     )
+
+
+def _unprepared(package: Package, data: bytes) -> tuple[bytes, str]:
+    """What anydoc is given of a format that is not rewritten, and its name for that format."""
+    data = data if package.parts else data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if b"encryption-data" in package.parts.get("meta-inf/manifest.xml", b""):
+        raise Refusal("locked")
+    # A file may embed one of another kind, which misleads the parent's look at it.
+    if (kind := anydoc.format_from_bytes(data)) in (None, "pdf"):
+        raise Refusal("unknown")
+    if kind in ("odt", "ods", "odp"):
+        package.whole("content.xml")
+        data = package.packed()
+        package.notes += [FIRST_ROWS] if package.shortened else []
+    elif kind == "rtf":
+        braces = re.sub(rb"\\[\\{}]", b"", data)
+        if braces.count(b"{") > braces.count(b"}"):
+            package.notes.append("The file may be cut short.")
+    package.notes.append(f"This format is read roughly: {_MISREAD.get(kind or '', _SEEN)}.")
+    return data, str(kind)
 
 
 def _tidy(markdown: str, kind: str) -> str:
     """With one empty row for a run of them, and a table's first row as its missing header."""
     markdown = printable(marks_as_markdown(markdown)) + "\n"
-    markdown = _EMPTY_ROWS.sub(r"\1", markdown) if kind == "xlsx" else markdown
+    markdown = _EMPTY_ROWS.sub(r"\1", markdown) if kind in ("xlsx", "ods") else markdown
     return _EMPTY_HEADER.sub(r"\2\1", markdown).strip()
 
 
@@ -108,11 +143,10 @@ def _anchored(markdown: str) -> tuple[str, dict[str, int]]:
     return "".join(texts), dict(zip(names, accumulate(map(len, texts)), strict=False))
 
 
-def _notes(package: Package) -> tuple[str, ...]:
-    names = (name for name in package.parts if not name.startswith("docprops/"))
+def _left_out(package: Package) -> str:
+    names = (name for name in package.parts if not name.startswith(("docprops/", "thumbnails/")))
     package.left_out["pictures"] = sum(bool(_PICTURE.search(name)) for name in names)
-    counts = [f"{what} ({count:,})" for what, count in package.left_out.items() if count > 0]
-    return (Message(Topic.INCOMPLETE, f"Left out: {', '.join(counts)}."),) if counts else ()
+    return ", ".join(f"{what} ({count:,})" for what, count in package.left_out.items() if count > 0)
 
 
 def _about(package: Package, name: str) -> tuple[str, Metadata]:
@@ -127,6 +161,8 @@ def _about(package: Package, name: str) -> tuple[str, Metadata]:
         if (text := (item.text or "").strip()) and not is_placeholder(text):
             fields.setdefault(field, []).append(text)
     first = {field: texts[0] for field, texts in fields.items()}
+    if name == "meta.xml":  # OpenDocument's `date` is that of the last change.
+        first["modified"] = first.pop("date", "")
     is_generated = first.get("description", "").startswith("generated ")
     return short_line(first.get("title")), checked_metadata(
         author=", ".join(fields.get("creator", ())),

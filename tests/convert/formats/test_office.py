@@ -5,15 +5,16 @@ import sys
 from functools import cache
 
 import pytest
+from returns.result import Success
 
 from tests.support import office
 from tests.support.office import cell, changed, docx, epub, pptx, run, shape, xlsx
 from tests.support.shared import shared
 from webstages import convert
-from webstages.stages.convert.body import Body
+from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.office import kind_of
 from webstages.stages.convert.office.worker import read_office
-from webstages.stages.page import Link
+from webstages.stages.page import Document, Link, Metadata
 
 URL = "https://example.org/files/a"
 RAISED = '<w:vertAlign w:val="superscript"/>'
@@ -120,10 +121,124 @@ def test_hidden_word_text_stays_out_with_its_footnote():
         (1.5, "[h]:mm", "36:00"),
         (121.37 / 86_400, "m:ss.00", "2:01.37"),
         (12, '0 "days"', "12 days"),
+        (3.5, ".00", "3.50"),
+        (1.25, ".0%", "125.0%"),
+        (-12.5, '"$".##;("$".##)', "($12.5)"),
+        (1500, ".00E+00", "1.50E+03"),
+        (1234.5, "£#,##0.00", "£1,234.50"),
+        (1234.6, "Rs. #,##0", "Rs. 1,235"),
+        (12, "0 m", "12 m"),
+        (1.5, "Standard", "1.5"),
+        (1.5, "G/標準", "1.5"),
+        (3e-104, 0, "3E-104"),
+        (6.02e23, 0, "6.02E+23"),
+        (1e15, 0, "1000000000000000"),
+        (-1234.5, 43, "(1,234.50)"),
+        (0.25, 67, "25%"),
+        *((46000, number, "2025-12-09") for number in (27, 31, 55, 57, 58, 72)),
+        (46000, '[$-411]ggge"年"m"月"d"日"', "2025-12-09"),
+        (46000, 'ggge"年"m"月"', "2025年12月"),
+        (46000, "yyyy/mm/dd(aaa)", "2025-12-09"),
+        (46000, "m/d(aaa)", "12/9(Tue)"),
+        (46000, "yyyy年m月d日", "2025-12-09"),
+        (46000, "d/m/bbbb", "2025-12-09"),
+        (46000.5, "yyyy-mm-ddThh:mm", "2025-12-09 12:00:00"),
+        (0.75, 34, "18:00:00"),
+        (-0.25, "h:mm", "-6:00"),
+        (0, "d-mmm-yy", "0"),
     ],
 )
 def test_a_cell_is_as_shown(value, code, shown):
     assert f"| {shown} |" in text(xlsx(f"<row>{cell('A1', value, 1)}</row>", formats=[code]))
+
+
+def test_a_cell_s_escapes_are_read():
+    cells = cell("A1", "a_x000d_\nb_x000D_c") + cell("B1", "_x00e9__x003c__x0000_.")
+    assert "| a b c | é< . |" in text(xlsx(f"<row>{cells}</row>")).replace("<br>", " ")
+
+
+def test_a_workbook_s_text_boxes_are_read():
+    boxes = shape("# Tide") + shape("secret", own='hidden="1"')
+    data = changed(xlsx(""), "xl/drawing.xml", lambda _: office.xml("wsDr", boxes))
+    data = changed(
+        data, "xl/_rels/s0.xml.rels", lambda _: office.relations(("drawing", "drawing.xml"))
+    )
+    assert text(data) == "## Text boxes\n\n\\# Tide"
+
+
+@pytest.mark.parametrize(
+    ("limit", "value"),
+    [("sheets.MAX_CELLS", 50), ("package.MAX_TAGS", 300), ("package.MAX_UNPACKED_BYTES", 9000)],
+)
+def test_a_large_workbook_gives_its_first_rows_and_its_small_sheets(limit, value, monkeypatch):
+    monkeypatch.setattr(f"webstages.stages.convert.office.{limit}", value)
+    rows = "".join(
+        f'<row r="{n}">{cell(f"A{n}", n)}{cell(f"B{n}", 7)}</row>' for n in range(1, 500)
+    )
+    page = read(xlsx(rows, f"<row>{cell('A1', 'Tide')}</row>"))
+    count = page["markdown"].count("| 7 |")
+    assert 10 < count < 100
+    assert f"| {count} | 7 |" in page["markdown"]
+    assert "Tide" in page["markdown"]
+    assert page["notes"][0].endswith(f"sheet 1 ends at row {count}.")
+
+
+def test_rows_end_where_their_shared_strings_do(monkeypatch):
+    monkeypatch.setattr("webstages.stages.convert.office.package.MAX_UNPACKED_BYTES", 20_000)
+    strings = office.xml("sst", "".join(f"<si><t>{'a' * 999}{n}</t></si>" for n in range(50)))
+    rows = "".join(f'<row r="{n + 1}"><c t="s"><v>{n}</v></c></row>' for n in range(50))
+    data = changed(office.xlsx_of_one_long_string(), "xl/sharedStrings.xml", lambda _: strings)
+    page = read(
+        changed(
+            data, "xl/s0.xml", lambda _: office.xml("worksheet", f"<sheetData>{rows}</sheetData>")
+        )
+    )
+    assert page["notes"][0].endswith(f"ends at row {page['markdown'].count('a' * 999)}.")
+
+
+def test_one_long_string_in_many_cells_is_bounded(monkeypatch):
+    monkeypatch.setattr("webstages.stages.convert.office.sheets.MAX_TEXT_BYTES", 100_000)
+    assert text(office.xlsx_of_one_long_string()).count("a" * 30_000) == 3
+
+
+def test_a_large_open_document_workbook_gives_its_first_rows(monkeypatch):
+    monkeypatch.setattr("webstages.stages.convert.office.package.MAX_TAGS", 100)
+    page = read(office.ods(*range(99)))
+    assert ("| 9 |" in page["markdown"], "| 98 |" in page["markdown"]) == (True, False)
+    assert "first rows" in page["notes"][0]
+
+
+@pytest.mark.parametrize("kind", ["doc", "xls", "xlsb", "ppt", "rtf", "odt", "ods", "odp"])
+def test_other_formats_are_read_with_a_warning(kind, monkeypatch):
+    data = office.xlsb("Leeds") if kind == "xlsb" else office.unprepared(kind)
+    page = read(data)
+    assert ("| Leeds |" if "s" in kind else "The tender closes") in page["markdown"]
+    assert "10^3 as 103" in page["notes"][0]
+    monkeypatch.setitem(sys.modules, "anydoc", None)
+    for label in ("text/html", "text/plain", "application/msword", "application/pdf"):
+        assert "webstages[office]" in convert(data, content_type=label).failure().message
+
+
+@pytest.mark.parametrize("kind", ["doc", "xls", "ppt", "rtf", "odt", "ods"])
+def test_part_of_a_file_in_another_format_is_never_given_as_the_whole(kind):
+    data = office.unprepared(kind)
+    page = read(data[: len(data) * 2 // 3])
+    assert "fault" in page or "cut short" in page["notes"][0]
+
+
+def test_an_open_document_has_its_fields_and_may_be_locked():
+    about = "<meta><title>Tides</title><date>2020-02-03T10:00:00</date></meta>"
+    data = changed(office.unprepared("odt"), "meta.xml", lambda _: about)
+    page = convert(data).unwrap()
+    assert (page.title, page.metadata) == ("Tides", Metadata(modified="2020-02-03"))
+    locked = changed(data, "META-INF/manifest.xml", lambda _: "<a><encryption-data/></a>")
+    assert read(locked)["fault"] == "locked"
+
+
+def test_a_user_s_own_reader_of_rtf_wins():
+    own = file_format("own", lambda body: b"rtf1" in body.data, lambda _: Success(Document("own")))
+    page = convert(office.unprepared("rtf"), edit=lambda it: it.insert_before("convert.text", own))
+    assert page.unwrap().markdown == "own"
 
 
 def test_the_1904_date_system():
