@@ -7,6 +7,7 @@ import pytest
 from webstages import Hit, Settings
 from webstages.pipeline import Pipeline, stage
 from webstages.policies import Problem
+from webstages.policies.message import Message, Topic, offered_url
 from webstages.stages.page import Metadata
 from webstages.stages.search.values import Results
 from webstages.stages.values import Answer, Kind
@@ -172,15 +173,18 @@ def test_a_long_url_of_the_site_s_choosing_is_whole_only_inside_the_block(
     fake_web.redirect(URL, target).page(target, "Text.")
     result = (fake_web.model("Short.") if has_model else fake_web).web().tools()[0].call(FETCH)
     outside, inside = result.text.split("<untrusted-content>")
-    assert (result.is_error, outside.count("Z") < 300, target in inside) == (False, True, True)
+    assert (result.is_error, outside.count("Z") < 300) == (False, True)
+    assert (target in inside) == (host == "example.org" or not has_model)
 
 
-def test_a_long_url_in_any_message_is_cut():
+@pytest.mark.parametrize("is_offered", [False, True])
+def test_a_long_url_in_any_message_is_cut_and_an_offered_one_is_whole_in_the_block(is_offered):
     url = URL + "Z" * 7000
-    outside, inside = problem_result(Problem("mine", f"No: {url} is barred.", url=url)).text.split(
-        "<untrusted-content>"
-    )
-    assert (outside.count("Z") < 300, "is barred" in outside, url in inside) == (True, True, True)
+    message = Message(Topic.OTHER, "No: ", offered_url(url) if is_offered else url, " is barred.")
+    shown = problem_result(Problem("mine", message, url=url)).text
+    outside, _, inside = shown.partition("<untrusted-content>")
+    assert (outside.count("Z") < 300, "is barred" in outside) == (True, True)
+    assert (url in inside) == is_offered
 
 
 def test_metadata_and_the_next_page_stand_in_the_block():
