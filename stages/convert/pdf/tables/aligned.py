@@ -131,15 +131,14 @@ def unruled_rows(lines: list[TableLine]) -> list[list[TableLine]]:
     rows = [lines[:1]]
     for above, line in pairs:
         row = rows[-1]
-        stacked = max([stacked_numbers(other, line) for other in row[-_LAST_LINES:]])
         step = line.y - above.y
         is_near = step < _WRAP_STEP * line.size
-        if not stacked and (
+        if (
             step < _HALF_STEP * line.size
             or (is_near and is_by_cell and _goes_back(above, line))
             or (step < _TIGHTER * pitch and step < _TIGHT_STEP * line.size)
             or (is_near and (_wraps(row, line, widths) or _describes(row, line, widths)))
-        ):
+        ) and not any(stacked_numbers(other, line) for other in row[-_LAST_LINES:]):
             row.append(line)
         else:
             rows.append([line])
@@ -187,8 +186,9 @@ def _wraps(row: list[TableLine], line: TableLine, widths: dict[int, float]) -> b
 
 def _describes(row: list[TableLine], line: TableLine, widths: dict[int, float]) -> bool:
     """Whether a line adds to an entry's description, with at most the amounts that it lacks."""
-    words = [column for column, run in line.cells.items() if not is_number(text_of(run))]
-    if len(words) != 1 or 0 in line.cells or words[0] not in row[-1].cells:
+    cells = {} if 0 in line.cells else line.cells
+    words = [column for column, run in cells.items() if not is_number(text_of(run))]
+    if len(words) != 1 or words[0] not in row[-1].cells:
         return False
     has_amount = [max(other.cells) > words[0] for other in (row[0], row[-1])]
     if len(line.cells) > 1:

@@ -69,10 +69,9 @@ def runs_of(row: list[Word]) -> list[Run]:
         gap = word.left - last.right if last else 0
         if last and (
             gap < (_MONO_RUN_GAP if word.style.is_mono else _RUN_GAP) * size
-            or (last.text in _PREFIX_SIGNS and gap < _SIGN_GAP * size)
-            or _is_price(last, word, runs[-1])
+            or (last.text in _PREFIX_SIGNS and _takes_sign(word, runs[-1], gap / size))
             or (word.text in _SUFFIX_SIGNS and gap < size and is_number(last.text))
-            or (len(runs[-1]) == 1 and gap < _BULLET_GAP * size and _is_item(last, word))
+            or (len(last.text) == len(runs[-1]) == 1 and _is_item(last, word, gap / size))
         ):
             runs[-1].append(word)
         else:
@@ -81,12 +80,13 @@ def runs_of(row: list[Word]) -> list[Run]:
     return runs
 
 
-def _is_price(sign: Word, word: Word, run: Run) -> bool:
-    return len(run) == 1 and sign.text in ("$", "€", "£", "¥") and is_number(word.text)
+def _takes_sign(word: Word, run: Run, gap: float) -> bool:
+    return gap < _SIGN_GAP or (len(run) == 1 and run[0].text in "$€£¥" and is_number(word.text))
 
 
-def _is_item(mark: Word, word: Word) -> bool:
-    return is_bullet(mark.text) and mark.text not in "-–—−*✓✔" and word.text[0].isalpha()
+def _is_item(mark: Word, word: Word, gap: float) -> bool:
+    is_mark = is_bullet(mark.text) and mark.text not in "-–—−*✓✔"
+    return is_mark and gap < _BULLET_GAP and word.text[0].isalpha()
 
 
 def _without_leaders(row: list[Word]) -> list[Word]:

@@ -59,6 +59,8 @@ def has_leader(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     """Whether it holds figures and their signs, and no words."""
+    if text[:1].isalpha():  # Most are told so, ten times as quickly.
+        return False
     return without_scripts(text).translate(_WITHOUT_SIGNS).isdecimal()
 
 
