@@ -142,7 +142,8 @@ def search_tool(
         return call(**given, read=min(read, settings.search_reads)) if read else call(**given)
 
     calls = partial(capped, search), partial(capped, asearch)
-    return Tool("WebSearch", *told, *calls, results_result, settings.secrets)
+    show = partial(results_result, with_images=settings.images)
+    return Tool("WebSearch", *told, *calls, show, settings.secrets)
 
 
 _SCRIPTS = {

@@ -22,7 +22,7 @@ FILLER = "".join(f"<h2>Part {n}</h2><p>{'Bread needs flour and water. ' * 9}{n}"
 
 
 def page(word):
-    return f"<title>Secret</title>{FILLER}<h2 id=k>Secret</h2><p>Descale the kettle with {word}."
+    return f"<title>Secret</title><nav><a href=/>Home</a></nav>{FILLER}<h2 id=k>Secret</h2><p>Descale the kettle with {word}."
 
 
 @pytest.fixture
@@ -234,3 +234,14 @@ def test_the_tool_offers_it_only_up_to_search_reads(fake):
     assert (sorted(fake.requested), len(tool.description) < 1024) == ([A, B], True)
     assert text.index("<untrusted") < text.index("lemon") < text.index("</untrusted")
     assert asyncio.run(tool.acall(arguments)).text == text
+
+
+def test_an_mcp_client_can_ask_for_it(fake):
+    mcp = pytest.importorskip("mcp")
+    from webstages.mcp_server import mcp_server
+
+    async def main():
+        async with mcp.Client(mcp_server(web_of(fake, search_reads=1).tools())) as client:
+            return await client.call_tool("WebSearch", {"query": QUERY, "read": 1})
+
+    assert "vinegar" in asyncio.run(main()).content[0].text
