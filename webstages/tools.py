@@ -159,7 +159,8 @@ def _fetch_description(settings: Settings, meanings: Mapping[str, str], is_gated
     """What WebFetch does, in under 1,024 characters: the most that some model APIs take."""
     ways = [f"By default it returns {meanings[Mode.AUTO]}."]
     if own_text := ", ".join(f'"{name}"' for name in meanings if name not in UNGATED):
-        ways.append(f"Other modes give the exact content: {clamp(own_text, _LISTED_CHARS)}.")
+        what = "text, or a picture" if Mode.IMAGE in meanings else "text"
+        ways.append(f"Other modes give the exact {what}: {clamp(own_text, _LISTED_CHARS)}.")
         ways += [f"They are {_ONLY_ON_DOCS}."] if is_gated else []
     else:
         ways.append(f"Only mode {_ungated(meanings)} can be used.")
