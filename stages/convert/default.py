@@ -7,7 +7,9 @@ from returns.result import Failure
 
 from webstages.pipeline import Choice
 from webstages.policies import Code, Outcome, Problem
+from webstages.policies.message import Message, Topic
 from webstages.stages.convert.body import Body
+from webstages.stages.convert.detect import picture_type
 from webstages.stages.convert.feed import feed_format
 from webstages.stages.convert.html.steps import html_format
 from webstages.stages.convert.office import PREPARED, UNPREPARED, office_formats
@@ -32,6 +34,9 @@ def default_formats(options: ConvertOptions) -> Choice[Body, Document]:
 
 
 def _unsupported(body: Body) -> Outcome[Document]:
+    if media_type := picture_type(body.data):
+        words = f"The content is a picture ({media_type}), and no text is read from it."
+        return Failure(Problem(Code.UNSUPPORTED_CONTENT, Message(Topic.PICTURE, words)))
     # Only a registered top-level type is repeated: the rest of the header is the site's choice.
     named = re.fullmatch(
         r"(?:application|audio|font|image|model|text|video)/[\w.+-]{1,80}",

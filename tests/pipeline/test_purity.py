@@ -163,11 +163,12 @@ def test_every_format_has_a_body_here():
 def test_in_every_mode_and_with_the_optional_stages():
     checked = set()
     values = {"robots": True, "audit_log": True, "block_hosts": ["example.org"]}
-    values |= {"keep_selector": "main", "allow_verbatim": True}
+    values |= {"keep_selector": "main", "allow_verbatim": True, "images": True}
     for mode in Mode:
-        fake = FakeWeb().page(URL, ARTICLE).model("Short.")
+        body = pdfs.pdf("Steep the tea.") if mode == Mode.IMAGE else ARTICLE
+        fake = FakeWeb().page(URL, body).model("Short.")
         fetched(fake, checked, mode, {"max_chars": 300}, **values).unwrap()
-    assert set(fetch_pipeline(Settings(**values))) - checked == set(FILES)
+    assert set(fetch_pipeline(Settings(**values))) - checked == set(FILES) - {"convert.pdf"}
 
 
 def test_in_a_search():
