@@ -64,8 +64,8 @@ def can_emphasize(text: str, before: str, after: str) -> bool:
 
     CommonMark takes a delimiter between a letter and a sign for text.
     """
-    cannot_open = before[-1:].isalnum() and not (text[:1].isalnum() or text[:1].isspace())
-    cannot_close = after[:1].isalnum() and not (text[-1:].isalnum() or text[-1:].isspace())
+    cannot_open = before[-1:].isalnum() and not (text[:1].isalnum() or text[:1] in BLANK)
+    cannot_close = after[:1].isalnum() and not (text[-1:].isalnum() or text[-1:] in BLANK)
     return not (cannot_open or cannot_close or before.endswith("*"))
 
 

@@ -146,6 +146,7 @@ def stars(*classes):
         ("€9 <small style='position:relative;top:-.5em'>-15%</small>", "€9 -15%"),
         ("10<span class=superscript>6</span> 10<b class=align-super>2</b>", "10^6 10^(**2**)"),
         ("a <span style=vertical-align:top>top word</span>", "a top word"),
+        ("<i>one<br></i>two<b><br>(three)</b>", "*one*  \ntwo  \n**(three)**"),
         ("2<sup>2<sup>3</sup></sup>", "2^(2^3)"),
         ("<p style=white-space:pre-line>one\n<b>two</b>\nthree", "one  \n**two**  \nthree"),
         ("<div class=whitespace-pre-wrap>a:\n  b: 1</div>", "```\na:\n  b: 1\n```"),

@@ -126,17 +126,19 @@ def _first_texts(
 ) -> tuple[list[str], int, bool]:
     """Its text nodes up to about `most` characters, the steps left, and whether more may follow."""
     parts, size, element_type = [], 0, type(element)
-    pending = [first_child(element)]
-    while pending and steps > 0 and size <= most:
+    pending: list[Any] = []
+    node = first_child(element)
+    while (node is not None or pending) and steps > 0 and size <= most:
         steps -= 1
-        if (node := pending.pop()) is None:
-            continue
-        pending.append(node.next_sibling)
-        if (kind := type(node)) is element_type:
-            if node.tag not in skipped:
-                pending.append(first_child(node))
-        elif kind.__name__ == "Text":
-            parts.append(text := node.data)
-            size += len(text.strip())
-            steps -= len(text) // _CHARS_A_LOOK
-    return parts, steps, bool(pending)
+        if node is None:
+            node = pending.pop().next_sibling
+        elif (kind := type(node)) is element_type and node.tag not in skipped:
+            pending.append(node)
+            node = first_child(node)
+        else:
+            if kind.__name__ == "Text":
+                parts.append(text := node.data)
+                size += len(text.strip())
+                steps -= len(text) // _CHARS_A_LOOK
+            node = node.next_sibling
+    return parts, steps, steps <= 0 or size > most

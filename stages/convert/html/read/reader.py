@@ -13,12 +13,11 @@ from webstages.stages.convert.html.engines.element import Element, Engine, part_
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.accessible_names import stand_in
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.inline_markup import read_marked
+from webstages.stages.convert.html.read.inline_markup import part_words, read_marked
 from webstages.stages.convert.html.read.rules import SKIPPED, RuleSet, Visit
 from webstages.stages.convert.html.read.tables import finish_table, spans_of
 from webstages.stages.convert.html.read.tree import POP_UP, Node, as_blocks, is_sign, new_block
 from webstages.stages.convert.html.read.vocabulary import BLOCK_TAGS, INLINE_TAGS, SURROUNDED_TAGS
-from webstages.stages.convert.html.read.word_spacing import part_words
 
 # Deeper than this, first plain containers and then all blocks give way to their content.
 _MAX_BOX_DEPTH = 80

@@ -2,7 +2,8 @@
 
 Text for screen readers comes out only where it is short, and says what the page shows by other
 means: by an icon, by the setting of a number, by a price's style. A declarative shadow root is
-shown in place of its host's children, which fill its slots.
+shown in place of its host's children, which fill its slots. What a page holds once for each theme
+or screen width is read once: as light, and as wide.
 """
 
 import re
@@ -13,6 +14,7 @@ from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.accessible_names import short
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
+from webstages.stages.convert.html.read.inline_markup import edge
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tables import spans_of
 from webstages.stages.convert.html.read.visibility import (
@@ -21,7 +23,6 @@ from webstages.stages.convert.html.read.visibility import (
     is_removed,
     is_spoken,
 )
-from webstages.stages.convert.html.read.word_spacing import edge
 from webstages.stages.convert.html.rules.code_text import is_gutter
 from webstages.stages.convert.html.rules.controls import is_revealed
 from webstages.stages.convert.html.rules.formulas import delimited
@@ -33,6 +34,21 @@ _PRICE = re.compile(rf"{vocabulary.CURRENCY} ?[0-9]|[0-9] ?{vocabulary.CURRENCY}
 _NO_PROSE = frozenset((*vocabulary.CONTROL_TAGS, "form", "iframe", "nav", "svg", "template"))
 _ICON_TAGS = ("i", "img", "span", "svg")
 _MAX_SHADOW_DEPTH = 30
+_OTHER = hint(
+    "hid none dark mobile visible- -for-",
+    r"""(?<![\w-])(?:(?:sm|md|lg|xl):hidden|d-(?:sm|md|lg|xl)-none|dark:(?:block|flex|inline|grid)
+    |visible-xs|show-for-small-only|hide-for-(?:medium|large)(?!-))
+    |(?:only|show|visible)[-_]{1,2}(?:on-)?(?:dark|mobile)|(?:dark|mobile)(?:-mode)?-only
+    |hid(?:e|den)[-_]{1,2}(?:on-)?(?:desktop|light)|(?:desktop|light)[-:]hid|(?:--|[a-z]-)dark(?![a-z])""",
+)
+_USUAL = re.compile(
+    r"""(?x)(?<![\w-])(?:(?:sm|md|lg|xl):(?:block|flex|inline|grid|table)|d-(?:sm|md|lg|xl)-[bfgit]
+    |dark:hidden|hidden-xs|hide-for-small|show-for-(?:medium|large))
+    |(?:only|show|visible)[-_]{1,2}(?:on-)?(?:light|desktop)|(?:light|desktop)(?:-mode)?-only
+    |hid(?:e|den)[-_]{1,2}(?:on-)?(?:mobile|dark)|mobile-hid"""
+)
+_COMPARED_CHARS = 300
+_SHARED_WORDS = 0.7
 
 
 def _hidden(page: Builder, visit: Visit) -> bool:
@@ -205,3 +221,44 @@ HIDDEN = Rule(
 NOSCRIPT = Rule("noscript", _noscript, tags=("noscript",))
 TEMPLATE = Rule("template", _template, tags=("template",), is_optional=False)
 SLOT = Rule("slot", _slot, tags=("slot",), is_optional=False)
+
+
+def _responsive_copy(page: Builder, visit: Visit) -> bool:
+    """Skip an element for dark themes or small screens, if a sibling says the same."""
+    dom, element = page.dom, visit.element
+    own = dom.value(element, "class")
+    if _USUAL.search(own):
+        return False
+    text = None
+    for other in (*dom.beside(element, -1, 2), *dom.beside(element, 1, 2)):
+        classes = dom.value(other, "class")
+        is_usual = _USUAL.search(classes) is not None
+        is_light = "light" in classes and "dark" in own and other.tag == visit.tag
+        if not (is_usual or is_light or (other.tag == visit.tag and _is_plain(classes, own))):
+            continue
+        text = dom.text(element, _COMPARED_CHARS) if text is None else text
+        shown = dom.text(other, 2 * _COMPARED_CHARS, 200)
+        if text and text == shown[: len(text)] and (len(text) == len(shown) or text[20:]):
+            return True
+        if is_usual and _says_no_more(text, shown):
+            return True
+        if is_light and not text and element.attr("alt") == other.attr("alt"):
+            return True
+    return False
+
+
+def _is_plain(classes: str, own: str) -> bool:
+    """Whether a sibling with no class about showing may be the original. Not for `bg-dark`, a
+    colour."""
+    return "-dark" not in own and _OTHER.pattern.search(classes) is None
+
+
+def _says_no_more(text: str, shown: str) -> bool:
+    """Whether a text has the words of the shown one, perhaps shortened or in another order."""
+    words, whole = re.findall(r"[^\W\d]++|\d++", text.lower()), shown.lower()
+    if not all(word in whole for word in words[:-1] if word.isdigit()):
+        return False
+    return sum(word in whole for word in words) >= _SHARED_WORDS * len(words)
+
+
+RESPONSIVE_COPY = Rule("responsive copy", _responsive_copy, class_hint=_OTHER)

@@ -15,10 +15,10 @@ from webstages.stages.convert.html.read.accessible_names import (
 )
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
+from webstages.stages.convert.html.read.inline_markup import edge
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
-from webstages.stages.convert.html.read.word_spacing import edge
 
 _SILENT_ATTRIBUTES = frozenset(("aria-hidden", "id", "style"))
 _FONT_TAGS = ("mat-icon", "md-icon")
@@ -129,7 +129,7 @@ def _name(page: Builder, visit: Visit, ligature: str = "") -> None:
     Anywhere else it is an ornament, and a tick would say yes to words that it only stands near.
     """
     dom, element, out = page.dom, visit.element, visit.out
-    if out and edge(out[-1], -1)[-1:].isdigit():
+    if out and out[-1] != " " and edge(out[-1], -1)[-1:].isdigit():
         out.append(" ")
     if page.is_in_control() or page.is_in_heading():
         return

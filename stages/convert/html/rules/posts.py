@@ -10,7 +10,6 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, pairwise
-from operator import itemgetter
 
 from attrs import define
 
@@ -24,12 +23,12 @@ from webstages.stages.convert.html.read.tree import Node, leaves, text_of
 from webstages.stages.convert.html.read.vocabulary import BLOCK_TAGS
 
 _POST = hint(
-    "post com message answer reply question",
+    "post comment comtr message answer reply question",
     r"""(?:post|comment|comtr|message|answer|reply|question)
     (?:[-_]{0,2}(?:bit|box|container|item|node|row|wrap|wrapper))?(?:[-_]?[0-9]++)?(?![\w-])""",
 )
 _POST_ID = re.compile(r"(?:post|comment|message|msg|answer|reply|p)[-_]?[0-9]{2,}")
-_POST_TYPE = re.compile(r"/(?:comment|answer|question)\Z")
+_POST_TYPES = ("/Comment", "/Answer", "/Question")
 _AUTHOR = hint(
     "author user poster creator nick",
     r"(?:author|user|poster|creator|nick)(?:[-_]{0,2}(?:name|link))?(?![\w-])",
@@ -51,6 +50,7 @@ _DATE = re.compile(
       |\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{4}
     )(?:,?\ (?:at\ )?\d\d?:\d\d(?::\d\d)?(?:\ ?[APap][Mm]\b)?)?"""
 )
+_YEAR = re.compile("19|20")
 _DEPTHS = ("indent", "depth", "data-depth")
 _NESTING_ASKED = 8
 _NAME_CHARS, _BYLINE_CHARS, _CARD_CHARS = 40, 120, 400
@@ -70,11 +70,13 @@ class FoundPost:
 
 def _post(page: Builder, visit: Visit) -> bool:
     element, out, joint = visit.element, visit.out, len(visit.out)
-    classes, name, stated = (page.dom.value(element, one) for one in ("class", "id", "itemtype"))
-    named = _POST.pattern.search(classes) or _POST_ID.fullmatch(name) or _POST_TYPE.search(stated)
+    classes, name = (element.attr("class") or "")[:400].lower(), element.attr("id") or ""
+    named = _POST.pattern.search(classes) or _POST_ID.fullmatch(name)
     if "-" in visit.tag and element.attr("author"):  # A custom element.
         visit.tag = "div"
-    elif not (visit.tag in BLOCK_TAGS and (named or visit.tag == "article")):
+    elif visit.tag not in BLOCK_TAGS or not (
+        named or visit.tag == "article" or (element.attr("itemtype") or "").endswith(_POST_TYPES)
+    ):
         return False
     word = named.string[: named.end()].split()[-1].rstrip("0123456789") if named else ""
 
@@ -124,11 +126,11 @@ def _texts(content: list[Node | str]) -> Iterator[str]:
 
 def find_posts(page: Builder, tree: Node) -> list[FoundPost]:
     """The posts of which some part is in the tree, in order, if there are several."""
-    kept = sorted(leaf.start for leaf in leaves(tree)) if len(page.posts) > 1 else []
+    kept = [leaf.start for leaf in leaves(tree)] if len(page.posts) > 1 else []
     boxes = [box for box in page.posts if _between(kept, box.node.start, box.node.end)]
     if len(boxes) < 2:
         return []
-    marks = sorted(page.bylines, key=itemgetter(0))
+    marks = sorted(page.bylines)
     signed: dict[Node, FoundPost] = {}
     tried: Counter[str] = Counter()
     for box in boxes:  # The inner ones come first.
@@ -160,8 +162,7 @@ def _between(positions: list[int], start: int, end: int) -> bool:
 
 
 def _marks_in(marks: list[Mark], node: Node) -> list[Mark]:
-    first, last = (bisect_left(marks, at, key=itemgetter(0)) for at in (node.start, node.end))
-    return marks[first:last]
+    return marks[bisect_left(marks, (node.start,)) : bisect_left(marks, (node.end,))]
 
 
 def _own_leaves(page: Builder, post: Node, inner: dict[Node, FoundPost]) -> Iterator[Node]:
@@ -184,12 +185,15 @@ def _signed(box: PostBox, own: list[Node], marks: list[Mark]) -> FoundPost | Non
     before = ""
     for leaf in own:
         is_short = leaf.end - leaf.start < _BYLINE_CHARS
-        line = one_line(text_of(leaf.children)) if is_short else ""
-        inside = sorted([*_marks_in(marks, leaf), *(_profile_links(leaf) if is_short else ())])
+        line = " ".join(text_of(leaf.children).split()) if is_short else ""
+        inside = _marks_in(marks, leaf)
+        if is_short and leaf.links:
+            inside = sorted([*inside, *_profile_links(leaf)])
         if not (names or inside) and _RANK.search(leaf.names):  # A guest's name has no link.
-            inside = [Mark(leaf.start - 1, "link", before)]
-        names |= dict.fromkeys(_names(inside, line, before), leaf)
-        dates += _dates(inside, leaf, line, before)
+            inside = [Mark(leaf.start - 1, "link", one_line(before))]
+        if inside or _YEAR.search(line):
+            names |= dict.fromkeys(_names(inside, line, before), leaf)
+            dates += _dates(inside, leaf, line, before)
         before = line
     if not names:
         return None
@@ -222,8 +226,7 @@ def _names(marks: list[Mark], line: str, before: str) -> Iterator[Mark]:
 
 def _dates(marks: list[Mark], leaf: Node, line: str, before: str) -> Iterator[Mark]:
     """The times in a line, and a date with a name, a link or a time of day. Not that of joining."""
-    if not (shown := _DATE.search(line)) and not marks:
-        return
+    shown = _DATE.search(line)
     label = line[: shown.start()] if shown else line
     if not _OTHER.search(f"{'' if _DATE.search(before) else before[-15:]} {leaf.names} {label}"):
         yield from (mark for mark in marks if mark.kind == "time" and mark.text)

@@ -5,11 +5,10 @@ import re
 from webstages.stages.convert.html.engines.element import Element, contains
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.inline_markup import mark_up
+from webstages.stages.convert.html.read.inline_markup import edge, mark_up
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
 from webstages.stages.convert.html.read.vocabulary import CURRENCY, RAISED_CLASSES
-from webstages.stages.convert.html.read.word_spacing import edge
 
 _FORMER = r"(?<![a-z])(?:old|was|former|previous|compare|original|before|strike|struck|crossed)"
 _USUAL = re.compile(r"regular|list|retail|rrp|msrp|base|normal")

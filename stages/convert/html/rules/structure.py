@@ -44,6 +44,7 @@ _OWN_MEANING = (
 )
 _DISPLAY = hint("table", r"display\s*+:\s*+table(-row-group|-header-group|-row|-cell)?(?![\w-])")
 _DISPLAYED = {None: "table", "-row": "tr", "-cell": "td"}
+_GRID = hint("table grid", r"table|grid(?![-_]?(?:col|item|cell|row))")
 _COLUMN_HEAD = re.compile(
     r"(?<![a-z])(?:(?:table|grid|col|column|cell)[-_]{0,2}head(?:er|ing)?|head(?:er)?[-_]cell|th)\b"
 )
@@ -225,7 +226,7 @@ def _is_only_one(page: Builder) -> bool:
 
 ROLE = Rule("role", _role, roles=_TAGS)
 TABLE_STYLE = Rule("table style", _table_style, style_hint=_DISPLAY)
-GRID = Rule("grid", _grid, roles=("grid", "table"), class_hint=hint("table grid"))
+GRID = Rule("grid", _grid, roles=("grid", "table"), class_hint=_GRID)
 GRID_CELL = Rule("grid cell", _grid_cell, is_optional=False)
 NUMBERING = Rule(
     "numbering", _numbering, tags=("ol",), classes=("list-decimal",), style_hint=_LIST_STYLE

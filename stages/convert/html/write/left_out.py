@@ -1,16 +1,15 @@
 """The text that a visitor sees and main-content extraction dropped, for `find` and `excerpts`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from webstages.pipeline import checkpoint
-from webstages.policies.budget import Budget
-from webstages.policies.text import one_line
+from webstages.policies.text import printable
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.tree import Node, new_block
+from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.visibility import (
     classes_of,
     is_closed,
@@ -18,52 +17,50 @@ from webstages.stages.convert.html.read.visibility import (
     is_spoken,
 )
 from webstages.stages.convert.html.rules.controls import is_revealed
-from webstages.stages.convert.html.write.writer import Writer
-from webstages.stages.markdown.targets import NoTargets
-from webstages.stages.markdown.write import escape, escape_line_start
+from webstages.stages.markdown.write import around, escape, escape_line_start, script
 
 _NO_TEXT = frozenset(
     (*vocabulary.SKIPPED_TAGS, *vocabulary.MEDIA_TAGS, "noscript", "script", "svg", "template")
 )
 # Wider than what is hidden, and far quicker than the exact list of classes.
-_MAY_HIDE = ",".join(
-    (
-        *sorted(_NO_TEXT),
-        "dialog,[hidden],[popover],[style]",
-        *(f"[class*={stem}]" for stem in "idden hide sr- creen visible d-none ssistive".split()),
-    )
+_MAY_HIDE = "dialog,[hidden],[popover],[style]," + ",".join(
+    f"[class*={stem}]" for stem in "idden hide sr- creen visible d-none ssistive".split()
 )
-_WITHIN_A_NUMBER = re.compile(r"(?<=[$€£¥]) (?=\d)|(?<=\d) (?=[.,]\d|%)")
+_WITHIN_A_NUMBER = re.compile(r" (?=[\d.,%])(?:(?<=[$€£¥] )(?=\d)|(?<=\d )(?=[.,]\d|%))")
 
 
 def left_out(page: Builder, kept: Node) -> str:
-    """The dropped blocks as Markdown without link targets, and then each unread part as a line."""
-    budget, blocks = Budget(), _dropped(page.tree, kept)
-    writer = Writer(page.engine, NoTargets(budget), budget)
-    texts = [writer.write(new_block("div", blocks, 0, 0, is_leaf=False))]
+    """A paragraph of nearly plain Markdown for each dropped block, and for each unread element."""
+    texts = [_plain(block) for block in _dropped(page.tree, kept)]
     for element in page.unread:
-        line = one_line(" ".join(_shown_texts(page, element)))
-        texts.append(escape_line_start(escape(_WITHIN_A_NUMBER.sub("", line))))
-    return "\n\n".join(filter(None, texts))
+        texts.append(escape(_WITHIN_A_NUMBER.sub("", " ".join(_shown_texts(page, element)))))
+    lines = printable("\n".join([" ".join(text.split()) for text in texts])).split("\n")
+    return "\n\n".join([escape_line_start(line.strip()) for line in lines if line])
+
+
+def _plain(node: Node) -> str:
+    """A node's text, with only the markup that a number's meaning depends on."""
+    text = "".join([escape(part) if type(part) is str else _plain(part) for part in node.children])
+    if node.tag in ("sub", "sup"):
+        return script(text, "^" if node.tag == "sup" else "_", "")
+    if node.tag == "del":
+        return around(text, "~~", "~~")
+    return f" {text} " if node.is_block or node.tag in ("br", "img") else text
 
 
 def _dropped(whole: Node, kept: Node) -> list[Node]:
     """The blocks of one tree that the other lacks. The parts that they share are not opened."""
     before, after = [whole], {kept}
-    while not all(map(_is_one_block, before)) or not all(map(_is_one_block, after)):
+    while not all(node.is_leaf for node in (*before, *after)):
         checkpoint()
         shared = after.intersection(before)
-        before = [part for node in before if node not in shared for part in _parts(node)]
-        after = {part for node in after - shared for part in _parts(node)}
+        before = _parts([node for node in before if node not in shared])
+        after = set(_parts(after - shared))
     return [node for node in before if node not in after]
 
 
-def _is_one_block(node: Node) -> bool:
-    return node.is_leaf or node.tag == "table"
-
-
-def _parts(node: Node) -> list[Node]:
-    return [node] if node.is_leaf or node.tag == "table" else node.children
+def _parts(nodes: Iterable[Node]) -> list[Node]:
+    return [part for node in nodes for part in ((node,) if node.is_leaf else node.children)]
 
 
 def _shown_texts(page: Builder, root: Element) -> Iterator[str]:
@@ -71,7 +68,9 @@ def _shown_texts(page: Builder, root: Element) -> Iterator[str]:
     checkpoint()
     select = None if root.tag == "button" else getattr(root, "select", None)
     suspects = select(_MAY_HIDE) if select else root.iter_elements(None)  # type: ignore[arg-type]
-    hidden, holders = {element for element in suspects if _shows_no_text(page, element)}, set()
+    hidden = {element for element in suspects if _is_hidden(page, element)}
+    hidden.update(element for element in root.iter_elements(_NO_TEXT) if element.text.strip())
+    holders: set[Element] = set()
     for element in hidden:
         while element != root and (element := element.parent) not in holders:
             holders.add(element)
@@ -87,10 +86,9 @@ def _shown_texts(page: Builder, root: Element) -> Iterator[str]:
                 yield " ".join(node.stripped_strings)
 
 
-def _shows_no_text(page: Builder, element: Element) -> bool:
-    if element.tag in _NO_TEXT or is_closed(element):
-        return True
+def _is_hidden(page: Builder, element: Element) -> bool:
+    """Whether no click shows it."""
     classes = classes_of(element)
     if not is_concealed(element, classes):
-        return False
+        return is_closed(element)
     return is_spoken(element, classes) or not (len(element) and is_revealed(page, element, True))
