@@ -13,6 +13,7 @@ from webstages.stages.convert.pdf.values import Line, Paragraph, Part, Style, Ta
 
 _MAX_PAGE_CHARACTERS = 40_000  # A page with more is read as plain text.
 _PAGE_WORK, _OBJECT_WORK = 300, 2  # What a page and a drawn object cost, where a character costs 1.
+_LOADED_WORK = 30_000  # Pages are closed in batches, as their fonts are unloaded with them.
 _CAPTION_GAP_PT = 60  # A line that is further above a table does not lead into it.
 _COLUMN_DRIFT_PT = 25  # How far a table's columns may move from one page to the next.
 _LATE, _LATE_WEIGHT, _CODE_WEIGHT = 0.6, 0.3, 0.1  # Where references may start, and what counts.
@@ -27,6 +28,7 @@ def read_pdf(data: bytes, _seconds_left: object, max_chars: int, work: int) -> d
     pages: list[LaidOut] = []
     plain: dict[int, str] = {}
     flaws: list[tuple[str, int]] = []
+    loaded: list[PdfPage] = []
     try:
         file = PdfFile(data, system_fonts=False)
         for index in range(file.page_count):
@@ -35,12 +37,15 @@ def read_pdf(data: bytes, _seconds_left: object, max_chars: int, work: int) -> d
                 return {"error": "long"}
             if work > 0 and len(page.text) <= _MAX_PAGE_CHARACTERS:
                 pages.append(lay_out(page.uprights()))
-                work -= _PAGE_WORK + len(page.text) + _OBJECT_WORK * page.drawings.count()
+                work -= _work_of(page)
             else:
                 pages.append(LaidOut())
                 plain[index] = page.plain_text()
             flaws.append(page.flaw())
-            page.close()
+            loaded.append(page)
+            if sum([_work_of(page) for page in loaded]) > _LOADED_WORK:
+                while loaded:
+                    loaded.pop().close()
     except Unreadable as error:
         return {"error": error.args[0]}
     blocks, printed = finish(pages, file.bookmarks())
@@ -55,6 +60,10 @@ def read_pdf(data: bytes, _seconds_left: object, max_chars: int, work: int) -> d
         "labels": [file.label(index) or printed.get(index, "") for index in range(len(pages))],
         "links": list(file.targets),
     }
+
+
+def _work_of(page: PdfPage) -> int:
+    return _PAGE_WORK + len(page.text) + _OBJECT_WORK * page.drawings.count()
 
 
 class LaidOut:
