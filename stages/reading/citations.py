@@ -64,10 +64,10 @@ class Citations:
         place = link if is_exact else f"{link} {offset}".lstrip()
         place = offset if len(place) + 2 > most else place
         place = place if self.left_out_at is None else _LEFT_OUT
-        headings = list(map(self._name, part.headings[-_PATH_HEADINGS:]))
-        if headings[1:] and headings[0] in self.document.title:
-            del headings[0]
-        names = [*filter(None, (*headings, *map(self._name, part.terms)))]
+        path = map(self._name, (*part.headings[-_PATH_HEADINGS:], *part.terms))
+        names = list(dict.fromkeys(name.removeprefix("Re: ") for name in path if name))
+        if names[1:] and part.headings and names[0] in self.document.title:
+            del names[0]
         while len(line := f"[{place}] {' > '.join(names)}".rstrip()) > most and names:
             del names[0]
         return line
