@@ -2,7 +2,8 @@
 
     python -m tests.fuzz.growth [--seconds 60] [--seed 0] [--format NAME]
 
-The command measures CPU time, a child process's included. The suite counts calls instead.
+The command measures CPU time, a child process's included. The suite counts calls instead. For
+`SHAPES`, which chance seldom draws, the command also measures memory and the longest hold of the GIL.
 """
 
 import argparse
@@ -10,9 +11,13 @@ import os
 import random
 import re
 import sys
+import threading
 import time
+import tracemalloc
+from itertools import accumulate
 from typing import NamedTuple
 
+from attrs import evolve
 from returns.result import Success
 
 from tests.fuzz.replies import REPLIES
@@ -25,7 +30,8 @@ from webstages.testing import FakeWeb
 URL = "https://example.com/docs/"
 MOST_GROWTH = 25
 FRAGMENTS = ("", "", "#a", "#page=2", "#L2-L3", "#/a/0", "#:~:text=tea", "#" + "a-" * 50)
-PROMPTS = ("tea", "a a a", "How hot is the tea in part 2?")
+PROMPTS = ("tea", "a a a", "1", "How hot is the tea in part 2?")
+MOST_HOLD_SECONDS = 0.5
 _MAPS = ("llms.txt", "sitemap", "sphinx index", "mkdocs index")
 _PIECE = re.compile(rb"<[^<>]*>|&#?\w+;|\w+|.", re.DOTALL)
 
@@ -42,9 +48,12 @@ class Case(NamedTuple):
     fragment: str
     prompt: str
     has_model: bool
+    max_chars: int | None = None
+    seed: bytes = b""
+    """In place of the format's own."""
 
     def source(self, times):
-        seed = REPLIES[self.format].source
+        seed = self.seed or REPLIES[self.format].source
         piece = seed[self.start : self.end]
         if self.is_numbered:
             parts = re.split(rb"(?<=[=\"/ ]a)\b", piece)
@@ -61,9 +70,37 @@ class Case(NamedTuple):
         )
 
     def __str__(self):
-        seed = REPLIES[self.format].source
+        seed = self.seed or REPLIES[self.format].source
         closing = self.closing and seed[slice(*self.closing)]
         return f"{self!r}: {seed[self.start : self.end]!r} and {closing!r}"
+
+
+def shape(name, template, mode="page", prompt="tea", max_chars=None):
+    """A case that repeats the one or two pieces of a template that stand between « and »."""
+    parts = [part.encode() for part in re.split("[«»]", template)]
+    cuts = list(accumulate(map(len, parts)))
+    later = (cuts[2], cuts[3]) if len(parts) > 3 else None
+    reading = ("fast", mode, "", prompt, False, max_chars)
+    return Case(name, cuts[0], cuts[1], later, False, *reading, b"".join(parts))
+
+
+SHAPES = {
+    # One large thing, and many that refer to it.
+    "label of comments": shape("html", "<p id=a>«<!>»</p>«<i role=img aria-labelledby=a></i>»"),
+    "label of words": shape("html", "<p id=a>«<b>x</b> »</p>«<i role=img aria-labelledby=a></i>»"),
+    "panel of tabs": shape(
+        "html",
+        "<p id=a style=opacity:0>«<!>»</p>«<ul><li><a href=#a>a</a><li><a href=#b>b</a></ul>»",
+    ),
+    "long key": shape("json", '{"«kkkkkkkkkk»": [«1,»1]}', "outline"),
+    # Very many of the smallest thing.
+    "posts": shape(
+        "html", "«<div class=post><a href=/u/a>ann</a><p>tea<div class=post>a</div></div>»"
+    ),
+    "hidden parts of a menu": shape("html", "<nav>«<b hidden>a</b>b»</nav><p>" + "tea " * 99),
+    "matches": shape("csv", "«0,1,1,0\n»", "find", "1", 100_000),
+    "empty arrays": shape("json", '{"a":[«[],»1]}', "outline"),
+}
 
 
 def draw(chance, formats=tuple(REPLIES)):
@@ -87,6 +124,7 @@ def draw(chance, formats=tuple(REPLIES)):
         chance.choice(FRAGMENTS),
         chance.choice(PROMPTS),
         chance.random() < 0.2,
+        chance.choice((None, None, 100_000)),
     )
 
 
@@ -97,6 +135,7 @@ def fetching(case, times):
     settings = Settings(converter=case.converter, robots=case.format == "robots")
     pipeline = fetch_pipeline(settings)
     request = FetchRequest(URL + case.fragment, case.prompt, Mode(case.mode), 0, case.has_model)
+    request = evolve(request, max_chars=case.max_chars)
     handlers = {
         effects.Resolve: lambda effect: fake.resolve(effect, None),
         effects.Get: lambda effect: fake.get(effect, None),
@@ -132,6 +171,38 @@ def calls(work):
     return counted[0]
 
 
+def peak_bytes(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def longest_hold(work):
+    """The most CPU time that the work took while this thread could not run."""
+    worker, longest, last = threading.Thread(target=work), 0.0, time.process_time()
+    worker.start()
+    while worker.is_alive():
+        worker.join(0.005)
+        longest, last = max(longest, time.process_time() - last), time.process_time()
+    return longest
+
+
+def shape_fault(case):
+    small, large = (peak_bytes(fetching(case, times)) for times in (500, 5000))
+    if large > MOST_GROWTH * small:
+        return f"{small:,} bytes at 500, and {large:,} at 5000"
+    size = len(case.source(1)) - len(case.source(0))
+    if (
+        case.format == "json"
+        and (hold := longest_hold(fetching(case, 9 * 10**6 // size))) > MOST_HOLD_SECONDS
+    ):
+        return f"holds the GIL for {hold:.1f} s"
+    return fault(case)
+
+
 def fault(case):
     """N grows until the cost can be measured, or the reply is as large as a site may send."""
     size = max(len(case.source(1)) - len(case.source(0)), 1)
@@ -156,10 +227,11 @@ def main():
     parser.add_argument("--format", action="append", choices=REPLIES)
     options = parser.parse_args()
     chance, tried, found = random.Random(options.seed), 0, 0
-    while time.process_time() + sum(os.times()[2:4]) < options.seconds:
-        case = draw(chance, options.format or tuple(REPLIES))
+    shapes = [case for case in SHAPES.values() if case.format in (options.format or REPLIES)]
+    while shapes or time.process_time() + sum(os.times()[2:4]) < options.seconds:
+        case = shapes.pop() if shapes else draw(chance, options.format or tuple(REPLIES))
         try:
-            verdict = fault(case)
+            verdict = shape_fault(case) if case.seed else fault(case)
         except Exception as error:
             verdict = f"raises {error!r} {getattr(error, '__notes__', [''])[0]}"
         tried, found = tried + 1, found + bool(verdict)

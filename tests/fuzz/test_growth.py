@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tests.fuzz.growth import MOST_GROWTH, calls, draw, fetching
+from tests.fuzz.growth import MOST_GROWTH, SHAPES, calls, draw, fetching, peak_bytes
 from tests.fuzz.replies import REPLIES
 
 
@@ -13,6 +13,13 @@ def test_calls_grow_in_step_with_the_reply(name):
         case = draw(chance, [name])
         fetching(case, 1)()  # Imports are not the reply's cost.
         assert calls(fetching(case, 300)) < MOST_GROWTH * calls(fetching(case, 30)), str(case)
+
+
+@pytest.mark.parametrize("case", SHAPES.values(), ids=SHAPES)
+def test_calls_and_memory_grow_in_step_with_a_known_shape(case):
+    assert fetching(case, 1)().unwrap()
+    for cost in (calls, peak_bytes):
+        assert cost(fetching(case, 400)) < MOST_GROWTH * cost(fetching(case, 40))
 
 
 @pytest.mark.parametrize("name", ["html", "rss", "atom", "pdf", "docx", "xlsx", "pptx", "epub"])

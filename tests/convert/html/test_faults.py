@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from webstages.pipeline.halting import checked
+from webstages.stages.convert.html.engines import load_engine
+from webstages.stages.convert.html.read.bounded_dom import BoundedDom
+
 FAULTS = json.loads(Path(__file__).with_name("faults.json").read_bytes())
 
 
@@ -18,3 +22,12 @@ def test_a_page_is_not_misread(case, document):
     assert [part for part in case["must_contain"] if part not in text] == []
     assert [part for part in case["must_not_contain"] if part in text] == []
     assert [one for one in case.get("must_match", ()) if not re.search(one, text, re.S)] == []
+
+
+def test_looking_at_other_elements_stops_at_a_deadline():
+    """One element's rule makes all these looks, so the reader's own checkpoints never come."""
+    engine = load_engine("fast")
+    root = engine.parse(b"<p>" + b"<b>x</b>" * 3000, None)
+    dom, checks = BoundedDom(engine, root), []
+    checked(lambda: checks.append(1), lambda: list(dom.within(root, 3000)))
+    assert len(checks) > 1

@@ -12,6 +12,7 @@ from webstages.stages.convert.html.read.vocabulary import SKIPPED_TAGS
 SKIPPED = -1
 """In place of a set of rules: the element is never read."""
 _MAX_HINTED_CHARS = 1000
+_Stems = dict[str, list[tuple[re.Pattern[str], int]]]
 
 
 class Visit:
@@ -100,14 +101,19 @@ class RuleSet:
                 bits[mark] = bits.get(mark, 0) | self.by_name[rule.name]
         return bits
 
-    def _stems(self, hint_of: Callable[[Rule], Hint | None]) -> list[tuple[str, Hint, int]]:
-        hints = ((hint_of(rule), self.by_name[rule.name]) for rule in self._rules)
-        return [(stem, hint, bit) for hint, bit in hints if hint for stem in hint.stems]
+    def _stems(self, hint_of: Callable[[Rule], Hint | None]) -> _Stems:
+        stems: _Stems = {}
+        for rule in self._rules:
+            if found := hint_of(rule):
+                for stem in found.stems:
+                    stems.setdefault(stem, []).append((found.pattern, self.by_name[rule.name]))
+        return stems
 
 
-def _hinted(value: str, stems: list[tuple[str, Hint, int]]) -> int:
+def _hinted(value: str, stems: _Stems) -> int:
     wanted = 0
-    for stem, hint, bit in stems:
-        if stem in value and not wanted & bit and hint.pattern.search(value):
-            wanted |= bit
+    for stem in filter(value.__contains__, stems):
+        for pattern, bit in stems[stem]:
+            if not wanted & bit and pattern.search(value):
+                wanted |= bit
     return wanted
