@@ -13,7 +13,7 @@ from returns.result import Success
 from webstages.pipeline import Wrapper, alternative, checkpoint, group, stage
 from webstages.policies import Outcome
 from webstages.policies.budget import Budget
-from webstages.policies.limits import MAX_RESPONSE_BYTES, MAX_URL_CHARS
+from webstages.policies.limits import MAX_URL_CHARS
 from webstages.policies.message import Message, Topic, argument
 from webstages.policies.text import one_line
 from webstages.stages.convert.body import Body
@@ -40,6 +40,7 @@ from webstages.stages.markdown.write import escape, escape_line_start, fence, he
 from webstages.stages.page import Document, Link, Metadata
 
 MAX_TAGS = 40_000
+MAX_CHARS = 3_000_000
 MAX_SUMMARY_CHARS = 1000
 _ENTRIES = ("item", "entry")
 _ROOT = re.compile(r"(?i)<(?:rss|rdf:rdf|(?:\w{1,20}+:)?feed)[\s>]")
@@ -121,7 +122,8 @@ def _shorten(feed: Feed) -> Outcome[Feed]:
 
 def _summary(text: str) -> str:
     """The start of an entry's text. Link targets go first, and no word or code block is split."""
-    text = text if len(text) <= MAX_SUMMARY_CHARS else without_link_targets(text).strip()
+    if len(text) > MAX_SUMMARY_CHARS:
+        text = without_link_targets(text).strip()
     if len(text) <= MAX_SUMMARY_CHARS:
         return text
     end = last_break(text, 0, MAX_SUMMARY_CHARS - 1)
@@ -149,10 +151,11 @@ def _usual_prefixes(xml: str) -> dict[str, str]:
 def _within_limit(xml: str, notes: list[str]) -> str:
     """Each summary is parsed as HTML, and feeds put their newest entries first."""
     marks = islice(re.finditer("[<&=]", xml), MAX_TAGS, None)
-    end = next((mark.start() for mark in marks), None)
-    if end is None:
+    end = min(next((mark.start() for mark in marks), MAX_CHARS), MAX_CHARS)
+    if end >= len(xml):
         return xml
-    notes.append(f"Later entries are left out: the limit is {MAX_TAGS:,} tags and entities.")
+    limit = f"{MAX_CHARS:,} characters" if end == MAX_CHARS else f"{MAX_TAGS:,} tags and entities"
+    notes.append(f"Later entries are left out: the limit is {limit}.")
     last_entry = max(xml.rfind(tag, 0, end) for tag in ("</item>", "</entry>"))
     return xml[: xml.find(">", last_entry) + 1] if last_entry > 0 else ""
 
@@ -229,9 +232,10 @@ class _Reader:
             if target := self._shown(links.absolute(file), f"Attachment: {plain_line(title)}"):
                 lines.append(link("Attachment", target))
         texts = [self._markdown(tag, links) for tag in _fields(entry, SUMMARY)]
-        longest = max(texts, key=lambda text: len(without_link_targets(text)), default="")
+        longest = max(texts, key=lambda text: len(_letters(text)), default="")
         # A teaser mostly repeats the start of the full text, and ends with words of its own.
-        own = (text for text in texts if _letters(text)[:60] not in _letters(longest))
+        letters = _letters(longest)
+        own = (text for text in texts if _letters(text)[:60] not in letters)
         parts = ("; ".join(_other_fields(entry)), *dict.fromkeys(own), longest)
         return "\n  ".join(lines), "\n\n".join(filter(None, parts))
 
@@ -243,7 +247,7 @@ class _Reader:
 
     def _markdown(self, tag: XmlElement, links: Links) -> str:
         """A field's text, whether it is written as text, as HTML or as other XML."""
-        text = _decoded(tag, tag.content(MAX_RESPONSE_BYTES))
+        text = _decoded(tag, tag.content(MAX_CHARS))
         kind, is_html = tag.attributes.get("type", ""), _is_html(tag, text, self._is_atom)
         if kind.endswith("xml") and "html" not in kind:
             return fence(text.strip(), "xml") if text.strip() else ""
@@ -277,7 +281,7 @@ def _paragraph(text: str) -> str:
 
 
 def _letters(markdown: str) -> str:
-    return re.sub(r"[\W_]", "", without_link_targets(markdown[: 4 * MAX_SUMMARY_CHARS]))
+    return re.sub(r"[\W_]", "", without_link_targets(markdown[: 8 * MAX_SUMMARY_CHARS]))
 
 
 def value_of(holder: XmlElement, *names: str) -> str:
@@ -299,7 +303,7 @@ def _other_fields(entry: XmlElement) -> Iterator[str]:
         if tag.name not in (*SUMMARY, *TITLE) and not _ROUTINE.match(tag.name):
             name = f"{path} {tag.name.rpartition(':')[2]}"[-80:].strip()
             pending += ((child, name) for child in reversed(tag.children))
-            text = "" if tag.children else tag.content(MAX_RESPONSE_BYTES)
+            text = "" if tag.children else tag.content(MAX_CHARS)
             if text := one_line(text or tag.attributes.get("term", "")):
                 values.setdefault(name, []).append(text)
     return (_paragraph(f"{name}: {', '.join(texts)}") for name, texts in values.items())

@@ -31,7 +31,7 @@ def test_the_default_pipelines():
     assert repr(default["convert"].inner).startswith(
         "convert.html[ html.parse > html.main_content[ html.read ] > html.write ] | convert.pdf | "
     )
-    assert repr(default["convert"].inner).endswith(" | convert.feed | convert.text")
+    assert "feed.write ] | convert.text | convert.doc | " in repr(default["convert"].inner)
     assert (
         repr(search_pipeline(Settings()))
         == "validate > provider > domain_filter > clamp_snippets > summary.check[ search.read ]"

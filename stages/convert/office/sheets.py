@@ -25,6 +25,7 @@ from webstages.stages.convert.office.package import (
 from webstages.stages.convert.symbol_fonts import in_unicode
 
 MAX_CELLS = 300_000
+KEPT_CELLS = 150_000  # Of a larger workbook, which has spent much of its time on being unpacked.
 MAX_TEXT_BYTES = 28 * MB
 FIRST_ROWS = "The workbook is too large, so only its first rows are given."
 _SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}
@@ -118,9 +119,9 @@ def _unescaped(escape: re.Match[bytes]) -> bytes:
 
 def _limit_size(package: Package, sheets: list[str], tables: list[str]) -> None:
     """Drop the rows past the limits. Strings are shared, so a small file can hold much text."""
-    too_many = f"it has more than the limit of {MAX_CELLS:,} filled cells"
     for mark in (b"</c>", b":c>"):
-        package.limit(sheets, mark, MAX_CELLS, too_many)
+        if package.shortened or sum(package.parts[name].count(mark) for name in sheets) > MAX_CELLS:
+            package.limit(sheets, mark, KEPT_CELLS, "its first row has too many cells")
     strings = (text for name in tables for text in _STRING_END.split(package.parts[name])[:-1])
     sizes = {str(at).encode(): len(string) for at, string in enumerate(strings)}
     lost = MAX_TEXT_BYTES + 1 if package.shortened.intersection(tables) else 0
@@ -290,6 +291,7 @@ def is_whole_date(code: str) -> bool:
     return units >= {"y", "m", "d"}
 
 
+@lru_cache(maxsize=16_384)
 def shown_date(serial: float, code: str, is_1904: bool) -> str | None:
     """A number of days as a format shows it, with English names. None if it is out of range."""
     fields, digits, on_a_dial = _plan(code)

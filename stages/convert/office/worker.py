@@ -19,7 +19,7 @@ from webstages.stages.convert.fields import checked_metadata, is_placeholder, sh
 from webstages.stages.convert.office.book import book_manifest, prepare_book
 from webstages.stages.convert.office.marks import marks_as_markdown
 from webstages.stages.convert.office.package import Package, Refusal
-from webstages.stages.convert.office.sheets import FIRST_ROWS, prepare_sheets
+from webstages.stages.convert.office.sheets import FIRST_ROWS, KEPT_CELLS, prepare_sheets
 from webstages.stages.convert.office.slides import prepare_slides, text_boxes
 from webstages.stages.convert.office.word import prepare_word
 from webstages.stages.convert.text import markdown_links
@@ -118,6 +118,8 @@ def _unprepared(package: Package, data: bytes) -> tuple[bytes, str]:
     if (kind := anydoc.format_from_bytes(data)) in (None, "pdf"):
         raise Refusal("unknown")
     if kind in ("odt", "ods", "odp"):
+        if kind == "ods":  # A cell takes anydoc twice the memory that it does in xlsx.
+            package.limit(["content.xml"], b"</table:table-cell>", KEPT_CELLS, "")
         package.whole("content.xml")
         data = package.packed()
         package.notes += [FIRST_ROWS] if package.shortened else []

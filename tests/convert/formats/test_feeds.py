@@ -35,10 +35,13 @@ def test_a_feed_says_what_it_left_out(document):
     assert "No entries" in document(RSS.format(""), "text/xml").notes[0]
 
 
-def test_a_long_feed_keeps_its_first_entries():
-    page = convert(RSS.format(ITEM.format("a") * 5000).encode(), content_type="text/xml").unwrap()
-    assert 1000 < page.markdown.count("Tide") < 5000
-    assert "Later entries are left out" in page.notes[0]
+@pytest.mark.parametrize(
+    ("text", "count"), [("a", 5000), ("a" * 200_000, 20)], ids=["tags", "text"]
+)
+def test_a_long_feed_keeps_its_first_entries(text, count):
+    page = convert(RSS.format(ITEM.format(text) * count).encode(), content_type="text/xml").unwrap()
+    assert count / 5 < page.markdown.count("Tide") < count
+    assert "Later entries are left out" in page.notes[-1]
 
 
 def test_a_feed_cannot_unfold_entities_or_read_files(markdown):

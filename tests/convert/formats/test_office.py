@@ -172,6 +172,7 @@ def test_a_workbook_s_text_boxes_are_read():
 )
 def test_a_large_workbook_gives_its_first_rows_and_its_small_sheets(limit, value, monkeypatch):
     monkeypatch.setattr(f"webstages.stages.convert.office.{limit}", value)
+    monkeypatch.setattr("webstages.stages.convert.office.sheets.KEPT_CELLS", 150)
     rows = "".join(
         f'<row r="{n}">{cell(f"A{n}", n)}{cell(f"B{n}", 7)}</row>' for n in range(1, 500)
     )
@@ -202,7 +203,7 @@ def test_one_long_string_in_many_cells_is_bounded(monkeypatch):
 
 
 def test_a_large_open_document_workbook_gives_its_first_rows(monkeypatch):
-    monkeypatch.setattr("webstages.stages.convert.office.package.MAX_TAGS", 100)
+    monkeypatch.setattr("webstages.stages.convert.office.worker.KEPT_CELLS", 50)
     page = read(office.ods(*range(99)))
     assert ("| 9 |" in page["markdown"], "| 98 |" in page["markdown"]) == (True, False)
     assert "first rows" in page["notes"][0]
