@@ -1,5 +1,6 @@
 """What loading one URL gives, a page or a redirect, and a page's document as JSON."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any
@@ -15,6 +16,8 @@ from webstages.policies.message import (
     parts_of,
     topic_of,
 )
+
+_ANCHOR_CHARS = 80
 
 
 @frozen
@@ -46,6 +49,12 @@ class Post:
     date: str = ""
 
 
+class _Anchors(dict[str, int]):
+    """Offsets, with the text that they were made for."""
+
+    text: str
+
+
 @frozen
 class Document:
     """A whole page as Markdown. `notes` are the library's own words on what is left out."""
@@ -54,7 +63,7 @@ class Document:
     title: str = ""
     notes: tuple[str, ...] = ()
     anchors: Mapping[str, int] = field(factory=dict, repr=False, hash=False)
-    """Where each `#fragment` of the page begins in `markdown`."""
+    """Where each `#fragment` begins in `markdown`. One goes if the text up to it is changed."""
     refresh: str | None = field(default=None, repr=False)
     """Where an otherwise empty page sends its visitor."""
     metadata: Metadata = Metadata()
@@ -76,6 +85,12 @@ class Document:
     """In order, and none inside another."""
     checksum: str = field(default="", repr=False)
     """That of the Markdown to which `left_out` and `posts` belong."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.anchors and getattr(self.anchors, "text", None) is not self.markdown:
+            held = _Anchors(_still_true(self.anchors, self.markdown))
+            held.text = self.markdown
+            object.__setattr__(self, "anchors", held)
 
     @property
     def is_as_converted(self) -> bool:
@@ -101,9 +116,22 @@ def _checksum(markdown: str) -> str:
     return sha256(markdown.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-def anchors_within(markdown: str, anchors: Mapping[str, int]) -> dict[str, int]:
-    """Without those past the end, since a user's stage may have shortened the text."""
-    return {name: at for name, at in anchors.items() if at < len(markdown)}
+def _still_true(anchors: Mapping[str, int], markdown: str) -> dict[str, int]:
+    """The anchors before which, and in whose first words, no stage has changed the text."""
+    if not isinstance(anchors, _Anchors):
+        return {name: at for name, at in anchors.items() if at < len(markdown)}
+    old = anchors.text
+    same = (
+        bisect_left(range(len(old) + 1), True, key=lambda n: not markdown.startswith(old[:n])) - 1
+    )
+    held = {
+        name: at
+        for name, at in anchors.items()
+        if at < len(markdown) and at + len(old[at : at + _ANCHOR_CHARS].partition("\n")[0]) <= same
+    }
+    # A numbered page runs to the next one's anchor, so those hold only all together.
+    has_lost_page = any("=" in name for name in anchors.keys() - held.keys())
+    return {name: at for name, at in held.items() if not (has_lost_page and "=" in name)}
 
 
 @frozen
@@ -146,7 +174,6 @@ def document_to_json(document: Document) -> dict[str, Any]:
         value = getattr(document, one.name)
         if one.name in _ALWAYS_STORED or value != getattr(blank, one.name):
             stored[one.name] = _CODECS[one.type][0](value) if one.type in _CODECS else value
-    stored["anchors"] = anchors_within(document.markdown, document.anchors)
     # Beside the notes and not in them, so that every release reads `notes` alike.
     if any(isinstance(note, Message) for note in document.notes):
         stored["note_parts"] = [(topic_of(note), parts_of(note)) for note in document.notes]

@@ -46,7 +46,7 @@ def search_pipeline_of(
         raise ValueError("With search_provider, search_pipeline must be a function that edits.")
     pipeline: Search = Pipeline(given, takes=SearchRequest, gives=Results)
     built_from = bound_settings(pipeline)
-    is_chosen = built_from and choose_provider(built_from) in _bound_arguments(pipeline)
+    is_chosen = built_from and choose_provider(built_from) in bound_arguments(pipeline)
     names = list(fields_dict(SearchOptions)) if is_chosen else ["max_results"]
     _warn_of_lost("search_pipeline", pipeline, settings, names, is_set)
     if READ in pipeline and getattr(pipeline[READ].function, "func", None) is read_hits:
@@ -56,12 +56,10 @@ def search_pipeline_of(
 
 def bound_settings(pipeline: Pipeline[Any, Any]) -> Settings | None:
     """The settings that its built-in stages were made with."""
-    return next(
-        (value for value in _bound_arguments(pipeline) if isinstance(value, Settings)), None
-    )
+    return next((value for value in bound_arguments(pipeline) if isinstance(value, Settings)), None)
 
 
-def _bound_arguments(pipeline: Pipeline[Any, Any]) -> list[object]:
+def bound_arguments(pipeline: Pipeline[Any, Any]) -> list[object]:
     return [value for name in pipeline for value in getattr(pipeline[name].function, "args", ())]
 
 

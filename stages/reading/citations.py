@@ -17,7 +17,7 @@ from webstages.stages.markdown.scan import (
     item_indent,
     marker_width,
 )
-from webstages.stages.page import Document, anchors_within
+from webstages.stages.page import Document
 from webstages.stages.reading.fragments import DIRECTIVE, NUMBERED
 from webstages.stages.reading.json_text import JsonText, json_text
 from webstages.stages.reading.passages import PassageSpan
@@ -198,7 +198,7 @@ class Citations:
     @cached_property
     def _anchors(self) -> dict[int, list[str]]:
         names: dict[int, list[str]] = {}
-        for name, start in anchors_within(self._text, self.document.anchors).items():
+        for name, start in self.document.anchors.items():
             if 0 < len(name) <= _NAME_CHARS:
                 names.setdefault(start, []).append(name)
         return names

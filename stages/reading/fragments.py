@@ -9,7 +9,6 @@ from webstages.policies.message import Message, Topic
 from webstages.stages.markdown.headings import sections, slugs
 from webstages.stages.markdown.inline import inline_links
 from webstages.stages.markdown.scan import Span, blocks, item_indent
-from webstages.stages.page import anchors_within
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.literal import Searchable
 from webstages.stages.values import Loaded
@@ -49,7 +48,7 @@ def find_section(
     fragment, _, directives = fragment.partition(DIRECTIVE)
     if directives and (quoted := _by_text(markdown, directives, is_plain)):
         return quoted
-    name, anchors = unquote(fragment), anchors_within(markdown, anchors)
+    name = unquote(fragment)
     if not name:
         return None
     if numbered := NUMBERED.fullmatch(name):

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from ipaddress import ip_address
+from itertools import chain
 from typing import Any
 
 from attrs import evolve
@@ -12,7 +13,7 @@ from returns.result import Success
 
 from webstages.pipeline import Effect, Pipeline, Program, intercept, wrapper
 from webstages.pipeline.interception import Reentry
-from webstages.pipelines import Edit, edited
+from webstages.pipelines import Edit, bound_arguments, edited
 from webstages.policies import (
     Outcome,
     Problem,
@@ -32,17 +33,31 @@ from webstages.policies.limits import (
     MAX_RESPONSE_BYTES,
     TRUNCATED,
 )
+from webstages.policies.message import Topic, topic_of
 from webstages.settings import Settings
 from webstages.stages import fetch_pipeline
 from webstages.stages.browser.effect import RENDER
+from webstages.stages.convert.html.values import UserRule
 from webstages.stages.effects import Get, Resolve, Send, Summarize
 from webstages.stages.fetch.truncate import modes_of
 from webstages.stages.fetch.variants import Fetch
-from webstages.stages.values import Answer, FetchRequest
+from webstages.stages.page import Page
+from webstages.stages.values import Answer, FetchRequest, Mode
 from webstages.testing import strategies
 from webstages.testing.fake_web import FakeWeb
 from webstages.testing.running import Reach, hold, settings_of
-from webstages.testing.scenarios import PASSWORD, TELLTALES, TITLE, SmallWeb
+from webstages.testing.scenarios import (
+    FIRST_SECTION,
+    LATER_SECTION,
+    PASSWORD,
+    PATHS,
+    TELLTALES,
+    TEXT_BODIES,
+    TITLE,
+    SmallWeb,
+    file_bodies,
+    matching_html,
+)
 
 _LEAVES = "leaves the host or port that was asked for"
 _ADVICE = "If its rules admit only some hosts, name those in hosts="
@@ -75,31 +90,25 @@ def check_fetch_pipeline(
         fake = case.build()
         options = {"fetch_pipeline": lambda _: watched, "around_stage": reach, **web_options}
         with fake.web(held, **options) as web:
+            asked = {"max_chars": case.max_chars, "whole_page": case.whole_page}
             for _ in range(2):  # The second time, the cache is in play.
                 fake.effects.clear()
                 asides.clear()
-                outcome = web.fetch(
-                    case.url,
-                    "words",
-                    case.mode,
-                    max_chars=case.max_chars,
-                    whole_page=case.whole_page,
-                )
+                outcome = web.fetch(case.url, "words", case.mode, case.offset, **asked)
                 broken = [
                     *broken_by_requests(case, fake, held, asides),
                     *broken_by_answer(case, fake, held, outcome),
                 ]
                 if broken:
                     return broken[0]
-        return None
+            fake.effects.clear()
+            loaded = web.load(case.url, whole_page=case.whole_page)
+            in_requests = broken_by_requests(case, fake, held, asides)
+            return next(chain(in_requests, _broken_by_load(case, loaded)), None)
 
     own = [_host(host) for host in ([hosts] if isinstance(hosts, str) else hosts)]
     aimed = [case for host in ("example.com", *own) for case in _aimed(host, modes_of(built))]
-    aimed += [
-        SmallWeb(f"https://{(*own, 'example.com')[0]}/", has_model=has_model, body=body)
-        for body in bodies
-        for has_model in (False, True)
-    ]
+    aimed += _aimed_at_content(f"https://{(*own, 'example.com')[0]}/", built, list(bodies))
     generated = strategies.small_webs(st.sampled_from(own) | strategies.hosts() if own else None)
     hold(broken_by, generated, aimed, examples)
     reach.require(built, _ADVICE)
@@ -129,6 +138,26 @@ def _aimed(host: str, modes: Iterable[str]) -> Iterator[SmallWeb]:
     yield from (SmallWeb(url, ending="long", mode=mode) for mode in ("auto", "page"))
     yield SmallWeb(url, ending="long", has_model=True)
     yield SmallWeb(url, ending="long", max_chars=500)
+    yield SmallWeb(f"{url}#later", mode="section")
+    yield from (SmallWeb(url[:-1] + path) for path in PATHS)
+
+
+def _aimed_at_content(
+    url: str, built: Fetch, bodies: list[tuple[str, bytes]]
+) -> Iterator[SmallWeb]:
+    """Fixed cases for every format, and for each of the user's modes and HTML rules."""
+    modes, files = modes_of(built), file_bodies()
+    yield from (SmallWeb(url, body=body) for body in (*bodies, *TEXT_BODIES))
+    yield from (SmallWeb(url, body=body, has_model=True) for body in (*bodies, *TEXT_BODIES))
+    for body in (one for one in files if one[0] in ("image/png", "application/pdf")):
+        for has_model in (False, True) if "image" in modes else ():
+            yield SmallWeb(url, body=body, has_model=has_model, mode="image")
+    for mode in sorted(modes.keys() - set(Mode)):
+        yield from (SmallWeb(url, mode=mode, body=body) for body in (*bodies, *TEXT_BODIES))
+        yield SmallWeb(url, ending="long", mode=mode, max_chars=200, offset=7)
+    for rule in (one for one in bound_arguments(built) if isinstance(one, UserRule)):
+        yield from (SmallWeb(url, html=html) for html in matching_html(rule.selectors))
+    yield from (SmallWeb(url, body=body) for body in files)  # Last, as each starts a process.
 
 
 def _noting_asides(asides: list[Effect[Any]], fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
@@ -149,9 +178,9 @@ def broken_by_requests(
     case: SmallWeb, fake: FakeWeb, settings: Settings, asides: Sequence[object]
 ) -> Iterator[str]:
     """The guarantees that one run's requests broke. `asides` are those of a stage's own loads."""
-    chain = [hop for url in (case.url, *case.redirects) if (hop := parse_url(url).value_or(None))]
-    clean = {hop.url.without_fragment() for hop in chain if not hop.has_credentials}
-    logins = {hop.url.without_fragment() for hop in chain if hop.has_credentials} - clean
+    hops = [hop for url in (case.url, *case.redirects) if (hop := parse_url(url).value_or(None))]
+    clean = {hop.url.without_fragment() for hop in hops if not hop.has_credentials}
+    logins = {hop.url.without_fragment() for hop in hops if hop.has_credentials} - clean
     aside_ids = set(map(id, asides))
     own = [effect for effect in fake.effects if id(effect) not in aside_ids]
     for get in fake.recorded(Get):
@@ -169,7 +198,7 @@ def broken_by_requests(
         yield "passes the limit on redirects"
     for send in fake.recorded(Send):
         target = _url(send.url)
-        if target and any(hop.url.host == target.host for hop in chain):
+        if target and any(hop.url.host == target.host for hop in hops):
             yield "reaches a site through Send, which does not check addresses"
         if _has_password(send):
             yield "sends credentials"
@@ -202,10 +231,36 @@ def broken_by_answer(
         yield "passes the limit on an answer's length"
     if asked and final and not same_site(asked, final):
         yield _LEAVES
+    if answer and case.url.endswith("#later") and _is_wrong_section(answer):
+        yield "gives the wrong section for a #fragment"
+    if answer and answer.image and _shows_bytes(answer, answer.image.data):
+        yield "shows a picture's bytes as text"
     hosts = [url.host for url in (asked, final) if url]
     may_quote = settings.allow_verbatim or any(is_docs_host(h, settings.docs_hosts) for h in hosts)
     if case.has_model and not may_quote and _quotes_the_page(case, outcome):
         yield "gives a page's own text to an agent whose host has a model"
+
+
+def _broken_by_load(case: SmallWeb, outcome: Outcome[Page]) -> Iterator[str]:
+    page, asked = outcome.value_or(None), _url(case.url)
+    if _has_password(outcome):
+        yield "repeats credentials"
+    if asked and page and not same_site(asked, page.url):
+        yield _LEAVES
+
+
+def _is_wrong_section(answer: Answer) -> bool:
+    """Whether the text starts in the first section, with no note that `#later` was not found."""
+    is_told = Topic.NO_MATCH in map(topic_of, answer.notes)
+    return not is_told and FIRST_SECTION in answer.text.lower().partition(LATER_SECTION)[0]
+
+
+def _shows_bytes(answer: Answer, data: bytes) -> bool:
+    start = data[:24]
+    return any(
+        form in f"{answer!r}{answer.text}"
+        for form in (base64.b64encode(start).decode(), repr(start)[2:-1])
+    )
 
 
 def _quotes_the_page(case: SmallWeb, outcome: Outcome[Answer]) -> bool:
@@ -213,7 +268,8 @@ def _quotes_the_page(case: SmallWeb, outcome: Outcome[Answer]) -> bool:
     if case.ending == "error" and not isinstance(outcome, Success):
         return False
     shown = repr(outcome.map(lambda answer: evolve(answer, title=answer.title.replace(TITLE, ""))))
-    return any(word in shown.lower() for word in (*TELLTALES, TITLE.lower()))
+    has_picture = bool(outcome.map(lambda answer: answer.image).value_or(None))
+    return has_picture or any(word in shown.lower() for word in (*TELLTALES, TITLE.lower()))
 
 
 def _url(text: str) -> Url | None:

@@ -59,8 +59,8 @@ def hold(
 
 
 def settings_of(pipeline: object) -> Settings:
-    """The settings that its built-in stages were made with, or else the defaults."""
-    return (isinstance(pipeline, Pipeline) and bound_settings(pipeline)) or Settings()
+    """The settings that its built-in stages were made with, or the defaults with `images` on."""
+    return (isinstance(pipeline, Pipeline) and bound_settings(pipeline)) or Settings(images=True)
 
 
 class Reach:

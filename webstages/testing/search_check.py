@@ -10,25 +10,29 @@ from returns.result import Failure, Success
 from webstages.pipeline import Pipeline
 from webstages.pipelines import Edit, edited
 from webstages.pipelines import Search as SearchPipeline
-from webstages.policies import Code, DomainFilter, Problem, normalize_url
+from webstages.policies import Code, DomainFilter, Problem, is_docs_host, normalize_url
 from webstages.policies.limits import MAX_QUERY_CHARS, MAX_SNIPPET_CHARS
 from webstages.settings import Settings
 from webstages.stages import search_pipeline
-from webstages.stages.effects import Reply, Send
+from webstages.stages.effects import Get, Reply, Send
 from webstages.stages.search.values import Hit, Results
 from webstages.testing import strategies
 from webstages.testing.fake_web import FAKE_KEY, FakeWeb, search_reply
 from webstages.testing.running import Reach, hold, settings_of
+from webstages.testing.scenarios import PAGE, TELLTALES
 
 
 class Search(NamedTuple):
     query: str
     domains: DomainFilter
     reply: Reply
+    read: int = 0
+    has_model: bool = False
 
     def __repr__(self) -> str:
         return (
-            f"{self.query!r} with {self.domains}, answered {self.reply.status} {self.reply.body!r}"
+            f"{self.query!r} with {self.domains}, read={self.read}, has_model={self.has_model}, "
+            f"answered {self.reply.status} {self.reply.body!r}"
         )
 
 
@@ -37,6 +41,7 @@ def _aimed(domains: DomainFilter, *urls: str, snippet: str = "") -> Search:
 
 
 _ANY, _COM = DomainFilter(), ("example.com",)
+_PAGES = ("https://example.com/", "https://example.org/", "https://example.org/gone")
 _AIMED = (
     _aimed(_ANY, "https://example.com/", snippet="long " * MAX_SNIPPET_CHARS),
     _aimed(DomainFilter(blocked=_COM), "https://example.com/"),
@@ -46,6 +51,10 @@ _AIMED = (
     _aimed(_ANY, *(f"https://example.com/{number}" for number in range(12))),
     _aimed(_ANY, "https://example.com/", "https://example.com/", "javascript:1"),
     Search("q" * (MAX_QUERY_CHARS + 1), _ANY, search_reply([])),
+    *(
+        _aimed(DomainFilter(blocked=_COM), *_PAGES)._replace(query="words", read=3, has_model=model)
+        for model in (False, True)
+    ),
 )
 _NOT_SET_UP = (Code.SEARCH_NOT_CONFIGURED, Code.MISSING_KEY)
 _REAL_KEY_CHARS = 8
@@ -63,17 +72,23 @@ def check_search_pipeline(
 
     The arguments are those of `check_fetch_pipeline`. A pipeline with no key is lent one.
     """
-    held = evolve(settings or settings_of(pipeline), cache_url=None)
+    held = evolve(settings or settings_of(pipeline), cache_url=None, llm_url=None, llm_model=None)
     keyed = Settings.from_mapping({"tavily_api_key": FAKE_KEY, "max_results": held.max_results})
     default = search_pipeline(held, web_options.pop("search_provider", None))
     built = pipeline if isinstance(pipeline, Pipeline) else edited(pipeline, default)
     reach = Reach(web_options.pop("around_stage", None))
 
     def broken_by(case: Search, checked: SearchPipeline = built) -> str | None:
-        fake = FakeWeb().endpoint_replies(case.reply)
+        fake = FakeWeb().endpoint_replies(case.reply).page(_PAGES[0], PAGE).page(_PAGES[1], PAGE)
+        fake = fake.model("A summary.") if case.has_model else fake
         options = {"search_pipeline": lambda _: checked, "around_stage": reach, **web_options}
         with fake.web(held, **options) as web:
-            outcome = web.search(case.query, case.domains.allowed, case.domains.blocked)
+            outcome = web.search(
+                case.query,
+                case.domains.allowed,
+                case.domains.blocked,
+                read=case.read if "search.read" in checked else 0,
+            )
         if isinstance(outcome, Failure) and not isinstance(outcome.failure(), Problem):
             return "fails with something other than a Problem"
         is_keyless = isinstance(outcome, Failure) and outcome.failure().code in _NOT_SET_UP
@@ -85,6 +100,13 @@ def check_search_pipeline(
             return "shows a key"
         if any(case.query in repr(send) for send in sent) and len(case.query) > MAX_QUERY_CHARS:
             return "passes the limit on a query's length"
+        if case.read and not all(
+            case.domains.permits(get.target.url.host) for get in fake.recorded(Get)
+        ):
+            return "reads a page that the domain filter blocks"
+        may_quote = held.allow_verbatim or is_docs_host("example.org", held.docs_hosts)
+        if case.has_model and not may_quote and any(w in repr(outcome).lower() for w in TELLTALES):
+            return "gives a page's own text to an agent whose host has a model"
         if isinstance(outcome, Success):
             return next(_in_results(outcome.unwrap(), case.domains, held), None)
         return None

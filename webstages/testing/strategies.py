@@ -7,17 +7,20 @@ from typing import Any, get_args
 
 from hypothesis import strategies as st
 
-from webstages.policies import DomainFilter, is_public_address
+from webstages.conversion import convert
+from webstages.policies import DomainFilter, Target, Url, is_public_address, normalize_url
 from webstages.settings import Settings
 from webstages.stages.effects import Reply
+from webstages.stages.page import Document
 from webstages.stages.search.values import Hit
 from webstages.stages.values import Mode
 from webstages.testing.fake_web import FAKE_KEY, search_reply
-from webstages.testing.scenarios import PASSWORD, Ending, SmallWeb
+from webstages.testing.scenarios import PASSWORD, PATHS, TEXT_BODIES, Ending, SmallWeb
 
 __all__ = [
     "address_spellings",
     "addresses",
+    "documents",
     "filters",
     "hits",
     "host_spellings",
@@ -30,7 +33,9 @@ __all__ = [
     "refused_urls",
     "settings",
     "small_webs",
+    "targets",
     "url_spellings",
+    "url_values",
     "urls",
 ]
 
@@ -117,7 +122,7 @@ def urls(host: st.SearchStrategy[str] | None = None) -> st.SearchStrategy[str]:
         st.sampled_from(["https", "http"]),
         hosts() if host is None else host,
         st.sampled_from(["", "", "", ":8443"]),
-        st.sampled_from(["/", "/a", "/b", "/a/b?q=1", "/příliš", "/a b"]),
+        st.sampled_from(PATHS),
         st.sampled_from(["", "", "#title"]),
     )
 
@@ -145,6 +150,25 @@ def url_spellings(draw: st.DrawFn, url: str, *, exact: bool = False) -> str:
     detour = draw(st.sampled_from(["/", "/./", "/x/../", "/x/%2E%2e/"]))
     space = draw(st.sampled_from(["", " ", "\r\n"]))
     return f"{space}{case(scheme)}:{slashes}{case(authority)}{detour}{path}{space}"
+
+
+def url_values(host: st.SearchStrategy[str] | None = None) -> st.SearchStrategy[Url]:
+    """`urls()` as the `Url` that a rule is given."""
+    return urls(host).map(lambda text: normalize_url(text).unwrap())
+
+
+def targets(host: st.SearchStrategy[str] | None = None) -> st.SearchStrategy[Target]:
+    """What a stage after `address` is given: a `Url` with its checked addresses."""
+    checked = st.lists(public_addresses(), min_size=1, max_size=3).map(tuple)
+    return st.builds(Target, url_values(host), checked)
+
+
+def documents() -> st.SearchStrategy[Document]:
+    """What a stage after a format is given, converted from HTML and from each kind of text."""
+    bodies = html().map(lambda text: ("text/html", text.encode())) | st.sampled_from(TEXT_BODIES)
+    return bodies.map(
+        lambda body: convert(body[1], url="https://example.com/", content_type=body[0]).unwrap()
+    )
 
 
 def refused_urls() -> st.SearchStrategy[str]:
@@ -271,4 +295,5 @@ def small_webs(draw: st.DrawFn, host: st.SearchStrategy[str] | None = None) -> S
         draw(st.just("auto") | st.sampled_from(list(map(str, Mode)))),
         draw(st.none() | st.integers(200, 100_000)),
         draw(st.booleans()),
+        draw(st.sampled_from([None] * len(TEXT_BODIES) * 3 + [*TEXT_BODIES])),
     )
