@@ -156,12 +156,12 @@ def with_picture_advice(
             Topic.PICTURE, message, " To look, call with ", argument("mode", Mode.IMAGE), f"{page}."
         )
 
-    if isinstance(outcome, Success):
-        found = outcome.unwrap()
-        return Success(evolve(found, notes=tuple(advised(note, found.url) for note in found.notes)))
-    problem = outcome.failure()
-    message = advised(problem.message, problem.url)
-    return outcome if message is problem.message else Failure(evolve(problem, message=message))
+    told = outcome.unwrap() if isinstance(outcome, Success) else outcome.failure()
+    if isinstance(told, Answer) and Topic.PICTURE in map(topic_of, told.notes):
+        return Success(evolve(told, notes=tuple(advised(note, told.url) for note in told.notes)))
+    if isinstance(told, Problem) and topic_of(told.message) == Topic.PICTURE:
+        return Failure(evolve(told, message=advised(told.message, told.url)))
+    return outcome
 
 
 def _without_page_words(found: Answer) -> Answer:

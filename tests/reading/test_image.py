@@ -230,6 +230,12 @@ def test_what_cannot_be_read_names_the_call_or_the_setting(body, page):
     assert 'mode="image"' not in advice
 
 
+def test_a_stage_s_own_kind_of_failure_is_left_alone():
+    refuse = stage("mine", lambda url: Failure("No."))
+    outcome = look(picture(), fetch_pipeline=lambda d: d.insert_after("credentials", refuse))
+    assert outcome == Failure("No.")
+
+
 def test_the_gate_holds_before_anything_is_drawn():
     children = []
 
