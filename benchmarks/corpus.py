@@ -21,6 +21,7 @@ class Sample(NamedTuple):
     wanted: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()
     prices: tuple[str, ...] = ()
+    corpus: str = ""
 
     @property
     def host(self) -> str:
@@ -38,6 +39,7 @@ def read_corpus(folder: Path) -> list[Sample]:
             tuple(map(squeezed, entry.get("with") or entry.get("ingredients", ()))),
             tuple(map(squeezed, entry.get("without", ()))),
             tuple(entry.get("prices", ())),
+            folder.name,
         )
         for entry in json.loads((folder / "index.json").read_bytes())
     ]

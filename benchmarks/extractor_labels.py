@@ -1,8 +1,11 @@
 """Pages read into trees, with the share of each part that is main content."""
 
+import codecs
 import re
+from bisect import bisect_right
 from collections import Counter
-from itertools import chain
+from copy import copy
+from itertools import accumulate, chain
 
 import trafilatura
 
@@ -14,6 +17,8 @@ from webstages.stages.convert.html.rules import built_in_rules
 from webstages.stages.convert.html.structured_data import StructuredData
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
+_CLASS = re.compile(r"(?<![<\w])\w+")
+_LANDMARK = re.compile("<(?:main|article|aside|section|header|footer)")
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
 
@@ -78,6 +83,50 @@ class LabelledPage:
         """Its number of words, and how many of them are main text."""
         own = list(leaves(node))
         return sum(len(self.words[leaf]) for leaf in own), sum(map(self.hits.get, own))
+
+    def shortened(self, kept_chars):
+        """The page as if its main text ended early. Few pages of the corpus are short articles."""
+        wanted = [leaf for leaf, own in self.words.items() if 2 * self.hits[leaf] > len(own)]
+        sizes = accumulate((leaf.end - leaf.start for leaf in wanted), initial=0)
+        cut = [leaf for leaf, before in zip(wanted, sizes, strict=False) if before > kept_chars]
+        ends, gone = [leaf.end for leaf in cut], set(cut)
+        lost = [0, *accumulate(leaf.end - leaf.start for leaf in cut)]
+        page = copy(self)
+        page.words, page.hits, page.sure = {}, {}, set()
+
+        def moved(position):
+            return position - lost[bisect_right(ends, position)]
+
+        def without_cut(node):
+            new = copy(node)
+            new.start, new.end = moved(node.start), moved(node.end)
+            if node.is_leaf:
+                page.words[new], page.hits[new] = self.words[node], self.hits[node]
+            else:
+                parts = (without_cut(child) for child in node.children if child not in gone)
+                new.children = [part for part in parts if part.end > part.start]
+                new.links = sum(part.links for part in new.children)
+            return new
+
+        page.tree, page.reader = without_cut(self.tree), copy(self.reader)
+        page.reader.controls = list(map(moved, self.reader.controls))
+        page.reader.images = list(map(moved, self.reader.images))
+        page.main_words = Counter(
+            chain(*(page.words[leaf] for leaf in page.hits if page.hits[leaf]))
+        )
+        return page
+
+    def with_unknown_names(self):
+        """The page as if its authors used no landmarks, and named things in another language."""
+        page = self.shortened(self.tree.end)
+        pending = [page.tree]
+        while pending:
+            node = pending.pop()
+            node.names = _CLASS.sub(
+                lambda name: codecs.encode(name[0], "rot13"), _LANDMARK.sub("", node.names)
+            )
+            pending += [] if node.is_leaf else node.children
+        return page
 
     def text(self, pruned):
         return " ".join(self.texts.get(leaf) or text_of([leaf]) for leaf in leaves(pruned))

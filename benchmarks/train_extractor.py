@@ -1,8 +1,9 @@
 """Train the main-content model: python -m benchmarks.train_extractor CORPUS
 
-It learns from `pages-tuning/`, `pages-tuning-more/` and one half of `multilingual/`. Each part of
-each page is labelled with the share of its words that stand in the page's main text. The figures
-printed come from cross-validation, in which no host is both learnt from and judged.
+It learns from `pages-tuning/`, `pages-tuning-more/`, and one half each of `multilingual/`,
+`world/` and `recipes/`. Each part of each page is labelled with the share of its words that stand
+in the page's main text. The figures printed come from cross-validation, in which no host is both
+learnt from and judged.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import random
 import re
 import zlib
 from collections import Counter, defaultdict
+from copy import copy
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
@@ -39,23 +41,26 @@ from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 FOLDS = 4
 LEAST_HOSTS = 8  # A word that fewer hosts use would be a rule for those sites.
-TREES = 48
+TREES = 56
 WEIGHT_POWER = 0.4
 WORD_FREEDOM = 0.3
 EVEN_PARTS = 100
-MOST_PARTS = 220
+MOST_PARTS = 500
 OPENED_CLUTTER = 0.4  # Plain clutter is seldom opened in use, so only some of it is here.
 SURE_WEIGHT = 4
+# The shares of the English articles that are changed in each way: see `varied`.
+SHORTENED, OTHER_LANGUAGE, UNDECLARED, UNNAMED = 0.35, 0.3, 0.4, 0.4
+CORPUS_WEIGHTS = {"world": 3}
 # The tuning pages are mostly articles, and what agents fetch is not.
-KIND_WEIGHTS = {"product": 2, "collection": 2, "documentation": 2, "listing": 1.5, "forum": 1.5}
+KIND_WEIGHTS = {"product": 3, "collection": 3, "documentation": 2, "listing": 3, "forum": 1.5}
 PARAMETERS = {
     "objective": "cross_entropy",
-    "learning_rate": 0.17,
+    "learning_rate": 0.16,
     "num_leaves": 64,
     "max_depth": 6,
-    "min_data_in_leaf": 200,
+    "min_data_in_leaf": 400,
     "feature_fraction": 0.3,
-    "lambda_l2": 10,
+    "lambda_l2": 30,
     "max_bin": 63,
     "seed": 1,
     "deterministic": True,
@@ -65,7 +70,8 @@ PARAMETERS = {
 }
 CREDIT = (
     "Trained on WCXB v1.0 (Murrough-Foley/web-content-extraction-benchmark), CC-BY-4.0, and on "
-    "part of trafilatura's evaluation set (adbar/trafilatura), Apache-2.0."
+    "parts of the evaluation sets of adbar/trafilatura and opendatalab/magic-html, Apache-2.0, "
+    "and of flairNLP/fundus and hhursev/recipe-scrapers, MIT."
 )
 
 
@@ -84,8 +90,9 @@ def declared_by(page):
 
 def parts_of(page, lexicon=None):
     """A sample of the parts that the model could be asked about. Features need a lexicon."""
-    stats = PageStats(page.tree, page.reader, page.title, lexicon or Lexicon({}, {}))
-    genre = Genre(stats, declared_by(page))
+    says = declared_by(page)
+    stats = PageStats(page.tree, page.reader, says.title, lexicon or Lexicon({}, {}))
+    genre = Genre(stats, says)
     chance = random.Random(page.sample.name)
     found, pending = [], [Parent(page.tree, SiblingGroup())]
     while pending:
@@ -100,7 +107,7 @@ def parts_of(page, lexicon=None):
                     pending.append(stats.descend(parent, node, group))
     # Or the few pages with thousands of parts would outweigh the rest.
     damping = min(1, (EVEN_PARTS / max(len(found), 1)) ** 0.5)
-    damping *= KIND_WEIGHTS.get(page.sample.kind, 1)
+    damping *= KIND_WEIGHTS.get(page.sample.kind, 1) * CORPUS_WEIGHTS.get(page.sample.corpus, 1)
     host, main_words = page.sample.host, max(page.main_words.total(), 100)
     weights = [min(size / main_words, 0.5) ** WEIGHT_POWER for *_, size, _ in found]
     least = sum(weights) / MOST_PARTS  # Lighter parts are drawn by lot, and then weigh this.
@@ -169,12 +176,33 @@ def nested(node, names):
     return [names[node["split_feature"]], threshold, *sides]
 
 
+def varied(page, lexicon):
+    """Most pages of the corpus are long English articles. Some stand in for others instead."""
+    chance = random.Random(page.sample.url)
+    if page.sample.kind == "article" and page.sample.corpus != "world":
+        if chance.random() < SHORTENED:
+            page = page.shortened(chance.uniform(100, 1200))
+        if chance.random() < OTHER_LANGUAGE:
+            lexicon = lexicon._replace(first_words={})
+        if chance.random() < UNDECLARED:
+            page = copy(page)
+            page.stated = copy(page.stated)
+            page.stated.types = set()
+            if chance.random() < UNNAMED:
+                page = page.with_unknown_names()
+    return page, lexicon
+
+
 def train(pages):
     """A stored model without each fold, and last the one from all the pages."""
     pages = [page for page in pages if page.is_usable()]
     lexicons = lexicons_of(pages)
     # The trees learn from word weights that have not seen the page's host, as on a new page.
-    parts = [part for p in pages for part in parts_of(p, lexicons[fold_of(p.sample.host)])]
+    parts = [
+        part
+        for page in pages
+        for part in parts_of(*varied(page, lexicons[fold_of(page.sample.host)]))
+    ]
     return [
         {"credit": CREDIT, **lexicon._asdict(), "trees": trees}
         for lexicon, trees in zip(lexicons, trees_of(parts), strict=True)
@@ -190,8 +218,10 @@ def report(pages, models):
             got, wanted = Counter(words(text)), page.main_words
             overlap = (got & wanted).total()
             f1 = 2 * overlap / max(got.total() + wanted.total(), 1)
-            by_kind[page.sample.kind].append((f1, overlap / max(wanted.total(), 1)))
-        else:
+            by_kind["world " * (page.sample.corpus == "world") + page.sample.kind].append(
+                (f1, overlap / max(wanted.total(), 1))
+            )
+        elif page.sample.corpus == "multilingual":
             samples.append(page.sample)
             texts.append(text)
     for kind, scores in sorted(by_kind.items()):
@@ -220,6 +250,8 @@ def main():
         *read_corpus(corpus / "pages-tuning"),
         *read_corpus(corpus / "pages-tuning-more"),
         *half_of(corpus / "multilingual", held_out=False),
+        *half_of(corpus / "world", held_out=False),
+        *half_of(corpus / "recipes", held_out=False),
     ]
     pages = list(map(LabelledPage, samples))
     *folds, whole = train(pages)

@@ -10,6 +10,7 @@ from webstages.pipeline import Pipeline, Stage, Wrapper, alternative, group, sta
 from webstages.policies import Outcome, Steps, clamp
 from webstages.policies.budget import Budget
 from webstages.policies.limits import MAX_TITLE_CHARS
+from webstages.policies.message import Message, Topic
 from webstages.policies.text import one_line
 from webstages.stages.convert.body import Body
 from webstages.stages.convert.decoding import decode_xml
@@ -18,6 +19,7 @@ from webstages.stages.convert.html.about.emptiness import meta_refresh, with_emp
 from webstages.stages.convert.html.about.metadata import page_metadata
 from webstages.stages.convert.html.about.outlinks import page_links, page_resources
 from webstages.stages.convert.html.about.paging import next_url
+from webstages.stages.convert.html.about.stated_facts import with_stated_facts
 from webstages.stages.convert.html.content.stage import main_content
 from webstages.stages.convert.html.engines import as_html, load_engine
 from webstages.stages.convert.html.engines.element import Element, Engine, head_of
@@ -36,6 +38,7 @@ from webstages.stages.markdown.write import escape
 from webstages.stages.page import Document, Post, with_extras
 
 _NEARLY_EMPTY_CHARS = 200
+_NOTED_HIDDEN_CHARS = 100
 _SHORT_CUT_CHARS = 3000
 
 
@@ -80,6 +83,9 @@ def read_blocks(parsed: ParsedHtml) -> Outcome[HtmlBlocks]:
     title = _title(head_of(parsed.root), tree if parsed.cut is None else Node("div", []))
     if not title and parsed.cut is not None:
         title = _uncut(parsed).title
+    if reader.hidden_chars >= _NOTED_HIDDEN_CHARS:
+        hidden = f"Left out: {reader.hidden_chars:,} characters of hidden text."
+        notes += (Message(Topic.MAIN_CONTENT, hidden),)
     return Success(HtmlBlocks(parsed, tree, reader, title, text, notes))
 
 
@@ -98,7 +104,7 @@ def write(blocks: HtmlBlocks, link_urls: bool = True) -> Outcome[Document]:
     is_stub = whole.scant_text is not None
     posts = find_posts(blocks.counts, blocks.tree)
     document = Document(
-        markdown=writer.write(blocks.tree, _captions(blocks.counts.accepted, posts)),
+        markdown=writer.write(with_stated_facts(blocks), _captions(blocks.counts.accepted, posts)),
         title=blocks.title,
         notes=blocks.notes,
         anchors=writer.offsets(blocks.counts.anchors),

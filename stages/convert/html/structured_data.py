@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from webstages.stages.convert.decoding import unescaped
-from webstages.stages.convert.html.engines.element import Element
+from webstages.stages.convert.html.engines.element import Element, parent_tag
 
 Thing = dict[str, Any]
 
@@ -26,13 +26,13 @@ _WORKS = (
 class StructuredData:
     """A page's JSON-LD and `meta` elements, read once for all who ask.
 
-    `works` are the articles and threads that it says it is, and `pages` the page itself. `types`
-    has its `og:type`, and the schema.org types at any depth, even of JSON that does not parse.
+    `things` are its top objects, `works` the articles and threads among them, and `pages` the page.
+    `types` has its `og:type`, and the schema.org types at any depth, even of broken JSON.
     """
 
     def __init__(self, root: Element) -> None:
         self._metas: dict[str, list[Element]] = {}
-        self._things: list[Thing] = []
+        self.things: list[Thing] = []
         self.types: set[str] = set()
         room = _MAX_JSON_CHARS
         for element in islice(root.iter_elements(("meta", "script")), _MAX_ELEMENTS):
@@ -45,9 +45,9 @@ class StructuredData:
             elif "ld+json" in (attr("type") or "").lower() and room > 0:
                 room -= len(text := element.text)
                 self.types.update(_TYPE.findall(text, 0, _TYPED_CHARS))
-                self._things += islice(_things(_parsed(text)), _MAX_THINGS) if room > 0 else ()
-        del self._things[_MAX_THINGS:]
-        kinds = [(thing, _texts(thing.get("@type"))) for thing in self._things]
+                self.things += islice(_things(_parsed(text)), _MAX_THINGS) if room > 0 else ()
+        del self.things[_MAX_THINGS:]
+        kinds = [(thing, _texts(thing.get("@type"))) for thing in self.things]
         self.works = [t for t, types in kinds if any(kind.endswith(_WORKS) for kind in types)]
         self.pages = [t for t, types in kinds if any(kind.endswith("Page") for kind in types)]
 
@@ -64,29 +64,29 @@ class StructuredData:
     def authors(self, thing: Thing) -> list[str]:
         """The names of a thing's authors. One may be given by the id of another thing."""
         names = []
-        for author in _listed(thing.get("author") or thing.get("creator"))[:20]:
+        for author in listed(thing.get("author") or thing.get("creator"))[:20]:
             if isinstance(author, dict):
                 key = author.get("@id")
-                same = (other for other in self._things if key and other.get("@id") == key)
+                same = (other for other in self.things if key and other.get("@id") == key)
                 author = author.get("name") or next(filter(None, (t.get("name") for t in same)), "")
             names += _texts(author)
         return names
 
     def lists_things(self) -> bool:
         """Whether the page says that it offers a product, or lists other pages."""
-        kinds = {*self.values(self._things, "@type"), *self.meta("og:type")}
+        kinds = {*self.values(self.things, "@type"), *self.meta("og:type")}
         return not kinds.isdisjoint(("Product", "product", "CollectionPage", "SearchResultsPage"))
 
     def organisations(self) -> list[str]:
         """The names of the organisations that the page mentions, such as its publisher."""
         roles = (work.get(role) for work in self.works[:3] for role in ("author", "publisher"))
-        things = [*self._things, *(thing for role in roles for thing in _things(role))]
+        things = [*self.things, *(thing for role in roles for thing in _things(role))]
         return self.values([t for t in things if "Organization" in _texts(t.get("@type"))], "name")
 
 
 def _own(meta: Element) -> str | None:
     """The `itemprop` of a `meta` in the head. One in the body may be about a comment."""
-    return meta.attr("itemprop") if meta.parent.tag == "head" else None
+    return meta.attr("itemprop") if parent_tag(meta) == "head" else None
 
 
 def _parsed(text: str) -> Any:
@@ -100,16 +100,16 @@ def _parsed(text: str) -> Any:
 
 def _things(value: Any, depth: int = 0) -> Iterator[Thing]:
     """The objects at the top and their main subjects: no list items, and no reviews."""
-    for thing in _listed(value)[:_MAX_THINGS]:
+    for thing in listed(value)[:_MAX_THINGS]:
         if isinstance(thing, dict) and depth < 3:
             yield thing
             yield from _things(thing.get("@graph") or thing.get("mainEntity"), depth + 1)
 
 
-def _listed(value: Any) -> list[Any]:
+def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _texts(value: Any) -> list[str]:
-    items = (item.get("@value") if isinstance(item, dict) else item for item in _listed(value)[:20])
+    items = (item.get("@value") if isinstance(item, dict) else item for item in listed(value)[:20])
     return [unescaped(item[:_MAX_VALUE_CHARS]) for item in items if isinstance(item, str) and item]

@@ -148,6 +148,8 @@ def test_a_page_inside_an_unclosed_nav_or_made_of_links_is_kept(markdown):
         ("<div id=root></div><script src=app.js></script>", "JavaScript shell"),
         ("<noscript>You need to enable JavaScript to run this app.</noscript>", "JavaScript shell"),
         ("<title>Just a moment...</title><p>Wait", "bot wall"),
+        (f"<script id=anubis_challenge>{{}}</script><p>{PROSE * 30}", "bot wall"),
+        ("<script src=a.js></script><footer><a href=/a>About</a></footer>", "JavaScript shell"),
         ("", "no visible text"),
     ],
 )
@@ -157,6 +159,15 @@ def test_an_empty_page_says_why(html, words, document):
 
 def test_a_short_page_with_a_script_is_no_shell(document):
     assert document("<p>The shop is closed today.</p><script>count()</script>").notes == ()
+
+
+def test_an_article_that_quotes_a_bot_check_is_no_wall(document):
+    page = document(f"<p>{PROSE * 30}<pre>&lt;script id=anubis_challenge></pre>")
+    assert not page.is_bot_wall
+
+
+def test_a_short_list_of_links_with_a_script_is_no_shell(document):
+    assert not document("<script src=a.js></script><p><a href=/a>The report</a>").is_shell
 
 
 def test_a_box_of_links_named_as_a_menu_is_passed_over(markdown):

@@ -138,3 +138,35 @@ def test_the_byline_has_the_day_where_a_time_in_utc_has_another():
 def test_a_lone_time_far_from_the_headline_needs_a_name(box, published):
     page = f"<h1>Floods</h1>{'<p>Water.' * 200}<p class={box}><time datetime=2024-03-09>Sat</time>"
     assert convert(page.encode()).unwrap().metadata.published == published
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "<p>Medically reviewed by <a class=author>Dr Kim Roe</a></p>",
+        "<div>edited 3 May</div> <div class=user-details><a>Kim Roe</a></div>",
+        "<div class=author-rank>Veteran</div><div class=author>Iron Contributor</div>",
+        "<p class=username><label>Your handle</label></p>",
+        "<template><span class=author>By</span><time>2020</time><h2>More</h2></template>",
+    ],
+)
+def test_an_editor_a_rank_or_a_label_is_no_author(other, document):
+    assert document(page(other)).metadata.author is None
+    assert document(page(f"{other}<p class=author>Ann Lee</p>")).metadata.author == "Ann Lee"
+
+
+@pytest.mark.parametrize(
+    ("byline", "published"),
+    [
+        ("<p class=photo-date>3 May 1998</p>", "2023-06-01"),
+        ("<p class=date>First published 3 May 1998</p>", "1998-05-03"),
+    ],
+)
+def test_only_a_labelled_date_overrules_a_stated_one(byline, published, document):
+    work = {"@type": "Article", "datePublished": "2023-06-01", "dateModified": "2023-06-01"}
+    assert document(page(byline, json_ld(work))).metadata.published == published
+
+
+def test_a_product_has_no_date(document):
+    head = json_ld({"@type": "Product"}) + "<meta name=date content=2024-03-05>"
+    assert document(page(head=head)).metadata.published is None

@@ -16,7 +16,7 @@ from webstages.stages.convert.html.about.nearby import (
     names_of,
     nearby,
 )
-from webstages.stages.convert.html.engines.element import Element, contains
+from webstages.stages.convert.html.engines.element import Element, contains, parent_tag
 from webstages.stages.convert.html.read.bounded_dom import short_text
 
 _MAX_TRIES = 20
@@ -28,6 +28,11 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _BY = re.compile(r"(?i)by|von|p[ao]r|door|aut|автор|作者")
 _AUTHOR = re.compile(r"aut(?:h?or|eur)(?!i[tsz])|byline|user[-_]?(?:name|details)|creator|writer")
 _PROFILE = re.compile(r"/(?:authors?|autor(?:en)?|auteur|contributors?)/[^/]|viewprofile")
+_RANK = re.compile(r"(?:author|user)[\w-]{0,9}(?:rank|role|job|badge)|login")
+_OTHER_HAND = re.compile(
+    r"(?i)\Aedited (?!by\b)|(?:edited|checked|reviewed|verified|updated|photos?|translated) by:?\Z"
+    r"|(?:geprüft|bearbeitet) von:?\Z"
+)
 _OWN_NAME = re.compile(r"name|\bfn\b")
 _DATE = re.compile(r"dat[eu]|publish|posted|time|created|fecha|byline|meta|author")
 _OWN_DATE = re.compile(r"(?:article|blog|entry|post)[\w-]{0,20}date")
@@ -46,8 +51,9 @@ _OTHER = re.compile(
 
 _LABEL = re.compile(
     r"(?i)[\W_]{0,5}(?:(?:written|posted|published|words|story|article|text|started|created"
-    r"|authored|geschrieben|écrit|escrito) )?"
-    r"(?:by|von|par|por|door|(?:about the )?authors?|autor(?:in)?|auteur|автор|作者)\b[\s:：|]*+"
+    r"|authored|recipe|geschrieben|écrit|escrito) )?"
+    r"(?:by|von|par|por|door|(?:about the )?authors?|autor(?:in)?|auteur|автор|作者|著者)"
+    r"\b[\s:：|]*+"
 )
 _JOINT = re.compile(r"(?: \|)? ?(,|&|\b(?:and|und|et)\b) (?:\| )?")
 _END = re.compile(
@@ -57,7 +63,11 @@ _END = re.compile(
 _NO_NAME = re.compile(
     r"(?i)https?:|www\.|[{}<>]|\A(?:admin\w*+|unknown|anonymous|null|none|undefined|authors?|user"
     r"|by|name|profile|follow|share|home|(?:topic|post) author|(?:user|benutzer) ?name|dat(?:e|um)|"
-    r"mon|tue|wed|thu|fri|sat)\Z"
+    r"mon|tue|wed|thu|fri|sat|no author|via|contributing writer)\Z"
+    r"|\.author\Z| is an? |\A(?:时间|责编|编辑|选稿|来源)"
+    r"|\A(?:(?:new|junior|senior|super|top|active|regular|valued|frequent|occasional|iron|copper|brass"
+    r"|bronze|silver|gold|staff|global) )?(?:contributor|member|moderator)\Z"
+    r"|\A(?:medically |fact.)?(?:reviewed|checked|edited)\b"
     r"|\A(?:view|see|read|more|all|about|log|sign|updated|published|posted|last|\d[\d,]*+) |\A,"
 )
 _MAX_WORDS = 10
@@ -86,9 +96,15 @@ class Byline:
                 return date, changed
         return None, changed
 
+    def first_published(self) -> str | None:
+        """The first date that words such as "Published" or "Posted" stand before."""
+        dated = (found for found in self._dated() if _ISSUED.search(_label(found[0], found[2])))
+        return next((date for element, _, _, date in dated if not is_elsewhere(element)), None)
+
     def _signatures(self) -> Iterator[Element]:
-        for element, names in self._near:
-            is_named = names and _AUTHOR.search(names)
+        declared = (n for n in self._near if n[1].startswith("author") and n[0].attr("itemprop"))
+        for element, names in chain(islice(declared, 1), self._near):
+            is_named = names and _AUTHOR.search(names) and not _RANK.search(names)
             if is_named or (element.tag == "a" and _PROFILE.search(element.attr("href") or "")):
                 yield element
 
@@ -117,7 +133,8 @@ class Byline:
             text, names = short_text(element), names_of(element)
             date = parse_date(element.attr("datetime") or text, self._language)
             words = f"{names} {_label(element, text)}"
-            is_named = _CHANGED.search(words) or _OWN_DATE.search(names_of(element.parent))
+            around = names_of(element.parent) if parent_tag(element) else ""
+            is_named = _CHANGED.search(words) or _OWN_DATE.search(around)
             if date and (_ISSUED.search(words) or (len(times) == 1 and is_named)):
                 yield element, names, text, date
 
@@ -127,13 +144,13 @@ class Byline:
             return
         box = self._signature[0]
         for _ in range(_BOX_LEVELS):
-            box = box if box.parent.tag in ("body", "html") else box.parent
+            box = box if parent_tag(box) in ("body", "html", "") else box.parent
         yield from _likely_lines(islice(box.iter_elements(TEXT_TAGS), _LINES))
 
     @cached_property
     def _signature(self) -> tuple[Element, str] | None:
         for element in islice(self._signatures(), _MAX_TRIES):
-            if (name := _name_in(element)) and not is_elsewhere(element):
+            if (name := _name_in(element)) and not is_elsewhere(element) and _is_author(element):
                 return element, name
         for element, text in self._lines:
             if _has_label(text) and (name := _shown_name(text)) and not is_elsewhere(element):
@@ -170,6 +187,23 @@ def _name_in(element: Element) -> str | None:
     return next(filter(None, map(_shown_name, texts)), None)
 
 
+def _is_author(element: Element) -> bool:
+    """False for a form's label, and for a name after words such as "edited" or "checked by"."""
+    if contains(element, "label", "input") or parent_tag(element) == "label":
+        return False
+    for _ in range(_BOX_LEVELS - 1):
+        before = element.previous_sibling
+        if hasattr(before, "data") and before.data.isspace():
+            before = before.previous_sibling
+        text = short_text(before) if hasattr(before, "tag") else getattr(before, "data", "")
+        if _OTHER_HAND.search(text[-200:].strip()):
+            return False
+        if not parent_tag(element):
+            break
+        element = element.parent
+    return True
+
+
 def _is_bare(text: str) -> bool:
     """Whether it has no room for more than a date, a weekday and a time."""
     return len(text) <= _MAX_STAMP_CHARS + (16 if re.search(r"\d:\d\d|day,? ", text) else 0)
@@ -177,7 +211,7 @@ def _is_bare(text: str) -> bool:
 
 def _label(element: Element, text: str) -> str:
     """The words that stand right before a date, such as "Updated"."""
-    around = short_text(element.parent)
+    around = short_text(element.parent) if parent_tag(element) else ""
     before = around[: max(around.find(text), 0)] if text else ""
     own = re.split(r"\d", text, maxsplit=1)[0]
     return re.split(r"\d", before[-45:])[-1] + own

@@ -18,8 +18,9 @@ from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 from webstages.stages.markdown.targets import Links
 from webstages.stages.page import Document
 
-_WALL_CHARS = 600
+_WALL_CHARS, _WORDY_WALL_CHARS = 600, 20_000
 _SHELL_CHARS = 1200
+_LINKED_SHARE = 0.3
 _ADVICE = "Try another source, or ask the operator to switch on the setting `browser`."
 _SHELL = (
     "The page looks like a JavaScript shell: scripts, which are not run, would load its content. "
@@ -33,6 +34,11 @@ _REFRESH = re.compile(
 
 _HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 _SEARCHED_BYTES = 64 * 1024
+# A vendor's own element or variable. An article that quotes one has its `<` escaped.
+_CHALLENGE = re.compile(
+    rb"""<(?:script|div|form)\s[^<>]{0,200}\bid=["']?(?:anubis_challenge|cf-browser-verification"""
+    rb"""|cf-challenge-running|px-captcha)["'\s>]|<script[^<>]{0,200}>[^<]{0,200}\._cf_chl_opt ?="""
+)
 _MARKUP = (
     b"<title>just a moment",
     b"attention required! | cloudflare",
@@ -102,12 +108,19 @@ def with_emptiness(document: Document, blocks: HtmlBlocks) -> Document:
     """The document, with a note and a flag if its page is a redirect, a wall, a shell or blank."""
     if document.refresh:
         return _noted(document, Topic.EMPTY, "The page only sends its visitor on to another URL.")
-    if blocks.counts.chars >= _SHELL_CHARS:
-        return document
-    body, root, text = blocks.parsed.body, blocks.parsed.root, blocks.scant_text
-    if blocks.counts.chars < _WALL_CHARS and has_wall_markup(body.data):
+    body, root, text, chars = (
+        blocks.parsed.body,
+        blocks.parsed.root,
+        blocks.scant_text,
+        blocks.counts.chars,
+    )
+    if (chars < _WALL_CHARS and has_wall_markup(body.data)) or (
+        chars < _WORDY_WALL_CHARS and _CHALLENGE.search(body.data, 0, _SEARCHED_BYTES)
+    ):
         note = "This looks like a bot wall, not the page that was asked for. Try another source."
         return _noted(evolve(document, is_bot_wall=True), Topic.BOT_WALL, note)
+    if chars >= _SHELL_CHARS:
+        return document
     if _awaits_scripts(blocks):
         return _noted(evolve(document, is_shell=True), Topic.NEEDS_BROWSER, _SHELL)
     if text is not None and _has_own_frame(root, body.url):
@@ -125,8 +138,19 @@ def _awaits_scripts(blocks: HtmlBlocks) -> bool:
         return _has_script(root) or contains(root, "noscript")
     if text == "" and _asks_for_scripts(root):
         return True
-    is_blank = text == "" and not contains(root, "img", "video", "iframe")
+    has_no_text = text == "" or (text is not None and _is_only_site_links(blocks))
+    is_blank = has_no_text and not contains(root, "img", "video", "iframe")
     return _has_script(root) and (is_blank or _has_empty_mount(blocks.parsed, text is not None))
+
+
+def _is_only_site_links(blocks: HtmlBlocks) -> bool:
+    """Whether all of its text is links in a header, a footer or a menu."""
+    links = islice(blocks.parsed.root.iter_elements(("a",)), _ELEMENTS_SEARCHED)
+    edges = _first(blocks.parsed.root, "header", "footer", "nav")
+    at_edges = {link for edge in edges for link in _first(edge, "a")}
+    return blocks.counts.link_chars >= _LINKED_SHARE * blocks.counts.chars and at_edges.issuperset(
+        links
+    )
 
 
 def _noted(document: Document, kind: Topic, note: str) -> Document:

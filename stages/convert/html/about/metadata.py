@@ -37,6 +37,7 @@ _STATED_DATE = re.compile(
 )
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d/\d\d/\d\d/(?=[^?#])")
 _NIGHT_IN_UTC = re.compile(r"T(?:0[0-6]|2[0-3]):[0-9:.]{2,15}+(?:Z|\+00)")
+_PRODUCT = b'schema.org/Product"'
 _UNSET = ("1970-01-01", "1969-12-31", "1900-01-01")  # What a zero becomes.
 
 
@@ -48,25 +49,25 @@ def page_metadata(blocks: HtmlBlocks) -> Metadata:
     languages = (root.attr("lang"), root.attr("xml:lang"), *stated.meta(*_LANGUAGES))
     language = next(filter(None, map(language_tag, languages)), None)
     # The day on which such a page was set up says nothing of what it lists today.
-    is_catalogue = not stated.works and stated.lists_things()
+    is_catalogue = not stated.works and (
+        stated.lists_things() or (_PRODUCT in body.data and "article" not in stated.types)
+    )
     byline = Byline(root, blocks.title, language)
     stamps = (
         stated.values(stated.works, "datePublished", "dateCreated")
-        + stated.meta(*_PUBLISHED)
+        + stated.meta(*([] if is_catalogue else _PUBLISHED))
         + stated.values([] if is_catalogue else stated.pages, "datePublished")
     )
     published = _first_date(stamps, language)
     modified = _first_date(
         stated.values(things, "dateModified") + stated.meta(*_MODIFIED), language
     )
-    # Some systems state the time of the last change for both.
-    if not is_catalogue and (published is None or (modified and published >= modified)):
+    if not is_catalogue and published is None:
         shown, changed = byline.dates()
-        published, modified = (
-            min(filter(None, (published, shown)), default=None),
-            modified or changed,
-        )
-        published = published or _lone_date(body.data)
+        published, modified = shown or _lone_date(body.data), modified or changed
+    elif published and modified and published >= modified:
+        # Some systems state the time of the last change for both, and show the first.
+        published = min(published, byline.first_published() or published)
     if published and stamps and _NIGHT_IN_UTC.search(stamps[0]):
         published = _own_day(published, byline.dates()[0])
     descriptions = stated.meta("description", "og:description", "twitter:description")
@@ -117,6 +118,11 @@ def _author(stated: StructuredData, byline: Byline) -> str | None:
     )
     site = None
     for name in filter(None, map(stated_names, filter(None, lists))):
+        if (
+            any(name.startswith(program.split()[0]) for program in stated.meta("generator")[:3])
+            and "Team" in name
+        ):
+            continue  # A forum program's makers.
         if name.lower() not in sites:
             return name
         site = site or name

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from itertools import islice
 
-from webstages.stages.convert.html.engines.element import Element
+from webstages.stages.convert.html.engines.element import Element, parent_tag
 from webstages.stages.convert.html.read.bounded_dom import short_text
 
 Named = tuple[Element, str]
@@ -73,7 +73,7 @@ def _headline(root: Element, title: str) -> Element | None:
 
 def _is_teaser(element: Element, title: str) -> bool:
     """Whether a heading leads to another page."""
-    links = (element.parent,) if element.parent.tag == "a" else element.iter_elements(("a",))
+    links = (element.parent,) if parent_tag(element) == "a" else element.iter_elements(("a",))
     href = next((link.attr("href") for link in links), None)
     if not href or "#" in href or "author" in href:
         return False

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from urllib.parse import urlsplit
 
-from webstages.stages.convert.html.engines.element import Element, contains
+from webstages.stages.convert.html.engines.element import Element, contains, parent_tag
 from webstages.stages.convert.html.read.bounded_dom import short_text
 from webstages.stages.convert.html.values import HtmlBlocks
 from webstages.stages.markdown.targets import Links
@@ -103,7 +103,11 @@ def _is_labelled_next(link: Element, url: str, own: str) -> bool:
 
 def _is_other_post(link: Element, blocks: HtmlBlocks) -> bool:
     """Whether a `rel=next` link leads to a blog's next post, not to a manual's next chapter."""
-    names = (link.attr("class"), link.parent.attr("class"), short_text(link)[:_MAX_LABEL_CHARS])
+    names = (
+        link.attr("class"),
+        parent_tag(link) and link.parent.attr("class"),
+        short_text(link)[:_MAX_LABEL_CHARS],
+    )
     if _OTHER_POST.search(" ".join(name[:200] for name in names if name)):
         return True
     tags = islice(blocks.parsed.root.iter_elements(("meta", "link")), 100)

@@ -14,32 +14,34 @@ from webstages.stages.convert.html.content.page_stats import (
     Parent,
     SiblingGroup,
     count_between,
+    template_of,
 )
 from webstages.stages.convert.html.read.tree import OWN_INDEX, POP_UP, TAB_LABEL, Node
 from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 _SHARED_VERDICT_CHARS = 2000
 _SHARED_IN_ARTICLE_CHARS = 250
-_TEMPLATE_CHARS = 10
 
 UNSURE = 0.5
 LIKELY = 0.6
+TRUSTED = 0.8
 PROSE_LINK_SHARE = 0.3
 SHORT_CHARS = 100
 
 _PULL_OF_PREVIOUS = 0.25
 _SMALL_PAGE_CHARS = 1000
 _REPLY_LINK_SHARE = 0.6
-_BODY = bits(["content"])
-_HEADER = bits(["banner"])
-_REPLY = bits(["comment"])
-_ABOUT = bits(["metadata", "person"])
-_FORM, _SHARING = bits(["form"]), bits(["sharing"])
+_BODY = bits("content")
+_HEADER = bits("banner")
+_REPLY = bits("comment")
+_ABOUT = bits("metadata person")
+_FORM, _SHARING = bits("form"), bits("sharing")
 _NOT_REPLY = CLUTTER & ~_FORM & ~_SHARING | _ABOUT
-_AWAY = bits(["side", "related", "footer", "overlay", "consent"])
-_NOT_PLAIN = CLUTTER | _ABOUT | bits(["caption", "figure", "teaser", "comment"])
-_SURELY_CLUTTER, _SURELY_FACTOR = bits(["consent", "overlay"]), 0.1
-_MOSTLY_CLUTTER = bits(["controls", "navigation", "related", "sharing", "signature"])
+_AWAY = bits("side related footer overlay consent")
+_NOT_GOODS = bits("related footer overlay")
+_NOT_PLAIN = CLUTTER | _ABOUT | bits("caption figure teaser comment")
+_SURELY_CLUTTER, _SURELY_FACTOR = bits("consent overlay"), 0.1
+_MOSTLY_CLUTTER = bits("controls navigation related sharing signature")
 _MOSTLY_FACTOR = 0.3
 _TEXT_TAGS = frozenset(("p", "ul", "ol", "dl", "blockquote", "li"))
 _LONG_CHARS = 300
@@ -51,8 +53,8 @@ class Classifier:
     """Judges the parts of one page, and remembers the model's estimates."""
 
     def __init__(self, page: PageStats, genre: Genre, model: ContentModel) -> None:
-        self._page = page
-        self._genre = genre
+        self.page = page
+        self.genre = genre
         self._model = model
         self._estimates: dict[object, float] = {}
         self._shared_below = _SHARED_IN_ARTICLE_CHARS if genre.is_article else _SHARED_VERDICT_CHARS
@@ -61,49 +63,55 @@ class Classifier:
         self, node: Node, kinds: int, parent: Parent, group: SiblingGroup, previous: float
     ) -> float:
         """The share of a part that is content. `previous` is that of the sibling before."""
-        page, genre = self._page, self._genre
+        page, genre = self.page, self.genre
         if _is_on_small_page(page, kinds):
             return 1.0
         if page.manual and _is_in_manual(page, page.manual, node, kinds, parent):
             return 1.0
+        if genre.is_shop and _is_goods(page, node, kinds, parent):
+            return UNSURE
         if genre.is_article:
             if _is_of_article(page, genre, node, kinds, parent):
                 return 1.0
         elif _is_detail_of_item(node, kinds, parent):
             return UNSURE
         share = self._estimate(node, kinds, parent, group)
-        if previous < UNSURE and node.start > page.title_at:
+        is_one_text = genre.is_article or genre.is_thread
+        if previous < UNSURE and is_one_text and node.start > page.title_at:
             share = _lowered_after_clutter(share, previous)
-        if share < LIKELY and (
-            _is_body_of_post(genre, node, kinds, parent)
-            or (genre.is_thread and _is_reply(page, node, kinds, parent))
-        ):
+        is_beside = genre.is_article and not page.story.start <= node.start < page.core.end
+        if is_beside and 2 * node.links > node.end - node.start:
+            share = _with_odds_times(share, _MOSTLY_FACTOR)
+        if _is_body_of_post(genre, node, kinds, parent):
+            return max(share, TRUSTED if genre.is_thread else LIKELY)
+        if share < LIKELY and genre.is_thread and _is_reply(page, node, kinds, parent):
             return LIKELY
         return share
 
     def _estimate(self, node: Node, kinds: int, parent: Parent, group: SiblingGroup) -> float:
         # The same part of each post or card gets one verdict, which is fairer and quicker.
         series = group if group.size >= SERIES_FROM else parent.series
-        chars = node.end - node.start
+        chars = int((node.end - node.start) * self.page.scale)
         key: object = node
         if series.size and chars < self._shared_below and not self._is_paragraph(node, parent):
-            template = (node.tag, node.names[:_TEMPLATE_CHARS], kinds, parent.depth)
-            key = (series.chars, template, chars.bit_length() // 2, 2 * node.links > chars)
+            template = (node.tag, template_of(node.names), kinds, parent.depth)
+            is_linked = 2 * node.links > node.end - node.start
+            key = (series.chars, template, chars.bit_length() // 2, is_linked)
         share = self._estimates.get(key)
         if share is None:
             checkpoint()
-            share = self._model.estimate(features_of(self._page, self._genre, node, parent, group))
+            share = self._model.estimate(features_of(self.page, self.genre, node, parent, group))
             share = self._estimates[key] = _lowered_by_name(share, kinds)
         return share
 
     def _is_paragraph(self, node: Node, parent: Parent) -> bool:
         """Whether it is one of an article's paragraphs, which look alike but are no series."""
-        return self._genre.is_article and parent.node is self._page.core and node.is_leaf
+        return self.genre.is_article and parent.node is self.page.core and node.is_leaf
 
 
 def _is_on_small_page(page: PageStats, kinds: int) -> bool:
     """Whether the page is too small to gain by pruning, and the part is not named as clutter."""
-    return page.total < _SMALL_PAGE_CHARS and not kinds & CLUTTER
+    return page.total * page.scale < _SMALL_PAGE_CHARS and not kinds & CLUTTER
 
 
 def _is_in_manual(page: PageStats, manual: Node, node: Node, kinds: int, parent: Parent) -> bool:
@@ -139,6 +147,13 @@ def _is_running_text(page: PageStats, node: Node, kinds: int) -> bool:
     if chars >= _LONG_CHARS and page.prose_before(node.end) < page.prose_through_core:
         return True
     return not page.opening(node)[0]
+
+
+def _is_goods(page: PageStats, node: Node, kinds: int, parent: Parent) -> bool:
+    """Whether it is a shop's grid of goods, or a part of one card that holds its price."""
+    if node.start < page.title_at or (kinds | parent.branch_kinds) & _NOT_GOODS:
+        return False
+    return count_between(page.prices, node.start, node.end) > (0 if parent.series.size else 3)
 
 
 def _is_detail_of_item(node: Node, kinds: int, parent: Parent) -> bool:

@@ -9,6 +9,7 @@ from webstages.stages.convert.html.content.name_words import CLUTTER, POST, bits
 from webstages.stages.convert.html.content.page_stats import (
     SERIES_FROM,
     PageStats,
+    count_between,
     path_to,
     sibling_groups,
 )
@@ -19,19 +20,24 @@ _THREAD_TYPES = frozenset(("DiscussionForumPosting", "QAPage"))
 _PRODUCT_TYPES = frozenset(
     ("Product", "ProductGroup", "CollectionPage", "product", "product.group")
 )
+_TIME_TAGS = ("article:published_time", "pubdate", "publishdate")
+_DATED_PATH = re.compile(r"(?<![0-9])20[0-9]{2}[-/]?[01][0-9]")
 _THREAD_ADDRESS = re.compile(
     r"[/.](?:forums?|foro|community|discuss(?:ions?)?|boards?|bbs)[/.]"
     r"|/(?:threads?|viewtopic|showthread|questions|comments)[/.]"
     r"|/(?:issues|pull|topic|t/[^/]{1,200})/[0-9]|/item\?id="
 )
 
-_ARTICLE_CHARS = 500
-_DECLARED_SHARE, _UNDECLARED_SHARE = 0.25, 0.4  # Of the page's prose.
-_UNDECLARED_SHARE_OF_TEXT = 0.2
+_ARTICLE_CHARS, _DECLARED_CHARS = 350, 150
+_DECLARED_SHARE, _UNDECLARED_SHARE = 0.2, 0.45  # Of the page's prose.
+_UNDECLARED_SHARE_OF_TEXT = 0.1
+_FAR_FROM_TITLE = 800
+_SHOP_PRICES = 8
+_ARTICLE_LINK_SHARE = 0.25
 _BRIEF_POST_CHARS = 1000
-_COMMENT, _THREAD = bits(["comment"]), bits(["thread"])
+_COMMENT, _THREAD = bits("comment"), bits("thread")
 _LEAD_REACH, _LEADS_ASKED = 400, 3
-_NOT_LEAD = CLUTTER & ~bits(["banner"]) | bits(["caption", "figure", "person", "comment"])
+_NOT_LEAD = CLUTTER & ~bits("banner") | bits("caption figure person comment")
 
 
 class Declared(NamedTuple):
@@ -40,31 +46,47 @@ class Declared(NamedTuple):
     title: str = ""
     is_article: bool = False
     is_thread: bool = False
+    is_dated: bool = False
+    """In its address, or with a time of publication."""
+    address_words: int = 0
+    address_digits: int = 0
+    """The longest number in its path. An article's path has an id or a headline."""
+    is_one_product: bool = False
+    is_recipe: bool = False
     is_product: bool = False
     """A product, or a collection of them."""
 
 
 def declared(stated: StructuredData, url: str, title: str) -> Declared:
-    types = stated.types
+    types, path = stated.types, url[:2000].partition("//")[2].partition("/")[2]
     return Declared(
         title,
         is_article=any(name.endswith(("rticle", "BlogPosting")) for name in types),
         is_thread=not _THREAD_TYPES.isdisjoint(types) or bool(_THREAD_ADDRESS.search(url.lower())),
+        is_dated=bool(_DATED_PATH.search(path) or stated.meta(*_TIME_TAGS)),
+        address_words=path.rstrip("/").rpartition("/")[2].count("-"),
+        address_digits=max(map(len, re.findall("[0-9]+", path)), default=0),
+        is_one_product=stated.values(stated.things, "@type").count("Product") == 1,
+        is_recipe="Recipe" in types,
         is_product=not _PRODUCT_TYPES.isdisjoint(types),
     )
 
 
 class Genre:
-    """The kind of a page. `lead` is the summary under an article's title."""
+    """The kind of a page. A shop lists goods. `lead` is the summary under an article's title."""
 
-    __slots__ = ("declared", "is_article", "is_thread", "lead")
+    __slots__ = ("declared", "is_article", "is_shop", "is_thread", "lead")
 
     def __init__(self, page: PageStats, declared: Declared) -> None:
         self.declared = declared
         item, comments = _item_of_series(page), _prose_in_comments(page)
         self.is_thread = declared.is_thread or (
-            not declared.is_product
+            not (declared.is_product or declared.is_recipe)
             and (_has_posts(page, declared, item) or _is_mostly_comments(page, declared, comments))
+        )
+        goods = count_between(page.prices, page.title_at, page.total)
+        self.is_shop = goods >= _SHOP_PRICES and not (
+            declared.is_article or declared.is_one_product
         )
         self.is_article = not self.is_thread and _is_article(page, declared, item, comments)
         self.lead = _lead(page) if self.is_article else None
@@ -81,12 +103,14 @@ def _prose_in_comments(page: PageStats) -> int:
 
 def _is_mostly_comments(page: PageStats, declared: Declared, comments: int) -> bool:
     """Whether the page is a brief post, with more prose in the comments on it."""
-    is_brief = page.prose_in(page.core) < _BRIEF_POST_CHARS
+    is_brief = page.prose_in(page.core) * page.scale < _BRIEF_POST_CHARS
     return is_brief and not declared.is_article and comments > page.prose_in(page.core)
 
 
 def _item_of_series(page: PageStats) -> Node | None:
     """One of the like boxes that the core is made of, if it is made of such."""
+    if page.core.is_leaf:
+        return None
     boxes = [child for child in page.core.children if not child.is_leaf and child.names]
     for box, group in zip(boxes, sibling_groups(boxes), strict=True):
         if group.size > 1 and 3 * group.chars > 2 * (page.core.end - page.core.start):
@@ -113,11 +137,18 @@ def _has_posts(page: PageStats, declared: Declared, item: Node | None) -> bool:
 
 def _is_article(page: PageStats, declared: Declared, item: Node | None, comments: int) -> bool:
     """Whether the page is plainly one piece of prose, which can be read more strictly."""
-    prose = page.prose_through_core - page.prose_at_core
-    if page.manual or prose < _ARTICLE_CHARS:
+    prose = max(page.prose_through_core - page.prose_at_core, page.core_prose * declared.is_article)
+    least = _DECLARED_CHARS if declared.is_article or declared.is_dated else _ARTICLE_CHARS
+    if page.manual or prose * page.scale < least:
+        return False
+    if page.core.links > _ARTICLE_LINK_SHARE * (page.core.end - page.core.start):
         return False
     if declared.is_article:
         return prose >= _DECLARED_SHARE * (page.total_prose - comments)
+    # A shop may put a long text under its goods.
+    is_far = (page.core.start - page.title_at) * page.scale > _FAR_FROM_TITLE
+    if is_far or count_between(page.prices, page.title_at, page.core.start) >= SERIES_FROM:
+        return False
     if declared.is_product or item or prose < _UNDECLARED_SHARE_OF_TEXT * (page.total - comments):
         return False
     return page.core_prose >= _UNDECLARED_SHARE * (page.total_prose - comments)

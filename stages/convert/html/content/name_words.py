@@ -4,7 +4,6 @@ A word that starts with `<` is a tag or an ARIA role.
 """
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 KINDS = {
@@ -103,9 +102,9 @@ _MAX_NAME_CHARS = 240
 _SUBJECT = re.compile(r"(?<!\S)(?:tag-|category-|follow-up)\S*+")
 
 
-def bits(kinds: Iterable[str]) -> int:
-    """A set of kinds, as one bit each."""
-    return sum(BITS[kind] for kind in kinds)
+def bits(kinds: str) -> int:
+    """Some kinds, parted by spaces, as one bit each."""
+    return sum(BITS[kind] for kind in kinds.split())
 
 
 def name_words(names: str) -> set[str]:
@@ -124,10 +123,6 @@ def kinds_of(word: str) -> int:
     return sum({_BIT_OF_STEM[stem] for stem in _STEM.findall(word)})
 
 
-CLUTTER = bits(
-    (
-        *("navigation", "trail", "contents", "banner", "footer", "side", "consent", "overlay"),
-        *("sharing", "related", "promotion", "form", "controls", "signature"),
-    )
-)
-POST = bits(["post", "thread", "comment"])
+CLUTTER = bits("navigation trail contents banner footer side consent overlay sharing related")
+CLUTTER |= bits("promotion form controls signature")
+POST = bits("post thread comment")

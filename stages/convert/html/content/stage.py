@@ -10,8 +10,9 @@ from webstages.policies import Steps
 from webstages.policies.message import Message, Topic, argument
 from webstages.stages.convert.html.content.genre import declared
 from webstages.stages.convert.html.content.name_words import bits
-from webstages.stages.convert.html.content.phrases import CUES
+from webstages.stages.convert.html.content.phrases import DATE, opening_text
 from webstages.stages.convert.html.content.pruning import Pruned, keep_main_content
+from webstages.stages.convert.html.read.tree import Node, text_of
 from webstages.stages.convert.html.read.vocabulary import HEADINGS
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 
@@ -20,8 +21,17 @@ _INDEX_CHARS = 1200
 _NOTED_CLUTTER_CHARS, _USUAL_CLUTTER_CHARS = 200, 3000
 _LEAST_CHARS = 40
 _MAY_BE_OPINION = re.compile(r"omm?ent|epl[yi]|eview|estimon|ewertung|e[zc]ension|pinie|eacties")
-_COMMENT, _REVIEW = bits(["comment"]), bits(["review"])
-_NOT_OPINION = bits(["form", "related", "controls", "navigation"])
+_COMMENT, _REVIEW = bits("comment"), bits("review")
+_NOT_OPINION = bits("form related controls navigation signature sharing")
+_COMMENTS_HEADING = re.compile(
+    r"(?i)[0-9 ]{0,9}(?:\w{0,12} ?[ck]omm?ent\w{1,6}|replies|reacties|评论|コメント|댓글)"
+    r"[\W\d]{0,12}|[0-9]{1,9} (?:responses?|thoughts?) .*"
+)
+_INVITATION = re.compile(
+    r"(?i)[ck]omm?ent|log(?:ged)? ?(?:in|out)|sign (?:up|in)|\baccount|moderat|policy|guidelines"
+    r"|e-?mail|discussion|conversation|reviews|anmeld|einlogg|登录"
+)
+_BLOCKS_ASKED = 30
 
 
 def main_content(read: Pipeline[ParsedHtml, HtmlBlocks], parsed: ParsedHtml) -> Steps[HtmlBlocks]:
@@ -38,7 +48,7 @@ def main_content(read: Pipeline[ParsedHtml, HtmlBlocks], parsed: ParsedHtml) -> 
     says = declared(blocks.parsed.structured_data, parsed.body.url, blocks.title)
     pruned = keep_main_content(blocks.tree, blocks.counts, says)
     note = _note(pruned, blocks.counts.navigation)
-    notes = (*blocks.notes, note) if note else blocks.notes
+    notes = (note, *blocks.notes) if note else blocks.notes
     return Success(evolve(blocks, tree=pruned.tree, notes=notes))
 
 
@@ -52,7 +62,8 @@ def _note(pruned: Pruned, menus: int) -> str | None:
         "reviews": reviews,
         "text that looked like clutter": pruned.dropped_chars - comments - reviews,
     }
-    parts = ["menus", *(f"{size:,} characters of {what}" for what, size in sizes.items() if size)]
+    parts = ["menus"] if menus else []
+    parts += [f"{size:,} characters of {what}" for what, size in sizes.items() if size]
     if len(parts) > 1:
         parts[-1] = f"and {parts[-1]}"
     left_out = f"Main content only. Left out: {', '.join(parts)}. "
@@ -63,8 +74,8 @@ def _note(pruned: Pruned, menus: int) -> str | None:
 
 def _opinion_chars(pruned: Pruned) -> tuple[int, int]:
     """How many of the dropped characters are readers' comments, and how many are reviews."""
-    page, chars = pruned.page, pruned.dropped_chars
-    sizes = {_COMMENT: 0, _REVIEW: 0}
+    page = pruned.page
+    found: dict[int, list[Node]] = {_COMMENT: [], _REVIEW: []}
     pending = [(node, 0) for node in pruned.dropped]
     while pending:
         checkpoint()
@@ -78,10 +89,20 @@ def _opinion_chars(pruned: Pruned) -> tuple[int, int]:
             kind = kind or kinds & _COMMENT or kinds & _REVIEW
         if not node.is_leaf:
             first = node.children[0] if node.children else node
-            if not kind and first.tag in HEADINGS and page.opening(first)[0] & CUES["comment"]:
-                kind = _COMMENT
+            if not kind and first.tag in HEADINGS:
+                kind = _COMMENT if _COMMENTS_HEADING.fullmatch(opening_text(first).strip()) else 0
             pending += [(child, kind) for child in node.children]
         elif kind and node.tag not in HEADINGS:
-            sizes[kind] += node.end - node.start
-    comments, reviews = (min(size, chars) * (size >= _LEAST_CHARS) for size in sizes.values())
-    return comments, min(reviews, chars - comments)
+            found[kind].append(node)
+    comments, reviews = (_said_chars(blocks, page.scale) for blocks in found.values())
+    comments = min(comments, pruned.dropped_chars)
+    return comments, min(reviews, pruned.dropped_chars - comments)
+
+
+def _said_chars(blocks: list[Node], scale: float) -> int:
+    """The size of the blocks, or 0 if they only invite readers to write, or set rules for them."""
+    texts = {block: text_of([block])[:300] for block in blocks[-_BLOCKS_ASKED:]}
+    said = (b for b in texts if (b.end - b.start - b.links) * scale >= _LEAST_CHARS)
+    remarks = sum(not _INVITATION.search(texts[block]) for block in said)
+    is_real = remarks > 1 or (remarks and any(map(DATE.search, texts.values())))
+    return sum(block.end - block.start for block in blocks) if is_real else 0

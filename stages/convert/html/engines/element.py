@@ -67,6 +67,11 @@ def contains(element: Element, *tags: str) -> bool:
     return next(element.iter_elements(tags), None) is not None
 
 
+def parent_tag(element: Element) -> str:
+    """Empty at the top of a document or of a template's content."""
+    return getattr(element.parent, "tag", "")
+
+
 def hollow(element: Element) -> None:
     """Empty an element. It stays, so later cells keep their columns and items their numbers."""
     checkpoint()
