@@ -16,6 +16,11 @@ MAX_RECORDS = 60_000
 _SAMPLE_CHARS, _SAMPLE_LINES, _LEAD_LINES = 200_000, 20, 12
 _NAME_CHARS = 300
 _QUOTED = r'"(?:[^"]++|"")*+"'
+_SIGNS = "\t;,"
+_FIELD = rf"\ufeff? ?{_QUOTED}(?=[,\r\n]|\Z)|[^,\n]*+"  # The comma stands for any of the signs.
+_ROW = rf"(?=[^\r\n])(?:{_FIELD})(?:,(?:{_FIELD}))*+\r?"
+_ROWS = tuple(re.compile(_ROW.replace(",", sign)) for sign in _SIGNS)
+_FIELDS = tuple(re.compile(f"(?:^|,)({_FIELD})".replace(",", sign)) for sign in _SIGNS)
 _MEASURE = re.compile(r'"?-?(?:[0-9]++[.,][0-9]++|[0-9]{5,}+)"?')
 _BULLET = r"[ \t]*+(?:[-*+•o]|\*\)|[0-9]{1,3}+[.)])[ \t]"
 _RELEASE = (
@@ -26,10 +31,10 @@ _RELEASE = (
 BULLET = re.compile(_BULLET)
 RELEASE = re.compile(_RELEASE, re.MULTILINE)
 """A short line that names a version, under which a changelog lists its changes."""
-_ITEM = rf".++(?:\n(?!{_BULLET}|#{{1,6}}+ |{_RELEASE}).++)*+"
-_LINE = rf".++(?:\n(?!{_BULLET})[ \t].*+){{0,100}}+"
+_ITEM = re.compile(rf".++(?:\n(?!{_BULLET}|#{{1,6}}+ |{_RELEASE}).++)*+", re.MULTILINE)
+_LINE = re.compile(rf".++(?:\n(?!{_BULLET})[ \t].*+){{0,100}}+")
 _STAMP = re.compile(r"\W?[0-9]{2}|[A-Z][a-z]{2} {1,2}[0-9]")
-_ENTRY = rf".++(?:\n(?!{_STAMP.pattern}|{_BULLET}).++){{0,100}}+"
+_ENTRY = re.compile(rf".++(?:\n(?!{_STAMP.pattern}|{_BULLET}).++){{0,100}}+")
 _HAS_DATA = re.compile(r"[0-9]|^[{\[]")
 
 
@@ -47,15 +52,15 @@ def delimited(text: str) -> Delimited | None:
     """
     lines = re.finditer(r"(?m)^[^#\r\n].*+", text[:_SAMPLE_CHARS])
     for line in islice(lines, _LEAD_LINES):
-        for sign in sorted("\t;,", key=line[0].count, reverse=True):
+        for sign in sorted(_SIGNS, key=line[0].count, reverse=True):
             if sign in line[0] and (header := _header(text, line.start(), sign)):
                 return Delimited(header, sign)
     return None
 
 
 def _header(text: str, start: int, sign: str) -> Span | None:
-    sample = list(islice(_rows(sign).finditer(text, start, _SAMPLE_CHARS), _SAMPLE_LINES))
-    fields = re.compile(rf"(?:^|{sign})({_field(sign)})")
+    row_pattern, fields = _ROWS[_SIGNS.index(sign)], _FIELDS[_SIGNS.index(sign)]
+    sample = list(islice(row_pattern.finditer(text, start, _SAMPLE_CHARS), _SAMPLE_LINES))
     names, *below = ([one.strip() for one in fields.findall(row[0])] for row in sample)
     are_names = not re.match(r'["\ufeff]*+[0-9{\[]', names[0]) and sum(map(bool, names)) > 1
     if not are_names or any(len(name) > _NAME_CHARS or _MEASURE.fullmatch(name) for name in names):
@@ -66,28 +71,17 @@ def _header(text: str, start: int, sign: str) -> Span | None:
     return Span(start, start + len(sample[0][0].rstrip("\r"))) if is_table else None
 
 
-def _field(sign: str) -> str:
-    return rf"\ufeff? ?{_QUOTED}(?=[{sign}\r\n]|\Z)|[^{sign}\n]*+"
-
-
-def _rows(sign: str, most: int = 1) -> re.Pattern[str]:
-    row = rf"(?=[^\r\n])(?:{_field(sign)})(?:{sign}(?:{_field(sign)}))*+\r?"
-    return re.compile(rf"{row}(?:\n[\r\n]*+{row}){{0,{most - 1}}}+")
-
-
 def rows(text: str, table: Delimited) -> Iterator[Block]:
     """The rows under the header. A line end in a quoted field ends no row."""
-    for row in _rows(table.delimiter, _group(text)).finditer(text, table.header.end):
-        checkpoint()
-        yield Block(*row.span(), "record")
+    found = _ROWS[_SIGNS.index(table.delimiter)].finditer(text, table.header.end)
+    return _grouped(found, _group_size(text), "record")
 
 
 def row_fields(text: str, table: Delimited) -> Iterator[list[str]]:
     """The fields of the header and of each row, without their quotation marks."""
-    sign = table.delimiter
-    fields = re.compile(rf"(?:^|{sign})({_field(sign)})")
-    for row in _rows(sign).finditer(text, table.header.start):
-        found = (one.strip(" \ufeff") for one in fields.findall(row[0].removesuffix("\r")))
+    which = _SIGNS.index(table.delimiter)
+    for row in _ROWS[which].finditer(text, table.header.start):
+        found = (one.strip(" \ufeff") for one in _FIELDS[which].findall(row[0].removesuffix("\r")))
         yield [one[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, one) else one for one in found]
 
 
@@ -96,7 +90,7 @@ def plain_blocks(text: str) -> Iterator[Block]:
 
     A record takes the lines that continue it, such as a stack trace.
     """
-    most = _group(text) - 1
+    size = _group_size(text)
     for start, end, _, _ in blocks(text, is_plain=True):
         lines = text[start : min(end, start + _SAMPLE_CHARS)].split("\n", 5 * _SAMPLE_LINES)[:-1]
         outer = [line for line in lines if line[:1].strip()]
@@ -106,12 +100,16 @@ def plain_blocks(text: str) -> Iterator[Block]:
             unit, kind = _ENTRY, "record"
         elif data >= max(0.7 * len(outer), _SAMPLE_LINES):
             unit, kind = _LINE, "record"
-        units = re.compile(rf"(?m){unit}(?:\n++{unit}){{0,{most}}}+")
-        for one in units.finditer(text, start, end):
-            checkpoint()
-            if not one[0].isspace():
-                yield Block(*one.span(), kind)
+        found = _grouped(unit.finditer(text, start, end), size, kind)
+        yield from (one for one in found if not text[one.start : one.end].isspace())
 
 
-def _group(text: str) -> int:
+def _grouped(found: Iterator[re.Match[str]], size: int, kind: str) -> Iterator[Block]:
+    for first in found:
+        checkpoint()
+        *_, last = first, *islice(found, size - 1)
+        yield Block(first.start(), last.end(), kind)
+
+
+def _group_size(text: str) -> int:
     return text.count("\n") // (2 * MAX_RECORDS) + 1
