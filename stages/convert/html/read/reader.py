@@ -119,7 +119,9 @@ class Reader(Builder):
                 else:
                     tag, names = visit.tag, visit.names
                     at_edge = at_edge and len(out) == joint
-            if tag in BLOCK_TAGS:
+            if tag == "div" and not len(child) and not self.waiting:
+                out += () if at_edge else " "
+            elif tag in BLOCK_TAGS:
                 if len(self.open) >= _MAX_BOX_DEPTH and not self._has_room(tag):
                     out.append(self.empty_block("p"))
                     self.read_into(child, out)
@@ -137,7 +139,7 @@ class Reader(Builder):
                 out.append(SURROUNDED_TAGS[tag][0])
                 self.read_into(child, out)
                 out.append(SURROUNDED_TAGS[tag][1])
-            elif tag:
+            elif tag and len(child):
                 self.read_into(child, out, at_edge)
             if visit is not None:
                 for action in visit.afterwards:

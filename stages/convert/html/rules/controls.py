@@ -77,8 +77,10 @@ def _open_targets(page: Builder, control: Element, text: str) -> bool:
     is_explicit = (
         control.attr("aria-controls") or control.attr("data-toggle") or control.attr("role")
     )
+    if not (targets := targets_of(page.dom, control)):
+        return False
     is_in_text = bool(text) or _is_in_sentence(page.dom, control) or page.is_in_cell()
-    for name in targets_of(page.dom, control) if is_explicit or is_in_text else ():
+    for name in targets if is_explicit or is_in_text else ():
         if is_in_text and open_pop_up(page, control, name):
             opens_pop_up = True
         elif is_explicit or not vocabulary.MACHINERY.search(name.lower()):

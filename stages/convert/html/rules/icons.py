@@ -180,7 +180,7 @@ def _rating(page: Builder, visit: Visit) -> bool:
     if visit.tag in ("a", "button", "img", "input", "label", "li", *vocabulary.TABLE_PARTS):
         return False
     label = label_of(dom, element) or short(element.attr("title"))
-    if not label and visit.tag == "svg":
+    if not label and (visit.tag == "svg" or not len(element)):
         return False
     stars = dom.text(element, 12)
     if stars.strip(_STARS) or len(stars) > 12:
