@@ -56,6 +56,8 @@ _JSON_START = re.compile(
     """,
     re.VERBOSE,
 )
+# A comment, a script's first line, and Markdown's heading, fence and front matter.
+_TEXT_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+(?://|/\*|#!|#++ |```|---\r?\n)")
 _FIRST_TAG = re.compile(_PROLOG + rb"(?:<!doctype[^>]*+>\s*+)?<([a-z][\w:.-]*+)")
 _ELEMENTS = frozenset(
     b"""a abbr address article aside audio b big blockquote body br button canvas caption center
@@ -109,6 +111,8 @@ def detect_format(body: Body) -> Format:
 def _labelled_html(data: bytes) -> Format:
     """What a body labelled `text/html` is. Servers give that label to whatever a script prints."""
     head = data[:_HEAD_BYTES]
+    if _TEXT_START.match(head) and b"<html" not in head.lower():
+        return Format.TEXT
     if first := _FIRST_TAG.match(head):
         name = first[1].lower()
         if name in _ELEMENTS or b"<html" in head.lower():
@@ -142,5 +146,5 @@ def _is_binary(head: bytes, media_type: str) -> bool:
     if media_type.startswith(_MEDIA):
         is_noise = head.decode(errors="replace").count("\ufffd") >= len(head) / 20
         return is_noise or _BINARY_BYTES.search(head) is not None
-    strays = max(len(head) // 20, 4) if media_type.startswith("text/") else 0
+    strays = max(len(head) // 20, 4) if media_type.startswith("text/") else len(head) // 500
     return head.lstrip()[:1] != b"<" and len(_BINARY_BYTES.findall(head)) > strays

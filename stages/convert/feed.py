@@ -32,7 +32,7 @@ from webstages.stages.convert.html.rules import built_in_rules
 from webstages.stages.convert.html.write.writer import Writer
 from webstages.stages.convert.loose_xml import XmlElement, read_tags
 from webstages.stages.convert.options import ConvertOptions
-from webstages.stages.convert.text import plain_line
+from webstages.stages.convert.text import INVALID_BYTES, plain_line
 from webstages.stages.markdown.inline import without_link_targets
 from webstages.stages.markdown.scan import fenced_code, last_break
 from webstages.stages.markdown.targets import Links, NoTargets
@@ -108,6 +108,7 @@ def _read_feed(options: ConvertOptions, body: Body) -> Outcome[Feed]:
         return Success(Feed(head))
     if not (notes or _is_well_formed(source)):
         notes.append("The feed is not well-formed, so entries may be missing.")
+    notes += [INVALID_BYTES] if "\ufffd" in source else []
     return Success(_Reader(options, body.url, root).feed(entries, notes))
 
 

@@ -31,9 +31,10 @@ _GENERIC_TYPES = ("", "text/plain", "text/html", "application/octet-stream", "bi
 _MARKDOWN_NAME = re.compile(
     r"(?i)(?:\.(?:md|mdx|markdown|mdown|mkd|[rq]md)(?:\.txt)?|(?<![^/])llms[\w-]{0,30}\.txt)\Z"
 )
+INVALID_BYTES = "Some bytes were not valid in the text's encoding, and show as \ufffd."
 _MAX_LINKS = 50_000
 _HEAD_CHARS = 4000
-_FRONT_MATTER = re.compile(r"(?s)(---|\+\+\+) *+\r?\n(.*?)\n\1")
+_FRONT_MATTER = re.compile(r"(?s)(---|\+\+\+) *+\n(.*?)\n\1")
 _FIELD = re.compile(r"""(?m)^(\w{1,20}+) ?[:=] *+([^\s\[{|>].*+)""")
 
 
@@ -51,8 +52,7 @@ def _read_text(options: ConvertOptions, body: Body) -> Outcome[Document]:
     if not text.strip():
         notes = [Message(Topic.EMPTY, "The response is empty.")]
     elif "\ufffd" in text:
-        note = "Some bytes were not valid in the text's encoding, and show as \ufffd."
-        notes.append(Message(Topic.INCOMPLETE, note))
+        notes.append(Message(Topic.INCOMPLETE, INVALID_BYTES))
     if _is_markdown(body):
         document = markdown_document(text, body.url, options.link_urls)
         return Success(evolve(document, notes=tuple(notes)))
@@ -77,7 +77,7 @@ def _is_markdown(body: Body) -> bool:
 
 def markdown_document(markdown: str, url: str, link_urls: bool = True) -> Document:
     """The text as it is, with the fields that can be read from it."""
-    head = markdown[:_HEAD_CHARS]
+    head = re.sub("\r\n?", "\n", markdown[:_HEAD_CHARS])
     front = _FRONT_MATTER.match(head)
     pairs = _FIELD.findall(front[2]) if front else ()
     fields = {name.lower(): value.strip().strip("\"'") for name, value in pairs}

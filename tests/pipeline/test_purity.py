@@ -168,7 +168,9 @@ def test_in_every_mode_and_with_the_optional_stages():
         body = pdfs.pdf("Steep the tea.") if mode == Mode.IMAGE else ARTICLE
         fake = FakeWeb().page(URL, body).model("Short.")
         fetched(fake, checked, mode, {"max_chars": 300}, **values).unwrap()
-    assert set(fetch_pipeline(Settings(**values))) - checked == set(FILES) - {"convert.pdf"}
+    fetched(FakeWeb().page(URL, FEED, "text/xml"), checked).unwrap()
+    others = set(FILES) - {"convert.pdf", "convert.feed"}
+    assert set(fetch_pipeline(Settings(**values))) - checked == others
 
 
 def test_in_a_search():

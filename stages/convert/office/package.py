@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from posixpath import dirname, join, normpath, split
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -84,8 +83,10 @@ class Package:
         counts = {name: self.parts[name].count(mark) for name in names}
         most = fair_share(counts.values(), limit)
         for name in (name for name, count in counts.items() if count > most):
-            marks = islice(re.finditer(mark, self.parts[name]), most, None)
-            self.shorten(name, next(marks).start(), reason)
+            end = -1
+            for _ in range(most + 1):
+                end = self.parts[name].index(mark, end + 1)
+            self.shorten(name, end, reason)
 
     def shorten(self, name: str, end: int, reason: str) -> None:
         """Keep a sheet's rows, or the shared strings, before a place. Any other part is refused."""

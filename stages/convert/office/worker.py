@@ -36,8 +36,8 @@ _PREPARE = {
 }
 _SEEN = "hidden text may show, and raised digits may join their number (10^3 as 103)"
 _MISREAD = {
-    "xlsx": "a number that is negative only by its colour loses its minus, a date in a rare format "
-    "shows as a count of days, and raised digits join their number (10^3 as 103)",
+    "xlsx": "a number may lose a minus that only its colour shows, or its whole part (3.5 as .50), "
+    "a date may show as a count of days, and raised digits join their number (10^3 as 103)",
     "ods": "hidden rows and sheets may show, a number that is negative only by its colour may "
     "lose its minus, and raised digits may join their number (10^3 as 103)",
 }

@@ -26,6 +26,8 @@ TABLE = "town,count\nLeeds,812\nYork,7\n"
         '{"a": "<br>"}\n{"a": "<p>"}\n',
         ')]}\',\n{"a": "<br>"}',
         'show({"a": "<br>"});',
+        '// exported\n{"a": "<br>"}',
+        "# Tides\n\n- high<br>\n- low\n",
         TABLE,
         "town,note\nLeeds,<b>wet</b>\nYork,dry\n",
         "#include <stdio.h>\nList<String> a = b < c;\n",
@@ -68,6 +70,10 @@ def test_the_label_of_a_recording_or_a_picture_is_checked(label):
     assert convert(b"<html><h1>Sign in", content_type=label).unwrap().markdown == "# Sign in"
     for data in ((b"G\x40\x00\x10" + bytes(184)) * 9, b"\xff\xfb\x90" * 99, b""):
         assert convert(data, content_type=label).failure().code == "unsupported_content"
+
+
+def test_one_stray_byte_does_not_make_a_log_binary():
+    assert "started" in convert(b"\0" + b"started\n" * 99, content_type="").unwrap().markdown
 
 
 def test_an_error_in_json_is_no_pdf():

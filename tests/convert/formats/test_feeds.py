@@ -32,6 +32,8 @@ def test_a_feed_says_what_it_left_out(document):
     assert (
         "not well-formed" in document(RSS.format(ITEM.format("a") + "<item>"), "text/xml").notes[0]
     )
+    latin = RSS.format(ITEM.format("café")).encode("latin-1")
+    assert "not valid" in document(latin, "text/xml; charset=utf-8").notes[0]
     assert "No entries" in document(RSS.format(""), "text/xml").notes[0]
 
 

@@ -95,8 +95,10 @@ def test_link_targets_can_be_left_out_but_code_stays():
     assert "[no](fenced.md)" in lean
 
 
-def test_front_matter_is_metadata():
-    text = '---\r\n# a comment\r\ntitle: "Tides"\r\nAuthor: Ann Lee\r\ndate: 2024-03-05\r\n---\r\n# Top'
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_front_matter_is_metadata(line_end):
+    text = '---\n# a comment\ntitle: "Tides"\nAuthor: Ann Lee\ndate: 2024-03-05\n---\n# Top'
+    text = text.replace("\n", line_end)
     page = read(text, "text/markdown")
     assert (page.markdown, page.title) == (text, "Tides")
     assert page.metadata == Metadata("Ann Lee", "2024-03-05")
