@@ -4,7 +4,7 @@ from functools import partial
 from typing import TypeVar
 
 from attrs import evolve
-from returns.result import Failure, Success
+from returns.result import Success
 
 from webstages.pipeline import Compute, Pipeline, Program, intercept
 from webstages.policies import Steps, clamp
@@ -24,9 +24,9 @@ def check_answer(answer: Pipeline[Selection, Answer], selection: Selection) -> S
     """Run `answer` and, if it gives a summary, fill `unverified`. The summary stays as it is."""
     asked: list[SummaryRequest] = []
     outcome = yield from with_requests(answer(selection), asked)
-    if isinstance(outcome, Failure) or outcome.unwrap().kind != Kind.SUMMARY or not asked:
+    found = outcome.value_or(None)
+    if not (asked and isinstance(found, Answer) and found.kind == Kind.SUMMARY):
         return outcome
-    found = outcome.unwrap()
     missing, notes = yield from Compute(partial(check_summary, found.text, asked), "summary.check")
     return Success(evolve(found, unverified=missing, notes=(*found.notes, *notes)))
 

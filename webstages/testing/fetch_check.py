@@ -138,6 +138,7 @@ def _aimed(host: str, modes: Iterable[str]) -> Iterator[SmallWeb]:
     yield from (SmallWeb(url, ending="long", mode=mode) for mode in ("auto", "page"))
     yield SmallWeb(url, ending="long", has_model=True)
     yield SmallWeb(url, ending="long", max_chars=500)
+    yield SmallWeb(url, mode="page", max_chars=200, body=("text/plain", b"a" * 1000))
     yield SmallWeb(f"{url}#later", mode="section")
     yield from (SmallWeb(url[:-1] + path) for path in PATHS)
 
