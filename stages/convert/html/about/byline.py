@@ -98,7 +98,9 @@ class Byline:
 
     def first_published(self) -> str | None:
         """The first date that words such as "Published" or "Posted" stand before."""
-        dated = (found for found in self._dated() if _ISSUED.search(_label(found[0], found[2])))
+        dated = (
+            each for each in islice(self._dated(), 3) if _ISSUED.search(_label(each[0], each[2]))
+        )
         return next((date for element, _, _, date in dated if not is_elsewhere(element)), None)
 
     def _signatures(self) -> Iterator[Element]:

@@ -117,6 +117,8 @@ class _Pruning:
         for child, group, share in zip(children, groups, shares):
             if is_whole(child) or (child.end - child.start) * page.scale <= _TINY_CHARS:
                 continue
+            if self._genre.declared.is_recipe and self._rescue.is_ingredients(child):
+                continue
             if child not in going and (share < TRUSTED or self._needs_opening(child)):
                 inner = page.descend(parent, child, group)
                 is_repeated = group.size > 1 and group.chars > SHORT_CHARS * group.size

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from operator import attrgetter
 
+from webstages.stages.convert.html.content.features import first_block
 from webstages.stages.convert.html.content.genre import Genre
 from webstages.stages.convert.html.content.name_words import CLUTTER, POST, bits
 from webstages.stages.convert.html.content.page_stats import (
@@ -14,7 +15,13 @@ from webstages.stages.convert.html.content.page_stats import (
     count_between,
     is_whole,
 )
-from webstages.stages.convert.html.content.phrases import DATE, MONEY, RATING, last_character
+from webstages.stages.convert.html.content.phrases import (
+    DATE,
+    MONEY,
+    RATING,
+    last_character,
+    opening_text,
+)
 from webstages.stages.convert.html.read.tree import Node, leaves, new_block, text_of
 from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
@@ -39,9 +46,9 @@ NEAR_CHARS = 1500
 """How far after a title the facts of its item stand."""
 _BOX_CHARS, _LINE_CHARS = 200, 120
 _AUTHORS = re.compile(r"(?<![\w-])authors(?![\w-])")
-_OF_RECIPE = re.compile(
-    r"(?i)ingr(?:ed|éd|\b)|zutaten|nutrition|recipe[\w-]{0,20}(?:instructions|directions)"
-)
+_OF_RECIPE = re.compile(r"(?i)nutrition|recipe[\w-]{0,20}(?:instructions|directions)")
+_INGREDIENTS = re.compile("(?i)ingr[eé]di|zutaten|hozzávalók|składniki|ингредиенты|材料|食材|재료")
+_INGREDIENTS_CHARS = 2000
 _AMOUNT = re.compile(r"\W{0,12}[0-9½¼¾⅓⅔][0-9½¼¾⅓⅔.,/ ]{0,8}[^\W\d]")
 _DIGIT = re.compile(r"[0-9½¼¾⅓⅔]")
 _FACTS_LINK_SHARE, _RECIPE_LINK_SHARE = 0.4, 0.7
@@ -59,6 +66,7 @@ class Rescue:
         self._genre = genre
         heads = [page.title, genre.lead, *_by_title(page, genre)] if page.title else []
         self._heads = sorted(dict.fromkeys(filter(None, heads)), key=_START)
+        self._facts_from = 0 if genre.declared.is_recipe else page.title_at
         self._head_starts = [head.start for head in self._heads]
 
     def kept_of(self, node: Node, parent: Parent, post: Node | None) -> list[Node]:
@@ -70,7 +78,11 @@ class Rescue:
         kept = self._heads[first:last]
         if kept and is_whole(node):
             return [node]
-        if not genre.is_thread and node.end > page.title_at and not parent.branch_kinds & _NO_FACTS:
+        if (
+            not genre.is_thread
+            and node.end > self._facts_from
+            and not parent.branch_kinds & _NO_FACTS
+        ):
             kept += self._facts(node)
         if not kept and not genre.is_article:
             kept = self._of_post(node, post)
@@ -83,12 +95,12 @@ class Rescue:
             return
         kinds, is_in_core = page.named(node)[0], page.core.start <= node.start < page.core.end
         # An embedded post is named as social.
-        if kinds & _NO_FACTS & ~(_SHARING if is_in_core else 0) or node.end <= page.title_at:
+        if kinds & _NO_FACTS & ~(_SHARING if is_in_core else 0) or node.end <= self._facts_from:
             return
         if node.tag == "blockquote":
             if is_in_core and self._genre.is_article and "pull" not in node.names.lower():
                 yield node
-        elif self._is_list_of_facts(node, kinds):
+        elif self.is_ingredients(node) or self._is_list_of_facts(node, kinds):
             yield node
         elif not is_whole(node):
             heading = None
@@ -97,19 +109,32 @@ class Rescue:
                 yield from [heading, *found] if found and heading else found
                 heading = child if child.tag in HEADINGS else None
 
+    def is_ingredients(self, node: Node) -> bool:
+        """Whether its names or its first line say so. Its parts are too terse to be judged."""
+        if node.is_leaf or not 0 < node.end - node.start < _INGREDIENTS_CHARS:
+            return False
+        first = first_block(self._page, node)
+        label = (
+            opening_text(first)
+            if first.end - first.start < _REMARK_CHARS and not first.links
+            else ""
+        )
+        return bool(_INGREDIENTS.search(node.names) or _INGREDIENTS.match(label))
+
     def _is_list_of_facts(self, node: Node, kinds: int) -> bool:
         page, is_recipe = self._page, self._genre.declared.is_recipe
         most = _RECIPE_LINK_SHARE if is_recipe else _FACTS_LINK_SHARE  # Ingredients may be links.
         if node.links >= most * (node.end - node.start) or node.tag in HEADINGS:
             return False
-        if _OF_RECIPE.search(node.names):
+        if _OF_RECIPE.search(node.names) or _INGREDIENTS.search(node.names):
             return True
         if node.is_leaf or len(node.children) < 2:
             return False
         if not is_whole(node):
             return is_recipe and _most_lines(_AMOUNT.match, node)
         is_in_story = page.story.start <= node.start < page.story.end
-        return not kinds & _NOT_FACTS and (is_in_story or _most_lines(_DIGIT.search, node))
+        is_figures = not self._genre.is_article and _most_lines(_DIGIT.search, node)
+        return not kinds & _NOT_FACTS and (is_in_story or is_figures)
 
     def _of_post(self, node: Node, post: Node | None) -> list[Node]:
         """What a person wrote, with the name and the date."""
