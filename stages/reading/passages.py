@@ -143,7 +143,7 @@ def _in_context(document: Document, found: Iterable[Block]) -> Iterator[tuple[Bl
         titles = [span for level, span in terms if level < 0]
         rest = [span for _, span in terms[len(titles) :]]
         byline = [", ".join(filter(None, (post.author, post.date)))] if post else []
-        under = (*byline, *titles[-2:], *rest[:2], *rest[2:][-1:])
+        under: tuple[Span | str, ...] = (*byline, *titles[-2:], *rest[:2], *rest[2:][-1:])
         span, is_record = Span(block.start, block.end), block.kind == "record"
         block = block._replace(level=int(opens or (depth < 0 and not post)))
         yield block, PassageSpan(span, headings, under, (), is_record)
@@ -170,8 +170,8 @@ def _depth(text: str, block: Block, is_plain: bool) -> int:
         return 2 * indent + 1
     if title := _TITLE.match(text, block.start):
         return _TITLE_DEPTH + (len(title[1]) if title[1] else {"=": 1, "-": 2}.get(title[2], 3))
-    is_release = block.kind == "text" and indent < 2 and RELEASE.match(text, block.start)
-    return _RELEASE_DEPTH if is_release else 2 * indent
+    may_be_release = block.kind == "text" and indent < 2
+    return _RELEASE_DEPTH if may_be_release and RELEASE.match(text, block.start) else 2 * indent
 
 
 def _first_words(text: str, block: Block, is_one_line: bool = False) -> Span:
