@@ -12,15 +12,10 @@ from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 
 FAULTS = json.loads(Path(__file__).with_name("faults.json").read_bytes())
 CASES = json.loads(Path(__file__).with_name("cases.json").read_bytes())
-OPEN = """editor-given-as-author label-given-as-author stated-date-overruled product-price-dropped
-short-list-in-article-dropped list-loses-some-items short-post-dropped thread-dates-dropped
-quoted-post-dropped same-words-for-another-item-dropped heading-in-template-raises""".split()
 
 
 @pytest.mark.parametrize("case", FAULTS + CASES, ids=lambda case: case["id"])
 def test_a_page_is_not_misread(case, document):
-    if case["id"] in OPEN:
-        pytest.xfail("Main content and metadata still get this wrong.")
     body = case["body"].encode(case.get("encoding", "utf-8"))
     page = document(body, case["content_type"], url="https://www.example.org/a/b.html")
     fields = (page.markdown, page.metadata.author, page.metadata.published, page.next_url)

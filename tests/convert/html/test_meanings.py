@@ -183,6 +183,10 @@ def stars(*classes):
         ("<p><span class=sum>$200</span>2 bids, 7<i class='fa fa-at'></i>8", "$200 2 bids, 7 8"),
         ("<p><font face=Arial>20</font><span lang=en>21</span> 3.1<b>4</b>15", "2021 3.1**4**15"),
         ("<p><span class=digit>4</span><span class=digit>2</span> 1<!-- -->2", "42 12"),
+        (
+            "<p><span>½</span><span>cup</span> <span>2</span>eggs <span>5</span>th",
+            "½ cup 2 eggs 5th",
+        ),
         # Lists
         ("<ol><li>a<li value=7>b<li>c</ol>", "1. a\n7. b\n8. c"),
         ("<ol reversed start=10><li>a<li>b</ol>", "10. a\n9. b"),

@@ -39,6 +39,7 @@ _SPREADING = re.compile(
 _CENTS = re.compile(r"(?<!per)(?<!re)(?<!ac)cents?(?![a-z])|decimal|fraction|pence")
 _EMPHASIS = ("b", "em", "i", "strong")
 _TEXT_RUNS = (*_EMPHASIS, "font", "mark", "u")
+_AMOUNT_AND_WORD = re.compile(r"[\d\s.,/⁄¼-¾⅐-⅞]{1,12}\|[A-Za-zÀ-ž]{3}")
 _SPLIT_NUMBER = re.compile(r"(?<![0-9.,:/$€£-])(?![0-9|]{6})[0-9]++\|[0-9]++(?![:/]|[.,][0-9])")
 
 
@@ -211,6 +212,9 @@ def part_words(
     if pair.isdigit():
         if gap := _between_digits(dom, first, second, left, right):
             out.insert(joint, gap)
+    elif left[-1].isnumeric() and _AMOUNT_AND_WORD.match(f"{left[-12:]}|{right[:3]}"):
+        if not all(map(_is_text_run, filter(None, (first, second)))):
+            out.insert(joint, " ")
     elif (first and second and are_words and _are_two(second, pair, before, after)) or (
         are_words and _is_apart(dom, first, second)
     ):
