@@ -88,7 +88,9 @@ def detect_format(body: Body) -> Format:
     head = head.replace(b"\0", b"") if is_wide else head
     if head.lstrip().startswith(b"%PDF-"):
         return Format.PDF
-    if _JSON_START.match(head):
+    # A script may print JSON ahead of its page.
+    is_json = _JSON_START.match(head) and not body.data[-100:].rstrip().endswith(b"</html>")
+    if is_json and not _BINARY_BYTES.search(head):
         return Format.TEXT
     if media == "application/pdf":
         return Format.HTML if _HTML_START.match(head) else Format.PDF

@@ -223,9 +223,8 @@ class _Reader:
         checkpoint()
         links = self._within(entry, self._links)
         title, page = self._line(entry, TITLE) or "(untitled)", link_of(entry)
-        lines = [
-            f"- {link(title, self._shown(page and self._target(page, links), plain_line(title)))}"
-        ]
+        url = self._target(page, links) if page else None
+        lines = [f"- {link(title, self._shown(url, plain_line(title)))}"]
         date = short_line(value_of(entry, *PUBLISHED, *MODIFIED))
         if byline := ", ".join(filter(None, (date, author_of(entry)))):
             lines.append(_paragraph(byline))
@@ -255,7 +254,9 @@ class _Reader:
         if not (is_html and "<" in text):
             text = unescaped(text) if is_html or not self._is_atom else text
             return "\n".join(_paragraph(one_line(line)) for line in text.strip().splitlines())
-        root = self._engine.parse((as_html(text) if tag.children else text).encode(), "utf-8")
+        if tag.children:  # XHTML, whose tags may have a prefix.
+            text = as_html(re.sub(r"<(/?)\w{1,20}+:", r"<\1", text))
+        root = self._engine.parse(text.encode(), "utf-8")
         _, tree = read_page(self._engine, root, built_in_rules(), skip_navigation=False)
         is_linked = self._link_urls and not isinstance(links, NoTargets)
         links = self._within(tag, links) if is_linked else NoTargets(self._budget)

@@ -53,6 +53,7 @@ def test_other_text_that_is_labelled_html_is_unchanged(text, encoding):
         ("<layer><p>a</p></layer>", "a"),
         ('<?xml version="1.0"?><html><p>a', "a"),
         ("[1, 2] Ann<p>a", "Ann\n\na"),
+        ('{"debug": 1}<html><h1>a</h1></html>', "# a"),
         ("{name}<p>a", "{name}\n\na"),
         (f"Warning{' ' * 5000}<h1>a</h1>", "Warning\n\n# a"),
         (f"<!--{' ' * 5000}--><i>a", "*a*"),

@@ -110,6 +110,7 @@ def test_entries_as_they_are_really_written(fields, expected, markdown):
             "<g:price>4 USD</g:price><g:post><g:price>1</g:price></g:post><slash:comments>3</slash:comments>",
             "\n  price: 4 USD; post price: 1",
         ),
+        ("<content type='xhtml'><h:p>10<h:sup>6</h:sup></h:p></content>", "\n  10^6"),
         ("<a10:updated xmlns:a10='http://www.w3.org/2005/Atom'>2026</a10:updated>", "\n  2026"),
         ("<c:encoded xmlns:c='http://purl.org/rss/1.0/modules/content/'>b</c:encoded>", "\n  b"),
         (
