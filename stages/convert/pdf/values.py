@@ -8,7 +8,8 @@ from operator import attrgetter
 
 TYPE_CHECKING = False  # These imports would cost each file as much as reading a page.
 if TYPE_CHECKING:
-    from typing import TypeAlias
+    from collections.abc import Callable  # noqa: F401
+    from typing import Any, TypeAlias  # noqa: F401
 
 CELL_GAP = 0.8  # A wider gap in a line is no space: it may part two cells or columns.
 SAME_BASELINE, SAME_ROW = 0.1, 0.35  # How far baselines differ within a word, and a table's line.

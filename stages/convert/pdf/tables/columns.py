@@ -242,7 +242,7 @@ def span_groups(line: TableLine, lower: list[TableLine], body: list[TableLine]) 
                 left, right = extents.get(column, (run[0].left, run[-1].right))
                 extents[column] = min(left, run[0].left), max(right, run[-1].right)
     titles = sorted(line.cells.keys() - {0})
-    own = [(title, line.spans[title]) for title in titles]
+    own = tuple((title, line.spans[title]) for title in titles)
     options = [[(a, b), *_spans(line, a, lower, extents)] for a, b in own]
     choices = islice(product(*options), _MAX_CHOICES)
     apart = [spans for spans in choices if all(a[1] < b[0] for a, b in pairwise(spans))]
@@ -250,7 +250,7 @@ def span_groups(line: TableLine, lower: list[TableLine], body: list[TableLine]) 
     for title, (first, last) in zip(titles, best, strict=True):
         del line.spans[title]
         line.cells[first], line.spans[first] = line.cells.pop(title), last
-    line.has_groups = list(best) != own
+    line.has_groups = best != own
 
 
 def _spans(
