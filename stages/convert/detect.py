@@ -119,7 +119,8 @@ def _labelled_html(data: bytes) -> Format:
         name = first[1].lower()
         if name in _ELEMENTS or b"<html" in head.lower():
             return Format.HTML
-        is_whole = data[-200:].rstrip().endswith((b"</%b>" % first[1], b"/>"))
+        # An element of its own with no children is where an app puts its page.
+        is_whole = data[-200:].rstrip().endswith(b"</%b>" % first[1]) and data.count(b"<") > 2
         is_own_root = is_whole and b"-" not in name and not _LAYOUT_TAG.search(data)
         if b"<?xml" in first[0] or is_own_root:
             return Format.XML
