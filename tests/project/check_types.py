@@ -1,14 +1,15 @@
 """Type-check the manual and the examples as a user would, outside the checkout.
 
-python tests/project/check_types.py PYTHON     # of an environment with the built wheel
+python -m tests.project.check_types PYTHON     # of an environment with the built wheel
 """
 
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from tests.support.manual import examples
 
 ROOT = Path(__file__).parents[2]
 REAL_TYPES = """
@@ -39,8 +40,7 @@ def main(python):
         folder = Path(name)
         (folder / "real_types.py").write_text(REAL_TYPES)
         for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-            blocks = re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text("utf-8"))
-            for number, code in enumerate(blocks, 1):
+            for number, code in enumerate(examples(page.read_text("utf-8")), 1):
                 (folder / f"{page.stem}_{number}.py").write_text(code, "utf-8")
         for example in ROOT.glob("examples/*.py"):
             if example.name not in NOT_CHECKED:

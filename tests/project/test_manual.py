@@ -2,18 +2,21 @@
 
 import json
 import re
+import runpy
 import shlex
 from functools import partial
 
 import pytest
 
+from tests.support.manual import examples
 from tests.support.programs import run_python
 from tests.support.shared import ROOT
 from webstages import Settings, Web, cli
 from webstages.testing import FakeWeb, record
 
 MANUAL = {
-    path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    path: path.read_text("utf-8")
+    for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 }
 
 
@@ -21,7 +24,7 @@ def blocks(language):
     return [
         pytest.param(code, id=f"{path.stem}-{number}")
         for path, text in MANUAL.items()
-        for number, code in enumerate(re.findall(rf"(?ms)^```{language}\n(.*?)^```", text))
+        for number, code in enumerate(examples(text, language))
     ]
 
 
@@ -92,3 +95,22 @@ def test_links_lead_somewhere():
         for link in re.findall(r"\]\((?!http)([^)#]+)", text)
     ]
     assert [link for path, link in links if not (path.parent / link).exists()] == []
+
+
+def test_the_readme_shows_a_real_answer(fake_web):
+    call, answer = examples(MANUAL[ROOT / "README.md"], "text")[:2]
+    arguments = json.loads(call.removeprefix("WebFetch"))
+    fake_web.page(arguments["url"], (ROOT / "examples/kettle.html").read_bytes())
+    assert fake_web.web().tools()[0].call(arguments).text == answer.strip()
+
+
+def test_the_tutorial_s_property_finds_the_mistake_that_it_names():
+    code = examples(MANUAL[ROOT / "docs/tutorial.md"])[-1].replace("canonical_path", "path")
+    exec(code, names := {"__name__": "manual"})
+    with pytest.raises(AssertionError):
+        names["test_no_spelling_gets_past"]()
+
+
+def test_the_reference_is_up_to_date():
+    made = runpy.run_path(str(ROOT / "docs/make_reference.py"))["reference"]()
+    assert made == MANUAL[ROOT / "docs/reference.md"], "Run: python docs/make_reference.py"
