@@ -11,6 +11,7 @@ from webstages.stages.reading.passages import PassageSpan
 from webstages.stages.values import Findings
 
 _SEPARATOR = "\n\n"
+_MAX_MISSES = 200  # Each costs a source line, and a nearly full text takes few more passages.
 _SPACE = re.compile(r"\s{0,40}+")
 
 
@@ -33,6 +34,7 @@ class Quotation:
     def __init__(self, budget: int, *, whole_urls: bool = False) -> None:
         self._budget, self._whole_urls = budget, whole_urls
         self.room = budget + len(_SEPARATOR)
+        self._misses = 0
         self._quotes: list[Quote] = []
         self._starts: dict[tuple[Citations, int], PassageSpan] = {}
         self._ends: dict[tuple[Citations, int], PassageSpan] = {}
@@ -43,7 +45,7 @@ class Quotation:
         checkpoint()
         page, part = quote.page, quote.part
         price = part.span.end - part.span.start + len(_SEPARATOR)
-        if self._quotes and price > self.room:
+        if self._quotes and (price > self.room or self._misses > _MAX_MISSES):
             return False
         start, end = ((page, _after_space(page, offset)) for offset in part.span)
         before, after = self._ends.get(start), self._starts.get(end)
@@ -53,6 +55,7 @@ class Quotation:
             frame = [span for span in part.frame if (page, span) not in self._headers]
             price += len(self._source_line(quote)) + 1 + sum(b - a + 1 for a, b in frame)
         if self._quotes and price > self.room:
+            self._misses += 1
             return False
         self._starts[start] = self._ends[end] = part
         self._headers.update((page, span) for span in part.frame if part.is_record)
