@@ -170,11 +170,11 @@ def test_colour_codes_part_no_words(mode):
 
 def test_the_tool_s_text_keeps_only_notes_that_matter():
     article = (
-        f"<html lang=en><meta name=description content=Teaser><main><p>{'Tea is good. ' * 200}"
+        f"<html lang=en><meta name=description content=Teaser><main><p>{'Tea is good. ' * 900}"
     )
     menus = f"<nav>{'<a href=/b>Shop</a> ' * 9}</nav>" * 2
-    comments = f"<div id=comments><div class=comment><p>{'I like it, too. ' * 20}</div></div>"
-    for rest, is_told in ((menus, False), (comments, True)):
+    long_footer = f"<footer><p>{'All rights are reserved. ' * 130}</footer>"
+    for rest, is_told in ((menus, False), (long_footer, True)):
         web = serve(f"{article}</main>{rest}", "text/html")
         text = web.tools()[0].call({"url": URL, "prompt": "tea"}).text
         assert "whole_page" in web.fetch(URL, "tea").unwrap().notes[0]
