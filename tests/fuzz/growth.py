@@ -191,6 +191,7 @@ def longest_hold(work):
 
 
 def shape_fault(case):
+    fetching(case, 1)()  # Imports would hide the growth, and the next step would exhaust memory.
     small, large = (peak_bytes(fetching(case, times)) for times in (500, 5000))
     if large > MOST_GROWTH * small:
         return f"{small:,} bytes at 500, and {large:,} at 5000"
