@@ -14,6 +14,7 @@ from attrs.validators import instance_of
 from returns.result import Failure, Success
 
 from webstages.policies.headers import checked_headers
+from webstages.policies.patterns import regex
 from webstages.policies.problem import Code, Outcome, Problem
 from webstages.policies.secret import Secret
 from webstages.policies.url import Url, browser_href
@@ -62,7 +63,7 @@ _NAT64 = IPv6Network("64:ff9b::/96")
 _LOCAL_SUFFIXES = frozenset(
     "alt arpa corp home internal intranet lan local localdomain localhost private svc".split()
 )
-_DNS_LABEL = re.compile(r"[a-z0-9_-]{1,63}")
+_DNS_LABEL = regex(r"[a-z0-9_-]{1,63}")
 _ADVICE = "Use a public URL. The operator can open a network with allow_networks."
 
 

@@ -8,20 +8,22 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from webstages.policies.patterns import regex
+
 _DIGITS = r"[0-9]++(?:[.,][0-9]++|['’ ][0-9]{3}(?![0-9]))*+"
-_NUMBER = re.compile(
+_NUMBER = regex(
     rf"(?P<sign>(?<![0-9A-Za-z%)\]-])[-–]|−)?[$€£¥]?(?P<digits>(?<![\w.])\.[0-9]++|{_DIGITS})"
 )
 # For each decimal mark, a whole part in groups of three, or of two as in India, and a fraction.
 _WHOLE = r"[0-9]*+|[1-9][0-9]{0,2}+(?:[GROUP'’ ][0-9]{2,3}+)++(?<=[0-9]{3})"
 _READINGS = [
-    re.compile(rf"({_WHOLE.replace('GROUP', group)})(?:[{mark}]([0-9]++))?")
+    regex(rf"({_WHOLE.replace('GROUP', group)})(?:[{mark}]([0-9]++))?")
     for mark, group in (".,", ",.")
 ]
-_LIST_NUMBER = re.compile(
+_LIST_NUMBER = regex(
     r"(?m)(?:(?P<line>^[ \t>#*-]{0,20}+)|(?<=\s))\(?(?P<n>[0-9]{1,3})(?(line)[.)]|\))\*{0,2}+(?=\s)"
 )
-_QUOTATION = re.compile(
+_QUOTATION = regex(
     r"""(?x)(?<![0-9A-Za-z])(?:
         ["“„](?=\S)([^"“”„\n]++)(?<=\S)["”“]
       | (?<!\w)['‘‚](?=\S)((?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}+)(?<=\S)['’‘]
@@ -29,7 +31,7 @@ _QUOTATION = re.compile(
     )(?![0-9A-Za-z]) | [「『]([^「」『』\n]++)[」』]"""
 )
 # A quotation may leave words out, put in its own in brackets, or join sentences.
-_QUOTED_PIECES = re.compile(r"\.\.\.|\[[^\[\]]{0,80}+\]|[.!?] |。")
+_QUOTED_PIECES = regex(r"\.\.\.|\[[^\[\]]{0,80}+\]|[.!?] |。")
 
 
 def not_in_source(summary: str, source: str) -> tuple[str, ...]:

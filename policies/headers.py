@@ -6,14 +6,15 @@ An added header stays one header, and none moves the request.
 import re
 from collections.abc import Iterator, Mapping
 
+from webstages.policies.patterns import regex
 from webstages.policies.secret import Secret
 
 Headers = Mapping[str, str | Secret]
 _TRANSPORTS_OWN = ("host", "content-length", "transfer-encoding", "connection", "upgrade")
 _CREDENTIALS = ("authorization", "cookie")
 _MAX_LINKS = 200
-_LINK = re.compile(r"""<([^<>]*+)>((?:[^"<,]++|"(?:[^"\\]|\\.)*+"?+)*+)""")
-_PARAMETER = re.compile(r""";\s*+([\w*-]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)|([^;]*+))""")
+_LINK = regex(r"""<([^<>]*+)>((?:[^"<,]++|"(?:[^"\\]|\\.)*+"?+)*+)""")
+_PARAMETER = regex(r""";\s*+([\w*-]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)|([^;]*+))""")
 
 
 def checked_headers(headers: Mapping[str, str | Secret]) -> Mapping[str, str | Secret]:

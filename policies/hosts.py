@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection
 
+from webstages.policies.patterns import regex
 from webstages.policies.url import browser_href
 
 MAX_HOST_CHARS = 253
 _MAX_TYPED_CHARS = 4 * MAX_HOST_CHARS  # Accents may be typed apart from their letters.
 _LABEL = r"(?!-)[a-z0-9_-]{1,63}(?<!-)"
-_HOST_ONLY = re.compile(rf"https://({_LABEL}(?:\.{_LABEL})*)\.?/")
+_HOST_ONLY = regex(rf"https://({_LABEL}(?:\.{_LABEL})*)\.?/")
 
 
 def parse_host(text: object) -> str | None:

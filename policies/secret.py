@@ -6,9 +6,11 @@ from urllib.parse import unquote
 
 from attrs import frozen
 
+from webstages.policies.patterns import regex
+
 HIDDEN = "[hidden]"
 _SHORTEST_TOKEN = 8
-_COOKIE_NAME = re.compile(r"(?:^|;) ?[\w.$-]++=(?=[^=])")
+_COOKIE_NAME = regex(r"(?:^|;) ?[\w.$-]++=(?=[^=])")
 
 
 @frozen(repr=False)

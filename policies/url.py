@@ -10,16 +10,17 @@ from attrs.validators import ge, le, matches_re
 from returns.result import Failure, Success
 
 from webstages.policies.limits import MAX_URL_CHARS
+from webstages.policies.patterns import regex
 from webstages.policies.problem import Code, Outcome, Problem
 
 HTTPS_PORT = 443
 _HOST = r"\[[0-9a-f:]+\]|[^\x00-\x20#%/:<>?@\[\\\]^|A-Z\x7f-\U0010ffff]+"
 _LONGEST_ODD_HOST = 300
-_AUTHORITY = re.compile(r"(?i)[\0- ]*+(?:(?:https?|wss?|ftp|file):[/\\]*+|[/\\]{2,}+)([^/\\?#]*+)")
-_ESCAPED_LETTER = re.compile(r"(?i)%(3[0-9]|[46][1-9a-f]|[57][0-9a])")
+_AUTHORITY = regex(r"(?i)[\0- ]*+(?:(?:https?|wss?|ftp|file):[/\\]*+|[/\\]{2,}+)([^/\\?#]*+)")
+_ESCAPED_LETTER = regex(r"(?i)%(3[0-9]|[46][1-9a-f]|[57][0-9a])")
 _OPENING, _CLOSING = "\"'`<(*“‘«„", "\"'`>)]}*.,;:!?”’»“…。，、）"
-_WRAPPED = re.compile(r"(?i)(?:(?:url|link|source|view-source):)?+\W*+(https?://\S++)\W*+")
-_PARTS = re.compile(r"https://(?:([^/]*)@)?(\[[^/]*\]|[^/:]*)(?::(\d+))?(/[^#]*)(?:#(.*))?")
+_WRAPPED = regex(r"(?i)(?:(?:url|link|source|view-source):)?+\W*+(https?://\S++)\W*+")
+_PARTS = regex(r"https://(?:([^/]*)@)?(\[[^/]*\]|[^/:]*)(?::(\d+))?(/[^#]*)(?:#(.*))?")
 
 
 def _plain_host(host: str) -> str:

@@ -12,6 +12,7 @@ from webstages.pipeline import Compute
 from webstages.pipeline.halting import Halt
 from webstages.policies import Outcome, Problem, Secret, Steps, clamp
 from webstages.policies.message import Message, Part, Role, Topic
+from webstages.policies.patterns import regex
 from webstages.policies.secret import scrub
 from webstages.policies.text import defuse, one_line
 from webstages.stages.effects import Pause, Reply, Send
@@ -21,7 +22,7 @@ RETRY_SECONDS = 0.5
 REASON_CHARS = 200
 _SMALL_BYTES = 8 * 1024  # A larger reply is read off the event loop.
 _MAX_WAIT_SECONDS = 10.0**9
-_RESET = re.compile(r"(?m)^(?:x-)?rate-?limit(?:-reset: |: .*?\b(?:t|reset)=)([0-9]{1,14}+)")
+_RESET = regex(r"(?m)^(?:x-)?rate-?limit(?:-reset: |: .*?\b(?:t|reset)=)([0-9]{1,14}+)")
 # A shorter key is a placeholder such as "ollama", and hiding it would mangle honest text.
 _REAL_KEY_CHARS = 8
 

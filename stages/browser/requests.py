@@ -1,6 +1,5 @@
 """What becomes of each request that a page makes. Only `load` leads to the network."""
 
-import re
 from collections.abc import Mapping
 
 from attrs import evolve
@@ -9,6 +8,7 @@ from returns.result import Failure, Success
 from webstages.pipeline import Program, intercept
 from webstages.policies import Code, Steps, Url, normalize_url
 from webstages.policies.limits import MAX_RESPONSE_BYTES, MAX_URL_CHARS, MB
+from webstages.policies.patterns import regex
 from webstages.policies.redirect import quoted_location
 from webstages.stages.browser.effect import (
     Departure,
@@ -42,7 +42,7 @@ _RETURNED_HEADERS = frozenset(
     x-content-type-options x-total-count""".split()
 )
 _UNFINISHED = frozenset((Incident.UNSETTLED, Incident.STOPPED, Incident.CRASHED))
-_HEADER_VALUE = re.compile(r"[\t -~]{0,32768}")
+_HEADER_VALUE = regex(r"[\t -~]{0,32768}")
 
 
 def decide(

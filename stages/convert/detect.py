@@ -3,6 +3,7 @@
 import re
 from enum import Enum, auto
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.body import Body
 from webstages.stages.convert.decoding import likely_encoding
 from webstages.stages.markdown.records import delimited
@@ -23,31 +24,29 @@ class Format(Enum):
 ZIP = b"PK\x03\x04"
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # Office before 2007, or with a password.
 GZIP = b"\x1f\x8b\x08"
-RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,100}+\{\\rtf")
+RTF = regex(rb"(?:\xef\xbb\xbf)?\s{0,100}+\{\\rtf")
 
 _HEAD_BYTES = 2048
 _UNSTATED = ("", "*/*", "application/octet-stream", "application/unknown", "binary/octet-stream")
 # A login page or an HTML export is often served under the type of the file that was asked for.
-_DOWNLOAD = re.compile(
+_DOWNLOAD = regex(
     r"application/(?:vnd\.(?:openxml|ms-|oasis)|(?:x-|force-)?(?:ms|excel|epub|g?zip|download|rtf))"
     r"|application/json"
 )
 _MEDIA = ("image/", "audio/", "video/", "font/")
-_PICTURE = re.compile(
+_PICTURE = regex(
     rb"(?s)(?P<png>\x89PNG\r\n\x1a\n)|(?P<jpeg>\xff\xd8\xff)|(?P<webp>RIFF.{4}WEBPVP8)"
     rb"|(?P<gif>GIF8[79]a.{0,800}?\0)"  # Text may start with these letters, but has no NUL.
 )
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # The bytes that mark data as binary in the WHATWG MIME Sniffing standard.
-_BINARY_BYTES = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_BINARY_BYTES = regex(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _PROLOG = rb"(?is)(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:\s|<\?.*?\?>|<!--.*?-->)*+"
-_HTML_START = re.compile(
-    _PROLOG + rb"<(?:!doctype html|html|head|body|h1|div|p|meta|title|table)[\s>]"
-)
-_FEED_START = re.compile(
+_HTML_START = regex(_PROLOG + rb"<(?:!doctype html|html|head|body|h1|div|p|meta|title|table)[\s>]")
+_FEED_START = regex(
     _PROLOG + rb"(?:<!doctype[^>\[]*+(?:\[.*?\]\s*+)?>\s*+)?<(?:rss|(?:\w++:)?feed|rdf:rdf)[\s>]"
 )
-_JSON_START = re.compile(
+_JSON_START = regex(
     rb"""(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+
     (?: \)\]\}',? | [\w$.]++\( )?  # A guard against being run, or the call of JSONP.
     (?: [\[\s]*+ \{ \s*+ "(?:[^"\\]|\\.)*+" \s*+ :
@@ -57,8 +56,8 @@ _JSON_START = re.compile(
     re.VERBOSE,
 )
 # A comment, a script's first line, and Markdown's heading, fence and front matter.
-_TEXT_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+(?://|/\*|#!|#++ |```|---\r?\n)")
-_FIRST_TAG = re.compile(_PROLOG + rb"(?:<!doctype[^>]*+>\s*+)?<([a-z][\w:.-]*+)")
+_TEXT_START = regex(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+(?://|/\*|#!|#++ |```|---\r?\n)")
+_FIRST_TAG = regex(_PROLOG + rb"(?:<!doctype[^>]*+>\s*+)?<([a-z][\w:.-]*+)")
 _ELEMENTS = frozenset(
     b"""a abbr address article aside audio b big blockquote body br button canvas caption center
     cite code dd del details dfn dialog div dl dt em fieldset figcaption figure font footer form
@@ -67,8 +66,8 @@ _ELEMENTS = frozenset(
     progress q ruby s samp script search section select small span strike strong style sub summary
     sup svg table tbody td template textarea th thead time title tr tt u ul var video xmp""".split()
 )
-_LAYOUT_TAG = re.compile(rb"(?i)<(?:html|body|div|p|br|hr|h[1-6]|li|td|img|span)[\s/>]|<a href")
-_ANY_TAG = re.compile(rb"(?i)</[a-z][\w:-]{0,40}+>|<[a-z][\w-]{0,40}+\s++[\w:-]{1,40}+=|<!--")
+_LAYOUT_TAG = regex(rb"(?i)<(?:html|body|div|p|br|hr|h[1-6]|li|td|img|span)[\s/>]|<a href")
+_ANY_TAG = regex(rb"(?i)</[a-z][\w:-]{0,40}+>|<[a-z][\w-]{0,40}+\s++[\w:-]{1,40}+=|<!--")
 
 
 def picture_type(data: bytes) -> str | None:

@@ -15,6 +15,7 @@ from webstages.policies import Outcome
 from webstages.policies.budget import Budget
 from webstages.policies.limits import MAX_URL_CHARS
 from webstages.policies.message import Message, Topic, argument
+from webstages.policies.patterns import regex
 from webstages.policies.text import one_line
 from webstages.stages.convert.body import Body
 from webstages.stages.convert.decoding import decode_xml, unescaped
@@ -43,9 +44,9 @@ MAX_TAGS = 40_000
 MAX_CHARS = 3_000_000
 MAX_SUMMARY_CHARS = 1000
 _ENTRIES = ("item", "entry")
-_ROOT = re.compile(r"(?i)<(?:rss|rdf:rdf|(?:\w{1,20}+:)?feed)[\s>]")
-_OWN_PREFIX = re.compile(r"(?i)<(\w{1,20}+:)?(?:feed|channel)[\s>]")
-_DECLARATION = re.compile(r"""xmlns:([\w.-]{1,40}+)\s*+=\s*+["']\s*+https?://([^\s"'<>]++)""")
+_ROOT = regex(r"(?i)<(?:rss|rdf:rdf|(?:\w{1,20}+:)?feed)[\s>]")
+_OWN_PREFIX = regex(r"(?i)<(\w{1,20}+:)?(?:feed|channel)[\s>]")
+_DECLARATION = regex(r"""xmlns:([\w.-]{1,40}+)\s*+=\s*+["']\s*+https?://([^\s"'<>]++)""")
 _PREFIXES = {
     "www.w3.org/2005/atom": "atom:",
     "www.w3.org/1999/xhtml": "xhtml:",
@@ -67,10 +68,10 @@ MODIFIED = ("updated", "modified", "lastbuilddate", "dc:date", "dcterms:modified
 _AUTHORS = ("dc:creator", "author", "atom:author", "dc:author", "itunes:author", "managingeditor")
 _SHOWN = frozenset((*TITLE, *SUMMARY, *PUBLISHED, *MODIFIED, *_AUTHORS, "link", "guid", "id"))
 # Fields that serve a feed reader's own workings.
-_ROUTINE = re.compile(
+_ROUTINE = regex(
     r"(?:wfw|slash|thr|feedburner|itunes|googleplay|podcast|psc|sy|app|acast):|comments\Z|post-id\Z"
 )
-_BLOCK_START = re.compile(r"[|>#-]|```|[0-9]{1,9}\. ")
+_BLOCK_START = regex(r"[|>#-]|```|[0-9]{1,9}\. ")
 _MAX_FILES = 5
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 

@@ -1,11 +1,11 @@
 """A document's title, metadata and links, checked and bounded, for every format."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from webstages.policies import clamp
 from webstages.policies.dates import parse_date
 from webstages.policies.limits import MAX_TITLE_CHARS
+from webstages.policies.patterns import regex
 from webstages.policies.text import one_line
 from webstages.stages.page import Link, Metadata
 
@@ -14,7 +14,7 @@ MAX_LINK_CHARS = 2_000_000
 MAX_AUTHOR_CHARS = 200
 MAX_DESCRIPTION_CHARS = 500
 # Language, script and region only: the other subtags of BCP 47 have room for a site's own words.
-_LANGUAGE = re.compile(
+_LANGUAGE = regex(
     r"([a-z]{2,3})(?:[-_](latn|cyrl|arab|han[st]|deva|grek|hebr|jpan|kore|guru|mong))?"
     r"(?:[-_]([a-z]{2}|[0-9]{3}))?(?:[-_.@]|\Z)"
 )

@@ -1,6 +1,5 @@
 """A gzip file, such as `table.csv.gz`, read as what it holds."""
 
-import re
 import zlib
 
 from attrs import evolve
@@ -9,12 +8,13 @@ from returns.result import Failure
 from webstages.pipeline import Pipeline, checkpoint
 from webstages.policies import Code, Problem, Steps
 from webstages.policies.limits import MAX_RESPONSE_BYTES, too_large
+from webstages.policies.patterns import regex
 from webstages.stages.convert.body import Body
 from webstages.stages.convert.detect import GZIP, Format, detect_format
 from webstages.stages.page import Document
 
 _CHUNK_BYTES = 4096  # Which unpack to 4 MB at most.
-_SUFFIX = re.compile(r"(?i)\A([^?#]*)\.gz(?:ip)?(?![^?#])")
+_SUFFIX = regex(r"(?i)\A([^?#]*)\.gz(?:ip)?(?![^?#])")
 _DAMAGED = "The gzip file is damaged or cut short, so none of it is given. Look for another source."
 
 

@@ -3,25 +3,23 @@
 One pass, in time with the input. No entity that the text declares is ever unfolded.
 """
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from attrs import define, field
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.stages.convert.decoding import unescaped
 
 _CDATA = r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)"
 _COMMENT = r"<!--.*?(?:-->|\Z)"
-_MARKUP = re.compile(
+_MARKUP = regex(
     rf"""(?s){_CDATA}|{_COMMENT}|<(?P<slash>/?)(?P<name>[^\W\d][\w:.-]*+)"""
     r"""(?P<rest>(?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>"""
 )
-_PIECE = re.compile(rf"(?s){_CDATA}|{_COMMENT}|([^<]++|<)")
-_ATTRIBUTE = re.compile(
-    r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))"""
-)
+_PIECE = regex(rf"(?s){_CDATA}|{_COMMENT}|([^<]++|<)")
+_ATTRIBUTE = regex(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 
 
 @define(eq=False)

@@ -16,6 +16,7 @@ from webstages.policies import Outcome
 from webstages.policies.budget import Budget, OverLimit
 from webstages.policies.limits import MAX_TITLE_CHARS
 from webstages.policies.message import Message, Topic
+from webstages.policies.patterns import regex
 from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.decoding import decode_text, likely_encoding, xml_charset
 from webstages.stages.convert.detect import Format, detect_format
@@ -28,14 +29,14 @@ from webstages.stages.markdown.targets import Links
 from webstages.stages.page import Document, Link
 
 _GENERIC_TYPES = ("", "text/plain", "text/html", "application/octet-stream", "binary/octet-stream")
-_MARKDOWN_NAME = re.compile(
+_MARKDOWN_NAME = regex(
     r"(?i)(?:\.(?:md|mdx|markdown|mdown|mkd|[rq]md)(?:\.txt)?|(?<![^/])llms[\w-]{0,30}\.txt)\Z"
 )
 INVALID_BYTES = "Some bytes were not valid in the text's encoding, and show as \ufffd."
 _MAX_LINKS = 50_000
 _HEAD_CHARS = 4000
-_FRONT_MATTER = re.compile(r"(?s)(---|\+\+\+) *+\n(.*?)\n\1")
-_FIELD = re.compile(r"""(?m)^(\w{1,20}+) ?[:=] *+([^\s\[{|>].*+)""")
+_FRONT_MATTER = regex(r"(?s)(---|\+\+\+) *+\n(.*?)\n\1")
+_FIELD = regex(r"""(?m)^(\w{1,20}+) ?[:=] *+([^\s\[{|>].*+)""")
 
 
 def text_format(options: ConvertOptions) -> Stage:

@@ -19,6 +19,7 @@ from webstages.policies.message import (
     parts_of,
     topic_of,
 )
+from webstages.policies.patterns import regex
 from webstages.stages.convert.fields import language_tag
 from webstages.stages.effects import Summarize, Summary
 from webstages.stages.fetch.better_forms import better_forms
@@ -40,13 +41,13 @@ from webstages.stages.page import Metadata
 from webstages.stages.reading.options import ReadOptions
 from webstages.stages.values import Answer, FetchRequest, Kind, Mode, Selection
 
-_DATE = re.compile(
+_DATE = regex(
     r"[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
     r"(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?(?:Z|[+-][0-9]{2}:?[0-9]{2})?)?"
 )
 _SET_IMAGES = " The operator's setting images lets an agent look at pictures."
 _SET_VERBATIM = " The operator's setting allow_verbatim lets an agent look at this host's pictures."
-_SENTENCE_END = re.compile(r"(?<=\.)(?= )")
+_SENTENCE_END = regex(r"(?<=\.)(?= )")
 
 
 def answer(settings: ReadOptions, selection: Selection) -> Steps[Answer]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from webstages.policies.message import Message, Topic, offered_url
+from webstages.policies.patterns import regex
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.url import browser_href
 from webstages.stages.values import Loaded
@@ -15,26 +16,26 @@ _NAME = r"[\w.@%+~-]++"
 _NPM = rf"\Anpmjs\.com/package/((?:@{_NAME}/)?{_NAME})"
 # A URL without its scheme, `www.` and query; what is said; and the better URL.
 _BY_URL = {
-    re.compile(rf"\Agithub\.com/({_NAME}/{_NAME})/blob/(.+)"): (
+    regex(rf"\Agithub\.com/({_NAME}/{_NAME})/blob/(.+)"): (
         _FILE,
         r"raw.githubusercontent.com/\1/\2",
     ),
-    re.compile(rf"\Agist\.github\.com/({_NAME}/\w++)"): (
+    regex(rf"\Agist\.github\.com/({_NAME}/\w++)"): (
         _FILE,
         r"gist.githubusercontent.com/\1/raw",
     ),
-    re.compile(r"\A((?:[^/]++/){3,12}?)-/blob/(.+)"): (_FILE, r"\1-/raw/\2"),
-    re.compile(rf"\Apypi\.org/project/({_NAME}(?:/{_NAME})?)"): (
+    regex(r"\A((?:[^/]++/){3,12}?)-/blob/(.+)"): (_FILE, r"\1-/raw/\2"),
+    regex(rf"\Apypi\.org/project/({_NAME}(?:/{_NAME})?)"): (
         _PACKAGE,
         r"pypi.org/pypi/\1/json",
     ),
-    re.compile(rf"{_NPM}/v/({_NAME})"): (_PACKAGE, r"registry.npmjs.org/\1/\2"),
-    re.compile(_NPM): (_PACKAGE, r"registry.npmjs.org/\1/latest"),
-    re.compile(rf"\Acrates\.io/crates/({_NAME}(?:/{_NAME})?)"): (
+    regex(rf"{_NPM}/v/({_NAME})"): (_PACKAGE, r"registry.npmjs.org/\1/\2"),
+    regex(_NPM): (_PACKAGE, r"registry.npmjs.org/\1/latest"),
+    regex(rf"\Acrates\.io/crates/({_NAME}(?:/{_NAME})?)"): (
         _PACKAGE,
         r"crates.io/api/v1/crates/\1",
     ),
-    re.compile(rf"\Arubygems\.org/gems/({_NAME})"): (_PACKAGE, r"rubygems.org/api/v1/gems/\1.json"),
+    regex(rf"\Arubygems\.org/gems/({_NAME})"): (_PACKAGE, r"rubygems.org/api/v1/gems/\1.json"),
 }
 # By the role of one of the page's resources.
 _BY_ROLE = {

@@ -1,6 +1,5 @@
 """The stages from a URL to a converted page, and the settings that they read."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -24,6 +23,7 @@ from webstages.policies import (
 from webstages.policies.address import Network, Unresolved, literal_address
 from webstages.policies.headers import header_links
 from webstages.policies.message import Message, Topic, argument
+from webstages.policies.patterns import regex
 from webstages.policies.redirect import quoted_location, site
 from webstages.policies.url import browser_href, normalize_url
 from webstages.stages import options
@@ -44,7 +44,7 @@ from webstages.version import VERSION
 
 ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8"
 _STUB_CHARS = 200
-_EMPTY_COMPONENT = re.compile(r"(?m)^ {0,8}<[A-Z][^<>]{0,500}+(?:(?<=/)>|>\s{0,20}+</)")
+_EMPTY_COMPONENT = regex(r"(?m)^ {0,8}<[A-Z][^<>]{0,500}+(?:(?<=/)>|>\s{0,20}+</)")
 _HOLLOW = Message(
     Topic.INCOMPLETE,
     "The site's Markdown has a component's tag in place of its content. For the HTML, use ",

@@ -11,6 +11,7 @@ from webstages.pipeline import Pipeline, Program, intercept
 from webstages.policies import Code, Problem, Steps, Url, clamp, next_hop, normalize_url
 from webstages.policies.address import Network
 from webstages.policies.message import Message, Part, Role, Topic, offered_url, topic_of
+from webstages.policies.patterns import regex
 from webstages.policies.secret import scrub
 from webstages.policies.url import without_punctuation
 from webstages.stages.effects import Forget, Get, Note
@@ -31,8 +32,8 @@ _MOVED_AWAY = Message(
     Topic.NO_MATCH,
     "The URL redirects to a more general page. The one asked for may be gone, or need a login.",
 )
-_LANGUAGE_OR_INDEX = re.compile(r"(?:^/[a-z]{2}(?:[-_][a-z]{2,4})?|/index|/default|/home)(?![^/.])")
-_DEAD_END = re.compile(r"(?:log.?in|sign.?in|\b404|not.?found|/error)(?![^/.])")
+_LANGUAGE_OR_INDEX = regex(r"(?:^/[a-z]{2}(?:[-_][a-z]{2,4})?|/index|/default|/home)(?![^/.])")
+_DEAD_END = regex(r"(?:log.?in|sign.?in|\b404|not.?found|/error)(?![^/.])")
 
 
 def redirects(

@@ -24,6 +24,7 @@ from webstages.policies.message import (
     Message,
     Topic,
 )
+from webstages.policies.patterns import regex
 from webstages.policies.url import browser_href
 from webstages.stages.convert.decoding import decode_text
 from webstages.stages.effects import Note, Reply, Response
@@ -49,12 +50,12 @@ _UNREAD = Message(
     "and none were applied.",
 )
 # Like other crawlers, this forgives a missing colon and the usual misspellings.
-_LINE = re.compile(
+_LINE = regex(
     r"(?i)(?:(?P<agent>user[ -]?agent)|(?P<sitemap>site-?maps?)|(?P<host>host)|(?P<allow>allow)"
     r"|(?P<disallow>diss?all?ow|diasllow|disallaw)|crawl-delay|[\w-]++(?=\s*+:))"
     r"(?:\s*+:|\s|$)"
 )
-_BROWSER_PARTS = re.compile(
+_BROWSER_PARTS = regex(
     r"\([^()]*+\)|(?<!\S)(?:Mozilla|AppleWebKit|Gecko|Version|Chrome|Firefox|Mobile|Safari|Edg)"
     r"(?:/\S*+|(?!\S))"
 )

@@ -12,6 +12,7 @@ from webstages.pipeline import Compute, intercept
 from webstages.policies import Code, Problem, Steps, Url, clamp, next_hop
 from webstages.policies.budget import OverLimit
 from webstages.policies.message import Message, Topic, offered_url
+from webstages.policies.patterns import regex
 from webstages.policies.redirect import REDIRECT_STATUSES, quoted_location
 from webstages.policies.text import one_line
 from webstages.stages.convert.body import body_of
@@ -36,8 +37,8 @@ _GONE = "Check the URL, or search for the page."
 _ADVICE = {206: "It sent only a part of the page. Look for another source."}
 _ADVICE |= {401: _PRIVATE, 402: _PAID, 403: _PRIVATE, 404: _GONE, 410: _GONE}
 # The usual spellings of a spent quota's headers, and the two of the IETF's drafts.
-_NONE_LEFT = re.compile(r"(?m)^(?:x-)?rate-?limit(?:-remaining: |: .*?\b(?:r|remaining)=)0\b")
-_LIMITED = re.compile(rb"(?i)rate.limit(?:ed| exceeded)|secondary rate limit|too many requests")
+_NONE_LEFT = regex(r"(?m)^(?:x-)?rate-?limit(?:-remaining: |: .*?\b(?:r|remaining)=)0\b")
+_LIMITED = regex(rb"(?i)rate.limit(?:ed| exceeded)|secondary rate limit|too many requests")
 
 
 def check_status(response: Response, converter: str) -> Steps[Response]:

@@ -1,18 +1,18 @@
 """The sections that a page's headings make, and the names that URLs give them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.stages.markdown.inline import without_link_targets
 from webstages.stages.markdown.scan import Block, blocks
 
 _HEADING_CHARS = 2000
 _SLUG_CHARS = 200
-_OWN_ID = re.compile(r"\{ ?#([\w.:-]{1,200}+) ?\}$")
-_NOT_IN_SLUG = re.compile(r"[^\w -]")
+_OWN_ID = regex(r"\{ ?#([\w.:-]{1,200}+) ?\}$")
+_NOT_IN_SLUG = regex(r"[^\w -]")
 
 
 class Section(NamedTuple):

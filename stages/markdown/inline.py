@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.policies.limits import MAX_URL_CHARS
+from webstages.policies.patterns import regex
 from webstages.stages.markdown.scan import Span, blocks, fenced_code, outside_fences
 
 MASK = "\0"
@@ -57,9 +58,9 @@ _MARKUP = rf"""(?x)(?<!`)(?P<code>{_CODE_SPAN})
   | (?P<gap><br[ ]?/?>) | <(?P<url>[a-z]{{3,10}}+:[^\s<>]{{1,9000}}+)>
   | (?P<entity>&\#?\w{{1,32}}+;)
   | (?P<stars>(?<!\s)\*++|\*++(?!\s)) | (?P<bars>(?<!\w)_++(?=\S)|(?<=[^\s_])_++(?!\w))"""
-_CLOSING_BARS = re.compile(r"[^\s_\\]_++(?!\w)")
-_LINK_END = re.compile(_AFTER_TEXT)
-_BLOCK_MARKER = re.compile(r"[ \t]*+(?:#{1,6}|[-*+:])[ \t]")
+_CLOSING_BARS = regex(r"[^\s_\\]_++(?!\w)")
+_LINK_END = regex(_AFTER_TEXT)
+_BLOCK_MARKER = regex(r"[ \t]*+(?:#{1,6}|[-*+:])[ \t]")
 
 
 class LinkSpan(NamedTuple):

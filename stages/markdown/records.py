@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.stages.markdown.scan import Block, Span, blocks
 
 MAX_RECORDS = 60_000
@@ -19,23 +20,23 @@ _QUOTED = r'"(?:[^"]++|"")*+"'
 _SIGNS = "\t;,"
 _FIELD = rf"\ufeff? ?{_QUOTED}(?=[,\r\n]|\Z)|[^,\n]*+"  # The comma stands for any of the signs.
 _ROW = rf"(?=[^\r\n])(?:{_FIELD})(?:,(?:{_FIELD}))*+\r?"
-_ROWS = tuple(re.compile(_ROW.replace(",", sign)) for sign in _SIGNS)
-_FIELDS = tuple(re.compile(f"(?:^|,)({_FIELD})".replace(",", sign)) for sign in _SIGNS)
-_MEASURE = re.compile(r'"?-?(?:[0-9]++[.,][0-9]++|[0-9]{5,}+)"?')
+_ROWS = tuple(regex(_ROW.replace(",", sign)) for sign in _SIGNS)
+_FIELDS = tuple(regex(f"(?:^|,)({_FIELD})".replace(",", sign)) for sign in _SIGNS)
+_MEASURE = regex(r'"?-?(?:[0-9]++[.,][0-9]++|[0-9]{5,}+)"?')
 _BULLET = r"[ \t]*+(?:[-*+•o]|\*\)|[0-9]{1,3}+[.)])[ \t]"
 _RELEASE = (
     r"[ #=*\[]{0,8}+(?:[^\W\d][\w+-]{0,30}+ ){0,2}?"
     r"(?:[(\[]?v?[0-9]{1,4}+(?:\.[0-9]{1,4}+){1,3}+(?!\.\s)|(?i:version|release) [a-z]{0,9}+[0-9]"
     r"|Unreleased).{0,100}+(?<![.,;])(?<![.,;]\r)$(?!\n[a-z])"
 )
-BULLET = re.compile(_BULLET)
-RELEASE = re.compile(_RELEASE, re.MULTILINE)
+BULLET = regex(_BULLET)
+RELEASE = regex(_RELEASE, re.MULTILINE)
 """A short line that names a version, under which a changelog lists its changes."""
-_ITEM = re.compile(rf".++(?:\n(?!{_BULLET}|#{{1,6}}+ |{_RELEASE}).++)*+", re.MULTILINE)
-_LINE = re.compile(rf".++(?:\n(?!{_BULLET})[ \t].*+){{0,100}}+")
-_STAMP = re.compile(r"\W?[0-9]{2}|[A-Z][a-z]{2} {1,2}[0-9]")
-_ENTRY = re.compile(rf".++(?:\n(?!{_STAMP.pattern}|{_BULLET}).++){{0,100}}+")
-_HAS_DATA = re.compile(r"[0-9]|^[{\[]")
+_ITEM = regex(rf".++(?:\n(?!{_BULLET}|#{{1,6}}+ |{_RELEASE}).++)*+", re.MULTILINE)
+_LINE = regex(rf".++(?:\n(?!{_BULLET})[ \t].*+){{0,100}}+")
+_STAMP = regex(r"\W?[0-9]{2}|[A-Z][a-z]{2} {1,2}[0-9]")
+_ENTRY = regex(rf".++(?:\n(?!{_STAMP.pattern}|{_BULLET}).++){{0,100}}+")
+_HAS_DATA = regex(r"[0-9]|^[{\[]")
 
 
 class Delimited(NamedTuple):

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 
 _MAX_LINES = 80_000
 _MAX_MARKS = 40_000
@@ -31,7 +32,7 @@ _HEADING = r"[ ]{0,3}#{1,6}[ \t]"
 _ROW = r"[ \t]*+\|"
 _FILLED = r"(?=[^\S\n]*+\S)"
 _ENDS_TEXT = rf"[^\S\n]*+$|{_HEADING}|{_ROW}|[ \t]*+{_MARKER}|{_BEFORE_FENCE}(?:{_FENCE})"
-_BLOCK = re.compile(
+_BLOCK = regex(
     rf"""^{_FILLED}(?:
         (?P<code>{_CODE})
       | (?P<heading>(?-x:{_HEADING}).*)
@@ -41,17 +42,17 @@ _BLOCK = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-_PARAGRAPH = re.compile(rf"^{_FILLED}(?P<text>.*+(?:\n{_FILLED}.*+)*+)", re.MULTILINE)
+_PARAGRAPH = regex(rf"^{_FILLED}(?P<text>.*+(?:\n{_FILLED}.*+)*+)", re.MULTILINE)
 # These two start with a line feed, which is found far more quickly than `^`.
-_FENCED = re.compile(rf"\n(?:{_CODE})", re.MULTILINE)
-_CODE_OR_HEADING = re.compile(
+_FENCED = regex(rf"\n(?:{_CODE})", re.MULTILINE)
+_CODE_OR_HEADING = regex(
     rf"\n(?=[-+*:0-9 \t>#`~])(?:(?P<code>{_CODE})|{_HEADING}.*+)", re.MULTILINE
 )
-_LINE_MARKER = re.compile(rf"[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
-_ITEM = re.compile(" *+- ")
-_TABLE_HEADER = re.compile(r".*+\n[ \t|:]*+-[-| \t:\r]*+(?=\n)")
+_LINE_MARKER = regex(rf"[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
+_ITEM = regex(" *+- ")
+_TABLE_HEADER = regex(r".*+\n[ \t|:]*+-[-| \t:\r]*+(?=\n)")
 _TABLE = r"(?m)^([^\n|]*+\|.*+)\n(?=[^\n|]*+\|)[ \t>|:]*+-[-| \t:\r]*+((?:\n[^\n|]*+\|.*+)*+)$"
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_CELL_BORDER = regex(r"(?<!\\)\|")
 _BREAKS = ("\n", ". ", "。", " ", "},", ",")
 
 

@@ -4,14 +4,15 @@ import re
 
 from webstages.policies.budget import Budget
 from webstages.policies.limits import MAX_URL_CHARS
+from webstages.policies.patterns import regex
 from webstages.policies.url import browser_href
 
 _FOLLOWABLE = ("https:", "http:", "mailto:", "tel:", "ftp:")
-_BALANCED = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
-_UNSAFE = re.compile(r"[ <>`|\\]")
+_BALANCED = regex(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
+_UNSAFE = regex(r"[ <>`|\\]")
 # Most links need no parser: they have no dot segments and nothing to encode.
 _REST = r"[\w%=&?#:+~,.-]*+"
-_SIMPLE = re.compile(
+_SIMPLE = regex(
     rf"""(?:(?P<absolute>https://[a-z][a-z0-9.-]*+(?=/)) | (?P<rooted>)(?=/)
           | (?P<fragment>\#{_REST}) | (?P<relative>\w[\w.-]*+(?:[?\#]{_REST})?+))
         (?:/(?![./]){_REST})*+""",

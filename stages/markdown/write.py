@@ -3,22 +3,21 @@
 import re
 from collections.abc import Sequence
 
+from webstages.policies.patterns import regex
 from webstages.policies.text import printable
 
 LINE_BREAK = "\0"  # Stands in until white space is collapsed. Parsers never let one through.
 
 # `\(` and `\[` stay as they are, since in running text they open a formula.
-_MISREAD = re.compile(
+_MISREAD = regex(
     r"""(?=`|\*(?<!\s\*)|\*(?!\s)|<(?:[A-Za-z/!?]|$)|&\#?\w{1,32};|~~|\][(:]
       |\\(?:[!-'*-/:-@\\^_`{-~]|$))""",
     re.VERBOSE,
 )
-_CLOSING_UNDERSCORE = re.compile(r"[^\s_]_++(?!\w)")
-_OUTER_UNDERSCORES = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
-_BLOCK_START = re.compile(
-    r"#{1,6}(?: |$)|>|[-+*](?: |$)|[-=_][-=_ ]*+$|\||: |([0-9]{1,9})[.)](?: |$)"
-)
-_NEEDS_NO_MARK = re.compile(r"[\[(].*|st|nd|rd|th|[®™©*†‡°\\]+")
+_CLOSING_UNDERSCORE = regex(r"[^\s_]_++(?!\w)")
+_OUTER_UNDERSCORES = regex(r"(?<!\w)_++|(?<!_)_++(?!\w)")
+_BLOCK_START = regex(r"#{1,6}(?: |$)|>|[-+*](?: |$)|[-=_][-=_ ]*+$|\||: |([0-9]{1,9})[.)](?: |$)")
+_NEEDS_NO_MARK = regex(r"[\[(].*|st|nd|rd|th|[®™©*†‡°\\]+")
 BLANK = " \t\n\r\f\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff" + LINE_BREAK
 PADDED_COLUMNS = 40  # Filling the short rows of a wider table could multiply the output.
 

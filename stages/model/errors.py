@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from webstages.policies import Code, Problem, Secret
+from webstages.policies.patterns import regex
 from webstages.stages.effects import Reply, SummaryRequest
 from webstages.stages.endpoint import error_text, is_passing, quoted_reason, retry_after
 from webstages.stages.model.summary import ContextOverflow
@@ -20,8 +21,8 @@ _QUOTA = (
     "insufficient_quota",
     "spend_limit",
 )
-_TOKEN_FIELD = re.compile("max_(?:completion_)?tokens")
-_REFUSED_FIELD = re.compile("unsupported|not supported|unrecognized|unknown|not permitted")
+_TOKEN_FIELD = regex("max_(?:completion_)?tokens")
+_REFUSED_FIELD = regex("unsupported|not supported|unrecognized|unknown|not permitted")
 _READ_CHARS = 20_000
 _OVERFLOW = (
     "cannot be greater than max_model_len",

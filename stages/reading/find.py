@@ -1,10 +1,10 @@
 """The mode `find`: each place where the prompt stands literally, with the text around it."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
 from webstages.policies.message import Message, Topic, argument
+from webstages.policies.patterns import regex
 from webstages.stages.markdown.scan import Span, last_break
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.left_out import left_out_of, not_searched
@@ -17,7 +17,7 @@ from webstages.stages.values import Kind, Loaded, Selection
 _MAX_PLACES = 1000
 _MOST_CONTEXT, _LEAST_CONTEXT = 500, 60
 _TERM_CHARS = 200
-_WRAPPED = re.compile(r"""(?s)(?:["'“„«]|\*\*)(.+?)(?:["'”“»]|\*\*)""")
+_WRAPPED = regex(r"""(?s)(?:["'“„«]|\*\*)(.+?)(?:["'”“»]|\*\*)""")
 _SOURCE_SIGNS = frozenset("*_`[]|#~<>\\/&")
 _TOO_MUCH_MARKUP = Message(
     Topic.INCOMPLETE,

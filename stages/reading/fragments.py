@@ -6,6 +6,7 @@ from itertools import islice
 from urllib.parse import unquote
 
 from webstages.policies.message import Message, Topic
+from webstages.policies.patterns import regex
 from webstages.stages.markdown.headings import sections, slugs
 from webstages.stages.markdown.inline import inline_links
 from webstages.stages.markdown.scan import Span, blocks, item_indent
@@ -14,14 +15,14 @@ from webstages.stages.reading.literal import Searchable
 from webstages.stages.values import Loaded
 
 DIRECTIVE = ":~:"
-NUMBERED = re.compile(r"(?i)(?:[^&]*+&){0,5}?(page|slide)=0*([0-9]{1,9})(?:&.*)?")
+NUMBERED = regex(r"(?i)(?:[^&]*+&){0,5}?(page|slide)=0*([0-9]{1,9})(?:&.*)?")
 _NO_SECTION = Message(
     Topic.NO_MATCH, "The page has no section with the name that the URL gives after its #."
 )
-_LINES = re.compile(r"(?i)L([0-9]{1,9})(?:C[0-9]{1,9})?(?:-L?([0-9]{1,9})(?:C[0-9]{1,9})?)?")
-_LINE_END = re.compile(r"\r\n?|\n")
-_TAG_ALONE = re.compile(r"<a [^<>]*+>(?:</a>)?[ \r]*+\n\s*+(?=\S)")
-_NOT_A_LETTER = re.compile(r"[\W_]++")
+_LINES = regex(r"(?i)L([0-9]{1,9})(?:C[0-9]{1,9})?(?:-L?([0-9]{1,9})(?:C[0-9]{1,9})?)?")
+_LINE_END = regex(r"\r\n?|\n")
+_TAG_ALONE = regex(r"<a [^<>]*+>(?:</a>)?[ \r]*+\n\s*+(?=\S)")
+_NOT_A_LETTER = regex(r"[\W_]++")
 _LINE_CHARS = 1000
 _LABEL_CHARS = 20
 _MAX_DIRECTIVES = 3

@@ -1,13 +1,13 @@
 """Where the values of a JSON text lie. The text is never rewritten, so offsets and numbers hold."""
 
 import json
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import count, islice
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.stages.markdown.scan import Span
 
 MAX_MEMBERS = 50_000
@@ -15,12 +15,12 @@ _MAX_WORK = 25_000_000
 _WORK_A_STEP = 40
 _MAX_DEPTH = 1000
 _KEPT_DEPTH, _KEPT_CHARS = 16, 2000
-_SPACE = re.compile(r"[\s\ufeff]*+")
+_SPACE = regex(r"[\s\ufeff]*+")
 _DECODER = json.JSONDecoder(parse_int=len, parse_float=len, strict=False)
 _FLAT = r'[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"'
 # A bounded step, since other threads wait while a pattern runs.
-_TO_BRACKET = re.compile(rf"(?:{_FLAT}|[\[{{](?:{_FLAT}){{0,1000}}+[\]}}]){{0,200}}+")
-_JSON_LINES = re.compile(r"[\]}][ \r]*+\n\s*+[\[{]")
+_TO_BRACKET = regex(rf"(?:{_FLAT}|[\[{{](?:{_FLAT}){{0,1000}}+[\]}}]){{0,200}}+")
+_JSON_LINES = regex(r"[\]}][ \r]*+\n\s*+[\[{]")
 
 
 class Member(NamedTuple):

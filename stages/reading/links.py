@@ -1,11 +1,11 @@
 """The mode `links`: where a page leads, with the best fit to the prompt first."""
 
-import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
 from webstages.pipeline import checkpoint
 from webstages.policies.message import Message, Topic, argument
+from webstages.policies.patterns import regex
 from webstages.policies.text import one_line
 from webstages.stages.convert.fields import is_full, within_limits
 from webstages.stages.markdown.write import plain_link
@@ -18,7 +18,7 @@ _NO_LINKS = Message(Topic.NO_MATCH, "The page has no links.")
 _TOO_MANY = Message(
     Topic.INCOMPLETE, "The page has more links than are kept: its last ones are left out."
 )
-_BARE_URL = re.compile(r"""https?://(?:[^\s()<>"'`\\\[\]]|\([^\s()]{0,200}+\)){1,8000}+""")
+_BARE_URL = regex(r"""https?://(?:[^\s()<>"'`\\\[\]]|\([^\s()]{0,200}+\)){1,8000}+""")
 
 
 def read_links(loaded: Loaded, budget: int) -> Selection:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.policies.text import ESCAPE_SEQUENCE
 from webstages.stages.markdown.inline import MASK, masked
 from webstages.stages.markdown.scan import Span
@@ -17,9 +18,9 @@ from webstages.stages.words.fold import UNSPACED, without_accents
 
 _PIECE_CHARS = 400
 _MAX_TRIES = 10_000
-_PIECE_START = re.compile(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]|(?<=[!-~])[!-~]{2}|(?<=[0-9])\s")
-_TWO_LETTERS = re.compile(rf"[^\W_{UNSPACED}]{{2}}")
-_TYPESET = re.compile(r"[\xad\u200b-\u200f\u2060\ufeff\u2010-\u2013\u2018\u2019\u201c\u201d\u2212]")
+_PIECE_START = regex(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]|(?<=[!-~])[!-~]{2}|(?<=[0-9])\s")
+_TWO_LETTERS = regex(rf"[^\W_{UNSPACED}]{{2}}")
+_TYPESET = regex(r"[\xad\u200b-\u200f\u2060\ufeff\u2010-\u2013\u2018\u2019\u201c\u201d\u2212]")
 _TYPED = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
     **dict.fromkeys("\u2018\u2019", "'"),
@@ -27,7 +28,7 @@ _TYPED = {
 }
 _TIGHT = rf"()\[\]{{}}=;$€£¥₹%\u3000-\u303f\uff00-\uff20{UNSPACED}"
 # A space beside a bracket, a currency sign or a comma means nothing, unless it parts two numbers.
-_NEEDLESS_SPACE = re.compile(
+_NEEDLESS_SPACE = regex(
     rf" (?:(?=[,:{_TIGHT}])|(?<=[{_TIGHT}] )|(?<=[,:] )(?:(?![0-9])|(?<![0-9][,:] )))"
 )
 

@@ -4,7 +4,6 @@ Each is an alternative in the choice that `truncate` holds. Its `accepts` is a `
 pipeline can list its modes, and a plain stage that replaces one keeps its name and description.
 """
 
-import re
 from collections.abc import Callable, Generator
 from functools import partial
 from inspect import iscoroutinefunction
@@ -14,6 +13,7 @@ from returns.result import Result, Success
 
 from webstages.pipeline import Program, Stage, alternative, stage
 from webstages.policies import Outcome, Steps
+from webstages.policies.patterns import regex
 from webstages.policies.text import one_line
 from webstages.stages.reading.excerpts import read_excerpts
 from webstages.stages.reading.find import read_matches
@@ -27,7 +27,7 @@ from webstages.stages.values import Loaded, Mode, Selection, mode_named
 Read = Callable[
     [Loaded, int], Selection | Outcome[Selection] | Program[Selection] | Steps[Selection]
 ]
-_NAME = re.compile(r"\w[\w-]{0,39}")
+_NAME = regex(r"\w[\w-]{0,39}")
 
 
 @frozen

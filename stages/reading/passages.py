@@ -11,6 +11,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.stages.markdown.records import (
     BULLET,
     MAX_RECORDS,
@@ -31,10 +32,10 @@ _POINTER_CHARS = 200
 _LEAST_OBJECT_CHARS = 24
 # As depths, these are less than any indentation, so that what follows stands under them.
 _RELEASE_DEPTH, _TITLE_DEPTH = -20, -10
-_LEAD = re.compile(r"([ \t]*+)(: )?")
-_TITLE = re.compile(r"(#{2,6}+) \S|\S.{0,100}+\n([-=~^*+])\2{2,}+\r?$", re.MULTILINE)
-_AFTER_VALUE = re.compile(r"[\s\ufeff]*+[\[{,]?\s*+")
-_NOT_A_NUMBER = re.compile(r'["\[{]')
+_LEAD = regex(r"([ \t]*+)(: )?")
+_TITLE = regex(r"(#{2,6}+) \S|\S.{0,100}+\n([-=~^*+])\2{2,}+\r?$", re.MULTILINE)
+_AFTER_VALUE = regex(r"[\s\ufeff]*+[\[{,]?\s*+")
+_NOT_A_NUMBER = regex(r'["\[{]')
 _NAME_KEYS = ("name", "title", "full_name", "label", "id", "key", "number")
 
 

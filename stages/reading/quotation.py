@@ -1,10 +1,10 @@
 """Passages of one page or several as one text within a budget, each under its source line."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.stages.markdown.scan import Span, last_break
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.passages import PassageSpan
@@ -12,7 +12,7 @@ from webstages.stages.values import Findings
 
 _SEPARATOR = "\n\n"
 _MAX_MISSES = 200  # Each costs a source line, and a nearly full text takes few more passages.
-_SPACE = re.compile(r"\s{0,40}+")
+_SPACE = regex(r"\s{0,40}+")
 
 
 class Quote(NamedTuple):

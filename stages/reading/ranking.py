@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.policies.text import ESCAPE_SEQUENCE
 from webstages.stages.markdown.inline import without_link_ends
 from webstages.stages.words.bm25 import Bm25, idf
@@ -23,7 +24,7 @@ _MAX_TERMS = 160
 _STEM = 4
 _FRAMING_SHARE = 0.5
 _PHRASE_WEIGHTS = (0.6, 0.35)  # For two neighbours that name a subject, and for only one.
-_NAME = re.compile(r"\b(?:\w++(?:[-._/:]\w++){1,9}+|[A-Z]{2,9}+\b)")
+_NAME = regex(r"\b(?:\w++(?:[-._/:]\w++){1,9}+|[A-Z]{2,9}+\b)")
 _NAME_WEIGHT = 1.5
 
 

@@ -1,10 +1,9 @@
 """The mode `section`: the one that the fragment names or, with none, that best fits the prompt."""
 
-import re
-
 from attrs import evolve
 
 from webstages.policies.message import Message, Topic, argument
+from webstages.policies.patterns import regex
 from webstages.stages.markdown.headings import Section, sections
 from webstages.stages.markdown.scan import Span, blocks
 from webstages.stages.page import Document
@@ -22,7 +21,7 @@ _MAX_KEYS = 5000
 _TERM_CHARS = 1000
 _MAX_OTHERS = 5
 _FITS_TOO = 0.8  # Of the best heading's score.
-_TERM_NAME = re.compile(r"(?m)(?:^ *+(?:- )?|[.,|] ?|class\*? |function )[`*]{0,3}+([\w-]++)")
+_TERM_NAME = regex(r"(?m)(?:^ *+(?:- )?|[.,|] ?|class\*? |function )[`*]{0,3}+([\w-]++)")
 _NO_FIT = Message(Topic.NO_MATCH, "No heading of the page fits the prompt.")
 _INSTEAD = Message(
     Topic.NO_MATCH,

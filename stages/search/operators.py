@@ -6,14 +6,15 @@ from urllib.parse import unquote
 
 from webstages.policies import DomainFilter, Url
 from webstages.policies.hosts import parse_host
+from webstages.policies.patterns import regex
 from webstages.stages.search.values import Query
 
 # An operator, or else a quoted phrase, in which `site:` is only a word.
-_OPERATOR = re.compile(
+_OPERATOR = regex(
     r"""(?i)(?<![^\s(|])(?:(?-i:OR) )?(?P<minus>-|(?-i:NOT) )?site:["']?(?:https?://)?\*?\.?"""
     r"""(?P<host>[^\s/"'(),|]++)(?P<path>[^\s"'(),|]*+)["']?|"[^"]*+\""""
 )
-_NO_WORD = re.compile(r"(?i:filetype):|-(?!-)|OR$")
+_NO_WORD = regex(r"(?i:filetype):|-(?!-)|OR$")
 
 
 class _Site(NamedTuple):

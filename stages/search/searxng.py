@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from returns.result import Failure
 
 from webstages.policies import Code, Outcome, Problem
+from webstages.policies.patterns import regex
 from webstages.stages.effects import Reply, Send
 from webstages.stages.endpoint import dig, json_body, text_at
 from webstages.stages.search.provider import (
@@ -23,7 +24,7 @@ _ENGINE_WORDS = 32
 _ENGINE_CHARS = 500
 _NAMED_ENGINES = 10
 # Such a word would choose an engine, a language or a timeout, or make the server redirect.
-_COMMAND = re.compile(r"(?<!\S)[!:<]\S*")
+_COMMAND = regex(r"(?<!\S)[!:<]\S*")
 
 
 @frozen

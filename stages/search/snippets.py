@@ -1,6 +1,5 @@
 """A snippet that must be cut keeps the part that matches the query."""
 
-import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from webstages.policies.patterns import regex
 from webstages.stages.reading.ranking import Term, terms_of
 from webstages.stages.search.operators import plain_words
 from webstages.stages.words.fold import UNSPACED, fold, split_words, without_ending
@@ -17,7 +17,7 @@ _SEARCHED_CHARS = 20_000
 _LONGEST_WORD = 30
 _FULL_STOPS = (". ", "? ", "! ", "。")
 # A word or, in a script without spaces, each letter with the one after it.
-_TOKEN = re.compile(rf"([^\s{UNSPACED}]{{1,60}}+)|(?=([{UNSPACED}]{{1,2}}+))")
+_TOKEN = regex(rf"([^\s{UNSPACED}]{{1,60}}+)|(?=([{UNSPACED}]{{1,2}}+))")
 
 
 class _Match(NamedTuple):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from webstages.policies.limits import MAX_RESPONSE_BYTES
+from webstages.policies.patterns import regex
 from webstages.stages.convert.decoding import unescaped
 from webstages.stages.page import Page
 from webstages.stages.site.links import Mention, Scope
@@ -18,12 +19,12 @@ from webstages.stages.words.fold import fold
 
 Reader = Callable[[str, str, Page, Question, Scope], Listing]
 _SPHINX, _MKDOCS = "searchindex.js", "search/search_index.json"
-_BUNDLE = re.compile(r"/assets/javascripts/bundle[\w.]{0,30}\.js")  # Material's, and Zensical's.
+_BUNDLE = regex(r"/assets/javascripts/bundle[\w.]{0,30}\.js")  # Material's, and Zensical's.
 # A file that a generator puts at a fixed place under the manual's root gives that root away.
 _GENERATOR_FILES: tuple[tuple[re.Pattern[str], str, Reader], ...] = (
-    (re.compile(r"/_static/(?:documentation_options|doctools)\.js"), _SPHINX, read_sphinx),
-    (re.compile(r"/genindex(?:\.html|/)$"), _SPHINX, read_sphinx),
-    (re.compile(r"/search/main\.js"), _MKDOCS, read_mkdocs),
+    (regex(r"/_static/(?:documentation_options|doctools)\.js"), _SPHINX, read_sphinx),
+    (regex(r"/genindex(?:\.html|/)$"), _SPHINX, read_sphinx),
+    (regex(r"/search/main\.js"), _MKDOCS, read_mkdocs),
     (_BUNDLE, _MKDOCS, read_mkdocs),
     (_BUNDLE, "search.json", read_mkdocs),
 )
@@ -31,13 +32,11 @@ MAX_URLS = 50_000  # The protocol's own limit.
 _KEPT_PAGES, _KEPT_SITEMAPS = 2000, 200  # Ten times, and once, the most requests of any walk.
 # No XML parser: a sitemap cut at the size limit is still of use, and entities cannot expand.
 _SPACE = r"\s{0,200}+(?:<!\[CDATA\[)?\s{0,200}+"
-_LOCATION = re.compile(rf"<(?:\w{{1,20}}:)?loc>{_SPACE}([^<>\s\]]{{1,2048}}+)")
-_FEED = re.compile(r"<(?:rss|feed|rdf:RDF)\b")
-_FEED_LINK = re.compile(
-    rf"""<link(?:>{_SPACE}|\s[^<>]{{0,200}}?href=["'])([^<>\s\]"']{{1,2048}}+)"""
-)
-_LINE = re.compile(r"^(https?://\S{1,2048}+)", re.MULTILINE)
-_INDEX = re.compile(r"<(?:\w{1,20}:)?sitemapindex\b")
+_LOCATION = regex(rf"<(?:\w{{1,20}}:)?loc>{_SPACE}([^<>\s\]]{{1,2048}}+)")
+_FEED = regex(r"<(?:rss|feed|rdf:RDF)\b")
+_FEED_LINK = regex(rf"""<link(?:>{_SPACE}|\s[^<>]{{0,200}}?href=["'])([^<>\s\]"']{{1,2048}}+)""")
+_LINE = regex(r"^(https?://\S{1,2048}+)", re.MULTILINE)
+_INDEX = regex(r"<(?:\w{1,20}:)?sitemapindex\b")
 
 
 class Priority(IntEnum):

@@ -14,6 +14,7 @@ from heapq import nlargest
 from attrs import Factory, define
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.stages.reading.ranking import fold
 from webstages.stages.site.links import Mention, Scope, page_key
 from webstages.stages.site.question import Question
@@ -34,13 +35,13 @@ _SPENT = 0.85  # What is left of a word once it has chosen a page, so that other
 _PROSE = 0.5  # How far a word's rarity is judged by the pages' text, and not by links.
 _LEAST_FIT = 0.3  # With less than this share of the prompt, even the best link fits poorly.
 _FLOOR = 0.01
-_CONTENTS = re.compile(
+_CONTENTS = regex(
     r"\W{0,3}(?:(?:complete |full |master |main )?(?:table of )?contents|site ?map|toc|a ?- ?z"
     r"|(?:(?:\w{1,20} )?(?:general|keyword|master|site|subject|title|topic|alphabetical) )?index"
     r"|all (?:pages|documents|topics|articles))\W{0,3}",
     re.IGNORECASE,
 )
-_MANUAL = re.compile(
+_MANUAL = regex(
     r"\W{0,3}(?:docs|documentation|manual|(?:\w{1,12} ){0,2}(?:reference|guide|commands)|help|faqs?"
     r"|frequently asked questions)\W{0,3}",
     re.IGNORECASE,

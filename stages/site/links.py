@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from webstages.pipeline import checkpoint
 from webstages.policies import Url, normalize_url
 from webstages.policies.limits import MAX_URL_CHARS
+from webstages.policies.patterns import regex
 from webstages.policies.redirect import same_site
 from webstages.policies.url import browser_href
 from webstages.stages.markdown.inline import inline_links, without_link_targets
@@ -21,19 +22,19 @@ MAX_MENTIONS = 30_000
 _MAX_LINES = 200_000
 _AROUND_CHARS = 150
 _LABEL_CHARS = 300
-_BASE_URL = re.compile(r"(?im)^[ >*_-]{0,6}base url[*_]{0,2}:[*_ `<\[]{0,6}([^\s`>\]*]{1,2000}+)")
-_LLMS_FILE = re.compile(r"/llms(?:-\w{1,20})?\.txt$")
-_NO_PAGE = re.compile(
+_BASE_URL = regex(r"(?im)^[ >*_-]{0,6}base url[*_]{0,2}:[*_ `<\[]{0,6}([^\s`>\]*]{1,2000}+)")
+_LLMS_FILE = regex(r"/llms(?:-\w{1,20})?\.txt$")
+_NO_PAGE = regex(
     r"\.(?:7z|apk|avif|bin|bz2|css|deb|dmg|eot|epub|exe|gif|gz|ico|inv|iso|jar|jpe?g|js|map|mov"
     r"|mp[34]|msi|ogg|png|rpm|svg|tar|tgz|ttf|wasm|wav|web[mp]|whl|woff2?|xz|zip|zst)$",
     re.IGNORECASE,
 )
 # Pages that use every word of a manual and explain few of them.
-_AUXILIARY = re.compile(
+_AUXILIARY = regex(
     r"(?<![a-z])(?:change-?logs?|changes|releases?|release-?(?:log|notes)|relnotes|whats-?new|news"
     r"|_sources|_modules|_downloads|search|genindex|login|signin|signup|print|tags?)(?![a-z])"
 )
-_INDEX_FILE = re.compile(r"(?<=/)index\.(?:html?|md)$")
+_INDEX_FILE = regex(r"(?<=/)index\.(?:html?|md)$")
 _OUTSIDE, _AUXILIARY_WEIGHT, _QUERY = 0.35, 0.4, 0.7
 
 

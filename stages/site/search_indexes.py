@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.stages.page import Page
 from webstages.stages.reading.ranking import fold
 from webstages.stages.site.links import MAX_MENTIONS, Mention, Scope
@@ -15,8 +16,8 @@ from webstages.stages.site.question import Question, text_scores
 from webstages.stages.words.bm25 import Bm25, idf
 
 _MAX_CONTAINERS = 500_000  # An empty list is 3 bytes of JSON and 64 of memory.
-_BARE_KEY = re.compile(r'("(?:[^"\\]|\\.)*+"?)|(?<=[{,])(\w++)(?=:)', re.DOTALL)
-_TAG = re.compile(r"<[^<>]*+>")
+_BARE_KEY = regex(r'("(?:[^"\\]|\\.)*+"?)|(?<=[{,])(\w++)(?=:)', re.DOTALL)
+_TAG = regex(r"<[^<>]*+>")
 _SYNONYM, _TITLE = 0.4, 1.5  # A synonym, and a term in a title, against a term in the text.
 _BM25 = Bm25(k1=0.6, b=0.4)
 

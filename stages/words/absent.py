@@ -3,11 +3,11 @@
 A ranking always has a best passage, even where the subject is missing, so the agent is told.
 """
 
-import re
 from collections.abc import Iterator
 
 from webstages.pipeline import checkpoint
 from webstages.policies import clamp
+from webstages.policies.patterns import regex
 from webstages.stages.words.fold import (
     UNSPACED,
     bigrams,
@@ -25,8 +25,8 @@ _SHORT = 4
 _LETTER = (
     rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0900-\u0963\u0981-\u0dff])"
 )
-_WORD = re.compile(rf"[{UNSPACED}]++|(?:(?<![\w-])--?)?{_LETTER}++(?:[-.]{_LETTER}++)*+")
-_IS_NAME = re.compile(r"^-|[_.0-9]|[a-z][A-Z]")
+_WORD = regex(rf"[{UNSPACED}]++|(?:(?<![\w-])--?)?{_LETTER}++(?:[-.]{_LETTER}++)*+")
+_IS_NAME = regex(r"^-|[_.0-9]|[a-z][A-Z]")
 _NAMES_ONLY = bytes(code if chr(code).isalnum() or chr(code) in "-_" else 32 for code in range(256))
 
 

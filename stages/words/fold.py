@@ -1,11 +1,11 @@
 """Reducing letters and words to forms that compare equal, in linear time: folding and stemming."""
 
-import re
 import string
 import unicodedata
 from collections.abc import Callable
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """The scripts in which words need no space between them, as ranges for a pattern.
@@ -16,15 +16,15 @@ LONGEST_WORD = 40
 """Longer words are not stemmed."""
 
 # Normalising sorts each run of marks, in quadratic time. No script stacks more than a few.
-_LONG_RUN = re.compile(r"([^\x00-\u02ff\w\u2000-\u20cf\u2100-\u2bff\U0001f000-\U0001faff]{12})")
-_ACCENTS = re.compile(r"[\u0300-\u036f\u064b-\u0652]++")
+_LONG_RUN = regex(r"([^\x00-\u02ff\w\u2000-\u20cf\u2100-\u2bff\U0001f000-\U0001faff]{12})")
+_ACCENTS = regex(r"[\u0300-\u036f\u064b-\u0652]++")
 # Two letters that become marks, and two that become whole phrases.
 _SURPRISES = {"\uff9e": "\u3099", "\uff9f": "\u309a", "\ufdfa": " ", "\ufdfb": " "}
 _TO_SPACE = (string.punctuation + string.whitespace).encode()
 _SPACES = bytes.maketrans(_TO_SPACE, b" " * len(_TO_SPACE))
-_WIDE_PUNCTUATION = re.compile(r"[¡«·»¿\u060c\u061f\u0964\u2000-\u206f\u3000-\u3003\u3008-\u301f]")
-_UNSPACED_RUN = re.compile(f"([{UNSPACED}]++)")
-_ENDING = re.compile(r"(?:ies|ied|ing|ed|es|en|er|ly|[aeiosy]|[^\x00-\x7f]{1,3})$")
+_WIDE_PUNCTUATION = regex(r"[¡«·»¿\u060c\u061f\u0964\u2000-\u206f\u3000-\u3003\u3008-\u301f]")
+_UNSPACED_RUN = regex(f"([{UNSPACED}]++)")
+_ENDING = regex(r"(?:ies|ied|ing|ed|es|en|er|ly|[aeiosy]|[^\x00-\x7f]{1,3})$")
 _SHORTEST_STEM = 3
 
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from importlib import import_module
 
 from tests.support.shared import ROOT
+from webstages.policies.patterns import LazyPattern
 
 _METHODS = ("match", "fullmatch", "search", "finditer", "findall", "sub", "subn", "split")
 _FLAGS_AT = {"compile": 1, "sub": 4, "subn": 4, "split": 3}
@@ -25,17 +26,17 @@ def patterns():
     """For each place, its pattern and its methods. One that cannot be worked out is None."""
     trees = {name: ast.parse(path.read_bytes()) for name, path in source_modules()}
     for name, tree in trees.items():
-        calls = [node for node in ast.walk(tree) if _is_call_of_re(node)]
+        calls = [node for node in ast.walk(tree) if _method(node)]
         if name.endswith(_CHILD_ONLY) or not (calls or ".html.rules." in name):
             continue
-        if name.endswith(".read.rules"):  # It compiles the rules' hints, which are found below.
+        if name.endswith((".read.rules", "policies.patterns")):  # They compile for other modules.
             continue
         names = vars(import_module(name))
         uses = _uses(tree, trees.values())
         holders = {id(n.value): n.targets[0] for n in tree.body if isinstance(n, ast.Assign)}
         seen = set()
         for call in calls:
-            method, holder = call.func.attr, getattr(holders.get(id(call)), "id", None)
+            method, holder = _method(call), getattr(holders.get(id(call)), "id", None)
             # Used in a way that cannot be seen, it is held to the costliest.
             methods = {method} if method != "compile" else uses.get(holder) or {"finditer"}
             for pattern in _compiled(call, tree, names):
@@ -51,15 +52,20 @@ def patterns():
 def _held(value):
     if isinstance(value, re.Pattern):
         yield value
+    elif isinstance(value, LazyPattern):
+        yield re.compile(value.pattern, value.flags)
     elif isinstance(value, tuple):
         for part in value:
             yield from _held(part)
 
 
-def _is_call_of_re(node):
+def _method(node):
+    """The function of `re` that a node calls, if any. `regex` counts as `compile`."""
     function = getattr(node, "func", None)
+    if getattr(function, "id", "") == "regex":
+        return "compile"
     is_of_re = isinstance(function, ast.Attribute) and getattr(function.value, "id", "") == "re"
-    return is_of_re and function.attr in (*_METHODS, "compile")
+    return function.attr if is_of_re and function.attr in (*_METHODS, "compile") else None
 
 
 def _uses(own, trees):
@@ -79,7 +85,7 @@ def _uses(own, trees):
 
 def _compiled(call, tree, names):
     flags = [keyword.value for keyword in call.keywords if keyword.arg == "flags"]
-    flags += call.args[_FLAGS_AT.get(call.func.attr, 2) :][:1]
+    flags += call.args[_FLAGS_AT.get(_method(call), 2) :][:1]
     try:
         sources = _values(call.args[0], tree, names)
         options = sum(_value(flag, names) for flag in flags)

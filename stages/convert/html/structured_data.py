@@ -1,11 +1,11 @@
 """What a page states of itself for machines: JSON-LD and `meta` elements."""
 
 import json
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.decoding import unescaped
 from webstages.stages.convert.html.engines.element import Element, parent_tag
 
@@ -16,7 +16,7 @@ _MAX_JSON_CHARS = 500_000
 _MAX_THINGS = 200
 _MAX_VALUE_CHARS = 2000
 _TYPED_CHARS = 20_000
-_TYPE = re.compile(r'"@type"\s{0,9}:\s{0,9}\[?\s{0,9}"(\w{1,40})')
+_TYPE = regex(r'"@type"\s{0,9}:\s{0,9}\[?\s{0,9}"(\w{1,40})')
 _WORKS = (
     *("Article", "Posting", "Question", "Recipe", "HowTo", "Report", "Review", "Dataset"),
     *("CreativeWork", "Episode", "Thesis", "Chapter"),

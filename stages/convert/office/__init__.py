@@ -18,6 +18,7 @@ from returns.result import Failure, Success
 from webstages.pipeline import Stage
 from webstages.policies import Code, Outcome, Problem, Steps
 from webstages.policies.limits import MB
+from webstages.policies.patterns import regex
 from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.detect import COMPOUND_FILE, RTF, ZIP
 from webstages.stages.convert.options import ConvertOptions
@@ -44,7 +45,7 @@ _MEMBER = (
     rb"(?i:(?P<docx>word/)|(?P<xlsx>xl/)|(?P<pptx>ppt/)"
     rb"|(?P<epub>META-INF/container\.xml|mimetypeapplication/epub))"
 )
-_OPEN_DOCUMENT = re.compile(
+_OPEN_DOCUMENT = regex(
     rb"(?s)PK\x03\x04.{26}mimetype.{0,64}?application/vnd\.oasis\.opendocument\."
     rb"(?:(?P<odt>text)|(?P<ods>spreadsheet)|(?P<odp>presentation))"
 )

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from webstages.pipeline import checkpoint
 from webstages.policies.dates import parse_date
 from webstages.policies.months import month_number
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.about.nearby import (
     BREAK,
     TEXT_TAGS,
@@ -24,43 +25,43 @@ _LINES = 40
 _MAX_STAMP_CHARS = 24
 _BOX_LEVELS = 4
 _MAX_CHILDREN, _MAX_RAW_CHARS = 16, 800
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_BY = re.compile(r"(?i)by|von|p[ao]r|door|aut|автор|作者")
-_AUTHOR = re.compile(r"aut(?:h?or|eur)(?!i[tsz])|byline|user[-_]?(?:name|details)|creator|writer")
-_PROFILE = re.compile(r"/(?:authors?|autor(?:en)?|auteur|contributors?)/[^/]|viewprofile")
-_RANK = re.compile(r"(?:author|user)[\w-]{0,9}(?:rank|role|job|badge)|login")
-_OTHER_HAND = re.compile(
+_YEAR = regex(r"(?:19|20)\d\d")
+_BY = regex(r"(?i)by|von|p[ao]r|door|aut|автор|作者")
+_AUTHOR = regex(r"aut(?:h?or|eur)(?!i[tsz])|byline|user[-_]?(?:name|details)|creator|writer")
+_PROFILE = regex(r"/(?:authors?|autor(?:en)?|auteur|contributors?)/[^/]|viewprofile")
+_RANK = regex(r"(?:author|user)[\w-]{0,9}(?:rank|role|job|badge)|login")
+_OTHER_HAND = regex(
     r"(?i)\Aedited (?!by\b)|(?:edited|checked|reviewed|verified|updated|photos?|translated) by:?\Z"
     r"|(?:geprüft|bearbeitet) von:?\Z"
 )
-_OWN_NAME = re.compile(r"name|\bfn\b")
-_DATE = re.compile(r"dat[eu]|publish|posted|time|created|fecha|byline|meta|author")
-_OWN_DATE = re.compile(r"(?:article|blog|entry|post)[\w-]{0,20}date")
-_CHANGED = re.compile(
+_OWN_NAME = regex(r"name|\bfn\b")
+_DATE = regex(r"dat[eu]|publish|posted|time|created|fecha|byline|meta|author")
+_OWN_DATE = regex(r"(?:article|blog|entry|post)[\w-]{0,20}date")
+_CHANGED = regex(
     r"(?i)updat|modif|edited|revis|reviewed|aktualis|geändert|actualiz|atualiz|aggiorn|mise? à jour"
     r"|bijgewerkt|обновл|更新"
 )
-_ISSUED = re.compile(
+_ISSUED = regex(
     r"(?i)publi[sécbk]|pubblic|posted|written|asked|veröffentlicht|erstellt|geplaatst|опубликов"
     r"|发布|公開|投稿"
 )
-_OTHER = re.compile(
+_OTHER = regex(
     r"(?i)join|regist|member|since|expir|deadline|until|valid|start|current|today"
     r"|last (?:post|repl)"
 )
 
-_LABEL = re.compile(
+_LABEL = regex(
     r"(?i)[\W_]{0,5}(?:(?:written|posted|published|words|story|article|text|started|created"
     r"|authored|recipe|geschrieben|écrit|escrito) )?"
     r"(?:by|von|par|por|door|(?:about the )?authors?|autor(?:in)?|auteur|автор|作者|著者)"
     r"\b[\s:：|]*+"
 )
-_JOINT = re.compile(r"(?: \|)? ?(,|&|\b(?:and|und|et)\b) (?:\| )?")
-_END = re.compile(
+_JOINT = regex(r"(?: \|)? ?(,|&|\b(?:and|und|et)\b) (?:\| )?")
+_END = regex(
     r"(?i) [/–—-](?: |\Z)|[|•·⋅»(]| \d"
     r"| (?:on|in|am|le|at|updated|published|posted|last|reviewed|edited)\b"
 )
-_NO_NAME = re.compile(
+_NO_NAME = regex(
     r"(?i)https?:|www\.|[{}<>]|\A(?:admin\w*+|unknown|anonymous|null|none|undefined|authors?|user"
     r"|by|name|profile|follow|share|home|(?:topic|post) author|(?:user|benutzer) ?name|dat(?:e|um)|"
     r"mon|tue|wed|thu|fri|sat|no author|via|contributing writer)\Z"

@@ -3,7 +3,6 @@
 Each test looks at a bounded part of the page.
 """
 
-import re
 from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -12,6 +11,7 @@ from typing import Any
 from attrs import evolve
 
 from webstages.policies.message import Message, Topic
+from webstages.policies.patterns import regex
 from webstages.policies.url import browser_href
 from webstages.stages.convert.html.engines.element import Element, contains, part_of
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
@@ -28,14 +28,12 @@ _SHELL = (
 )
 _FRAMED = f"The page's content seems to be in a frame, which is not loaded. {_ADVICE}"
 
-_REFRESH = re.compile(
-    r"""(?i)\s*+[\d.]++(?=[;,\s])\s*+[;,]?+\s*+(?:url\s*+=\s*+)?+["']?+([^"']*+)"""
-)
+_REFRESH = regex(r"""(?i)\s*+[\d.]++(?=[;,\s])\s*+[;,]?+\s*+(?:url\s*+=\s*+)?+["']?+([^"']*+)""")
 
 _HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 _SEARCHED_BYTES = 64 * 1024
 # A vendor's own element or variable. An article that quotes one has its `<` escaped.
-_CHALLENGE = re.compile(
+_CHALLENGE = regex(
     rb"""<(?:script|div|form)\s[^<>]{0,200}\bid=["']?(?:anubis_challenge|cf-browser-verification"""
     rb"""|cf-challenge-running|px-captcha)["'\s>]|<script[^<>]{0,200}>[^<]{0,200}\._cf_chl_opt ?="""
 )
@@ -76,18 +74,18 @@ _MOUNT_POINTS = frozenset(
     react-app react-root redoc redoc-container root svelte swagger-ui vue-app""".split()
 )
 # These also name boxes of no weight, so they count only on a nearly empty page.
-_VAGUE_MOUNT = re.compile(r"(?<![a-z])(?:app|root|main|content|container|view|page|mount|outlet)")
-_PROGRAM_TYPE = re.compile(r"|module|(?:text|application)/(?:x-)?(?:javascript|ecmascript|babel)")
-_COUNTER = re.compile(
+_VAGUE_MOUNT = regex(r"(?<![a-z])(?:app|root|main|content|container|view|page|mount|outlet)")
+_PROGRAM_TYPE = regex(r"|module|(?:text|application)/(?:x-)?(?:javascript|ecmascript|babel)")
+_COUNTER = regex(
     r"google-analytics|googletagmanager|plausible\.io|goatcounter|usefathom|\bdatalayer\b"
     r"|\b(?:analytics|beacon|gtag|matomo|piwik|stats|umami)(?:\.min)?\.js\b"
 )
-_CHANGES_PAGE = re.compile(
+_CHANGES_PAGE = regex(
     r"\b(?:document|location|customElements|import|fetch|XMLHttpRequest|eval|innerHTML|textContent"
     r"|innerText|append|appendChild|insertAdjacentHTML|replaceChildren|attachShadow)\b"
 )
-_TEMPLATE_GAP = re.compile(r"\{\{[^{}]{1,80}+\}\}")
-_WAITING = re.compile(
+_TEMPLATE_GAP = regex(r"\{\{[^{}]{1,80}+\}\}")
+_WAITING = regex(
     r"""(?ix)
     \b(?:loading|fetching|starting|initiali[sz]ing)[\w\ ]{0,40}+(?:\.\.\.|…)
     | (?:^\W*+loading|\b(?-i:Loading|LOADING)|\bis\ loading)\W{0,9}+$
@@ -96,7 +94,7 @@ _WAITING = re.compile(
     | ^\W*+(?:cargando|chargement|caricamento|carregando|wird\ geladen|laden|загрузка
         |加载中|正在加载|読み込み中|로딩\ 중)\W*+$"""
 )
-_ASKS_FOR_SCRIPTS = re.compile(
+_ASKS_FOR_SCRIPTS = regex(
     r"(?i)(?:^|\b(?:please|must|need to|have to) )(?:enable|turn on|activate) javascript\b(?! in)"
     r"|\b(?:please|must|need to) (?:enable|turn on) javascript"
     r"|\b(?:app|application|site|website|page) (?:requires|needs) javascript"

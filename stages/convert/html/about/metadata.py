@@ -4,11 +4,11 @@ What it states for machines comes first, and then what it shows by its headline.
 in the text may be that of anything, so it is never taken.
 """
 
-import re
 from collections.abc import Iterable
 from itertools import chain, islice
 
 from webstages.policies.dates import parse_date
+from webstages.policies.patterns import regex
 from webstages.stages.convert.fields import checked_metadata, language_tag
 from webstages.stages.convert.html.about.byline import Byline, stated_names
 from webstages.stages.convert.html.structured_data import StructuredData
@@ -32,11 +32,11 @@ _AUTHORS = """
     byl
 """.split()
 _LANGUAGES = ("content-language", "og:locale", "dc.language", "language")
-_STATED_DATE = re.compile(
+_STATED_DATE = regex(
     rb"""datePublished(?:[\\"':= ]|&quot;|content|datetime){1,30}+(\d{4}-\d\d-\d\d)"""
 )
-_DATED_PATH = re.compile(r"/(?:19|20)\d\d/\d\d/\d\d/(?=[^?#])")
-_NIGHT_IN_UTC = re.compile(r"T(?:0[0-6]|2[0-3]):[0-9:.]{2,15}+(?:Z|\+00)")
+_DATED_PATH = regex(r"/(?:19|20)\d\d/\d\d/\d\d/(?=[^?#])")
+_NIGHT_IN_UTC = regex(r"T(?:0[0-6]|2[0-3]):[0-9:.]{2,15}+(?:Z|\+00)")
 _PRODUCT = b'schema.org/Product"'
 _UNSET = ("1970-01-01", "1969-12-31", "1900-01-01")  # What a zero becomes.
 

@@ -1,9 +1,9 @@
 """The elements around a page's headline, where its byline stands."""
 
-import re
 from collections import deque
 from itertools import islice
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, parent_tag
 from webstages.stages.convert.html.read.bounded_dom import short_text
 
@@ -18,7 +18,7 @@ _MAX_ELEMENTS = 20_000
 _BEFORE, _AFTER = 20, 140
 _CLOSE_BEFORE, _CLOSE_AFTER = 8, 20
 _ELSEWHERE_TAGS = ("nav", "select", "figcaption", "blockquote")
-_ELSEWHERE = re.compile(
+_ELSEWHERE = regex(
     r"(?<![a-z])(?:related|recent|popular|recommend|trending|teaser|testimonial|reviewer|caption"
     r"|(?:photo|image).?credit|event)"
     r"|(?<![a-z_-])(?:comments?(?:[-_ ]|\Z)|(?:sidebar|menu|footer)(?: |\Z))"

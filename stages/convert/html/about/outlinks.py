@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.policies.text import printable
 from webstages.stages.convert.fields import within_limits
 from webstages.stages.convert.html.engines.element import Element
@@ -15,14 +16,14 @@ from webstages.stages.page import Link
 _MAX_TEXT_CHARS = 200
 _MAX_READ_CHARS = 20_000_000
 _NOT_A_PAGE = ("mailto:", "tel:", "ftp:")
-_HIDING = re.compile(r"(?i)display ?: ?none|visibility ?: ?hidden")
+_HIDING = regex(r"(?i)display ?: ?none|visibility ?: ?hidden")
 _LINK_TAGS = ("a", "area")
 _MAY_HIDE = "[hidden], [style*=none i], [style*=hidden i], template"
 _MAX_HIDDEN_BOXES = 300
 _MENU_DEPTH = 8
 _MENUS = ("nav", "header", "footer", "li")
 _NAMING = ("role", "id", "class", "hidden")
-_OPENING = re.compile(r"menu|nav|drop|tab|toc|sidebar|panel|accordion|collaps|until-found")
+_OPENING = regex(r"menu|nav|drop|tab|toc|sidebar|panel|accordion|collaps|until-found")
 
 _MAX_RESOURCES = 50
 _MAX_NAMING_ELEMENTS = 500
@@ -31,10 +32,10 @@ _API_VIEWERS = {"redoc": "spec-url", "rapi-doc": "spec-url", "elements-api": "ap
 _SCRIPT_CHARS = 20_000
 _SLIGHT_BYTES = 50_000
 _STRING = r"""\s{0,20}+["'`]([^"'`\s]{1,2000}+)["'`]"""
-_SWAGGER_URL = re.compile(rf"""\burl["']?\s?:{_STRING}""")
-_REDOC_URL = re.compile(rf"Redoc\.init\({_STRING}")
-_DOCSIFY_BASE = re.compile(rf"""basePath["']?\s?:{_STRING}""")
-_DOCSIFY_HOME = re.compile(rf"""homepage["']?\s?:{_STRING}""")
+_SWAGGER_URL = regex(rf"""\burl["']?\s?:{_STRING}""")
+_REDOC_URL = regex(rf"Redoc\.init\({_STRING}")
+_DOCSIFY_BASE = regex(rf"""basePath["']?\s?:{_STRING}""")
+_DOCSIFY_HOME = regex(rf"""homepage["']?\s?:{_STRING}""")
 
 
 def page_links(parsed: ParsedHtml, links: Links) -> tuple[Link, ...]:

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 from urllib.parse import urlsplit
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, contains, parent_tag
 from webstages.stages.convert.html.read.bounded_dom import short_text
 from webstages.stages.convert.html.values import HtmlBlocks
@@ -12,17 +13,17 @@ from webstages.stages.markdown.targets import Links
 _MAX_LINKS = 5000
 _MAX_TRIES = 500
 _MAX_LABEL_CHARS = 30
-_PAGE_NUMBER = re.compile(
+_PAGE_NUMBER = regex(
     r"(?i)(?:[/?&_,-](?:page|paged|pagina|seite|part|pg)[=/_-]?|[?&]p=|[/_,-])(\d{1,3})(?=(?:/|\.html?)?(?:[?&]|\Z))"
 )
-_LATER_PART = re.compile(r"(?i)[/?&](?:page|paged|seite|part|start|offset)[=/-]?\d")
-_NEXT = re.compile(
+_LATER_PART = regex(r"(?i)[/?&](?:page|paged|seite|part|start|offset)[=/-]?\d")
+_NEXT = regex(
     r"(?i)[\W_]{0,4}(?:(?:go to )?next|older (?:posts|entries)|weiter|nächste|(?:page )?suivante?|"
     r"(?:página )?siguiente|próxima|volgende|(?:pagina )?successiva|nästa|następna"
     r"|далее|следующая|下一页|次へ|次のページ|다음)"
     r"(?: (?:page|part|seite|página|pagina|страница))?[\W_]{0,4}|[›→>]"
 )
-_OTHER_POST = re.compile(r"(?i)post|article|story|entry|beitrag|artikel|product|thread|topic")
+_OTHER_POST = regex(r"(?i)post|article|story|entry|beitrag|artikel|product|thread|topic")
 
 
 def next_url(blocks: HtmlBlocks, links: Links) -> str | None:

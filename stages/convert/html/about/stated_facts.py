@@ -8,6 +8,7 @@ import re
 from itertools import islice
 from typing import Any
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.content.cleanup import replaced
 from webstages.stages.convert.html.content.page_stats import title_heading
 from webstages.stages.convert.html.content.phrases import MONEY, RATING
@@ -30,12 +31,12 @@ _CURRENCIES = frozenset(
 )
 _AVAILABILITY = """BackOrder Discontinued InStock InStoreOnly LimitedAvailability MadeToOrder
     OnlineOnly OutOfStock PreOrder PreSale Reserved SoldOut""".split()
-_NUMBER = re.compile(r"[0-9]{1,12}(?:[.,][0-9]{1,3}){0,4}")
-_NOT_ITEMS = re.compile("Organization|Corporation|WebSite|Brand|Store")
-_NOT_ITS_PRICE = re.compile(r"(?i)shipping|deliver|orders|save|\boff\b|versand|liefer|livraison")
-_PROPERTIES = re.compile("name|offers|availability|[Pp]rice|[Rr]ating|reviewCount")
-_VOTES = re.compile("[0-9] from [0-9]{1,9} (?:vote|rating|review)")
-_MICRODATA = re.compile(rb"""itemprop=["']?(?:price|lowPrice|ratingValue)\b""")
+_NUMBER = regex(r"[0-9]{1,12}(?:[.,][0-9]{1,3}){0,4}")
+_NOT_ITEMS = regex("Organization|Corporation|WebSite|Brand|Store")
+_NOT_ITS_PRICE = regex(r"(?i)shipping|deliver|orders|save|\boff\b|versand|liefer|livraison")
+_PROPERTIES = regex("name|offers|availability|[Pp]rice|[Rr]ating|reviewCount")
+_VOTES = regex("[0-9] from [0-9]{1,9} (?:vote|rating|review)")
+_MICRODATA = regex(rb"""itemprop=["']?(?:price|lowPrice|ratingValue)\b""")
 _MAX_PROPERTIES, _MAX_DEPTH, _MAX_OFFERS, _MAX_BLOCKS = 500, 30, 100, 2000
 _LINE_CHARS = 200
 

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from itertools import pairwise
 from typing import NamedTuple
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.content.name_words import CLUTTER, POST, bits
 from webstages.stages.convert.html.content.page_stats import (
     SERIES_FROM,
@@ -21,8 +22,8 @@ _PRODUCT_TYPES = frozenset(
     ("Product", "ProductGroup", "CollectionPage", "product", "product.group")
 )
 _TIME_TAGS = ("article:published_time", "pubdate", "publishdate")
-_DATED_PATH = re.compile(r"(?<![0-9])20[0-9]{2}[-/]?[01][0-9]")
-_THREAD_ADDRESS = re.compile(
+_DATED_PATH = regex(r"(?<![0-9])20[0-9]{2}[-/]?[01][0-9]")
+_THREAD_ADDRESS = regex(
     r"[/.](?:forums?|foro|community|discuss(?:ions?)?|boards?|bbs)[/.]"
     r"|/(?:threads?|viewtopic|showthread|questions|comments)[/.]"
     r"|/(?:issues|pull|topic|t/[^/]{1,200})/[0-9]|/item\?id="

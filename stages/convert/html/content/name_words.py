@@ -3,8 +3,9 @@
 A word that starts with `<` is a tag or an ARIA role.
 """
 
-import re
 from functools import lru_cache
+
+from webstages.policies.patterns import regex
 
 KINDS = {
     "navigation": """
@@ -94,12 +95,12 @@ _BIT_OF_STEM = {stem: BITS[kind] for kind, stems in STEMS.items() for stem in st
 _BIT_OF_WORD |= dict.fromkeys(
     "relative relation relations relationship commentary shared shareholder authority".split(), 0
 )
-_STEM = re.compile("|".join(_BIT_OF_STEM))
-_WORD = re.compile(r"<?[A-Z]?[a-z]{2,}")
+_STEM = regex("|".join(_BIT_OF_STEM))
+_WORD = regex(r"<?[A-Z]?[a-z]{2,}")
 _MAX_NAME_CHARS = 240
 # Blogs put an article's subjects among its classes: `tag-cookies` marks no consent box.
 # Nor is a follow-up a button to follow someone.
-_SUBJECT = re.compile(r"(?<!\S)(?:tag-|category-|follow-up)\S*+")
+_SUBJECT = regex(r"(?<!\S)(?:tag-|category-|follow-up)\S*+")
 
 
 def bits(kinds: str) -> int:

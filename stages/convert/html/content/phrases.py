@@ -4,8 +4,7 @@ The model learns each kind mostly from English and German pages, and applies it 
 Words are compared by their first seven letters, which covers most inflections.
 """
 
-import re
-
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.vocabulary import CURRENCY
 
@@ -106,27 +105,27 @@ CUES = {kind: 1 << index for index, kind in enumerate([*OPENINGS, *WORDS])}
 
 # Not zero, which an empty basket shows.
 _AMOUNT = r"(?![0.,]{1,4}(?![0-9.,]))[0-9][0-9.,]{0,12}(?<=[0-9])"
-MONEY = re.compile(
+MONEY = regex(
     rf"(?:{CURRENCY}|\bR[Mp])\.?\s?{_AMOUNT}|(?<![0-9.,]){_AMOUNT}(?:[.,]-)?\s?{CURRENCY}"
 )
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-DATE = re.compile(
+DATE = regex(
     rf"(?i)\b(?:19|20)\d\d\b|\d:\d\d|\d[-/.]\d\d?[-/.]\d|\d ?[年月日]|\b{_MONTH}\w{{0,6}}\.? \d"
     rf"|\d {_MONTH}|\b(?:ago|yesterday|today|gestern|heute|vor \d+|il y a|hace|назад)\b|[时天钟]前"
 )
 """Whether a line says when, if only roughly."""
-RATING = re.compile(
+RATING = regex(
     r"(?i)(?<![\d.,])\d(?:[.,]\d\d?)?\s?(?:(?:/|out of|von|sur|de|su)\s?(?:5|10)\b(?![./]\d)"
     r"|stars\b|sterne|from \d{1,9} (?:vote|rating|review)|(?<=[.,]\d )\(\d)"
 )
 
 _OPENING_CHARS = 64
 _FIRST_PIECES = 5
-_STEM = re.compile(r"([^\W\d]{1,7}|[©$€£?|:»@])[^\W\d]*+|[0-9]++")
-IDEOGRAPH = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uff60]")
+_STEM = regex(r"([^\W\d]{1,7}|[©$€£?|:»@])[^\W\d]*+|[0-9]++")
+IDEOGRAPH = regex(r"[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uff60]")
 _LISTED = _STEM.findall(" ".join([*OPENINGS.values(), *WORDS.values()]))
 # Where no spaces part the words, each listed word is one, and so is each other character.
-_UNSPACED_WORD = re.compile("|".join([*filter(IDEOGRAPH.match, _LISTED), IDEOGRAPH.pattern]))
+_UNSPACED_WORD = regex("|".join([*filter(IDEOGRAPH.match, _LISTED), IDEOGRAPH.pattern]))
 _CUE_OF_OPENING = {
     tuple(_STEM.findall(phrase)): CUES[kind]
     for kind, phrases in OPENINGS.items()

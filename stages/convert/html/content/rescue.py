@@ -1,11 +1,11 @@
 """What stays although the part around it was judged clutter."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from itertools import islice
 from operator import attrgetter
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.content.features import first_block
 from webstages.stages.convert.html.content.genre import Genre
 from webstages.stages.convert.html.content.name_words import CLUTTER, POST, bits
@@ -28,16 +28,16 @@ from webstages.stages.convert.html.read.vocabulary import HEADINGS
 _NAME_CHARS = 60
 _BYLINE_CHARS = 600
 _REMARK_CHARS = 40
-_AUTHOR = re.compile(r"author|autor|auteur|user|poster|commenter|creator|nickname")
-_NOT_A_NAME = re.compile(r"time|date|count|rank|title|stat|reput|badge|signature")
-_PROFILE_LINK = re.compile(
+_AUTHOR = regex(r"author|autor|auteur|user|poster|commenter|creator|nickname")
+_NOT_A_NAME = regex(r"time|date|count|rank|title|stat|reput|badge|signature")
+_PROFILE_LINK = regex(
     r"(?i)(?:^|/)(?:u|users?|members?|memberlist|mitglieder|people|profile?s?)[/.?]|/[@~]"
 )
 _SENTENCE_ENDS = frozenset(".!?。！？…)")
 _AWAY = bits("side related promotion overlay consent navigation")
 _NOT_SAID = _AWAY | bits("person metadata signature controls footer")
 _SAID = bits("content")
-_OF_MEMBER = re.compile(
+_OF_MEMBER = regex(
     r"(?i)join|regist|since|seit|inscri|last (?:seen|activ|visit)|signature|注册|登录"
 )
 _BYLINE_LINES = 40
@@ -45,12 +45,12 @@ _BYLINE_LINES = 40
 NEAR_CHARS = 1500
 """How far after a title the facts of its item stand."""
 _BOX_CHARS, _LINE_CHARS = 200, 120
-_AUTHORS = re.compile(r"(?<![\w-])authors(?![\w-])")
-_OF_RECIPE = re.compile(r"(?i)nutrition|recipe[\w-]{0,20}(?:instructions|directions)")
-_INGREDIENTS = re.compile("(?i)ingr[eé]di|zutaten|hozzávalók|składniki|ингредиенты|材料|食材|재료")
+_AUTHORS = regex(r"(?<![\w-])authors(?![\w-])")
+_OF_RECIPE = regex(r"(?i)nutrition|recipe[\w-]{0,20}(?:instructions|directions)")
+_INGREDIENTS = regex("(?i)ingr[eé]di|zutaten|hozzávalók|składniki|ингредиенты|材料|食材|재료")
 _INGREDIENTS_CHARS = 2000
-_AMOUNT = re.compile(r"\W{0,12}[0-9½¼¾⅓⅔][0-9½¼¾⅓⅔.,/ ]{0,8}[^\W\d]")
-_DIGIT = re.compile(r"[0-9½¼¾⅓⅔]")
+_AMOUNT = regex(r"\W{0,12}[0-9½¼¾⅓⅔][0-9½¼¾⅓⅔.,/ ]{0,8}[^\W\d]")
+_DIGIT = regex(r"[0-9½¼¾⅓⅔]")
 _FACTS_LINK_SHARE, _RECIPE_LINK_SHARE = 0.4, 0.7
 _NOT_FACTS = CLUTTER | bits("metadata")
 _SHARING = bits("sharing")

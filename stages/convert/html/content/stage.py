@@ -1,13 +1,12 @@
 """`html.main_content`: read a page without its menus, drop its clutter, and say what went."""
 
-import re
-
 from attrs import evolve
 from returns.result import Failure, Success
 
 from webstages.pipeline import Pipeline, checkpoint
 from webstages.policies import Steps
 from webstages.policies.message import Message, Topic, argument
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.content.genre import declared
 from webstages.stages.convert.html.content.name_words import bits
 from webstages.stages.convert.html.content.phrases import DATE, opening_text
@@ -20,14 +19,14 @@ _INDEX_CHARS = 1200
 
 _NOTED_CLUTTER_CHARS, _USUAL_CLUTTER_CHARS = 200, 3000
 _LEAST_CHARS = 40
-_MAY_BE_OPINION = re.compile(r"omm?ent|epl[yi]|eview|estimon|ewertung|e[zc]ension|pinie|eacties")
+_MAY_BE_OPINION = regex(r"omm?ent|epl[yi]|eview|estimon|ewertung|e[zc]ension|pinie|eacties")
 _COMMENT, _REVIEW = bits("comment"), bits("review")
 _NOT_OPINION = bits("form related controls navigation signature sharing")
-_COMMENTS_HEADING = re.compile(
+_COMMENTS_HEADING = regex(
     r"(?i)[0-9 ]{0,9}(?:\w{0,12} ?[ck]omm?ent\w{1,6}|replies|reacties|评论|コメント|댓글)"
     r"[\W\d]{0,12}|[0-9]{1,9} (?:responses?|thoughts?) .*"
 )
-_INVITATION = re.compile(
+_INVITATION = regex(
     r"(?i)[ck]omm?ent|log(?:ged)? ?(?:in|out)|sign (?:up|in)|\baccount|moderat|policy|guidelines"
     r"|e-?mail|discussion|conversation|reviews|anmeld|einlogg|登录"
 )

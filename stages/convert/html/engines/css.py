@@ -12,24 +12,25 @@ from typing import Any, NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import OverLimit
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, Engine
 
 MAX_SELECTOR_CHARS = 10_000
 _MAX_NESTING = 10
 
-_ESCAPE = re.compile(r"(?s)\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
+_ESCAPE = regex(r"(?s)\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
 _WORD = r"(?:[\w-]|[^\0-\x7f]|\\[0-9a-fA-F]{1,6}+\s?+|\\.)++"
-_NAME = re.compile(rf"(?!-?[0-9]){_WORD}")
-_ID = re.compile(_WORD)
-_COMBINATOR = re.compile(r"\s*+([>+~]?+)\s*+")
-_ATTRIBUTE = re.compile(
+_NAME = regex(rf"(?!-?[0-9]){_WORD}")
+_ID = regex(_WORD)
+_COMBINATOR = regex(r"\s*+([>+~]?+)\s*+")
+_ATTRIBUTE = regex(
     rf"""(?sx)\[\s*+({_WORD})\s*+
     (?:([~|^$*]?=)\s*+(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|({_WORD}))\s*+([iIsS]?)\s*+)?\]"""
 )
-_SERIES = re.compile(r"(?:([+-]?)([0-9]{0,9})n(?=[+-]|$))?([+-]?[0-9]{1,9})?")
+_SERIES = regex(r"(?:([+-]?)([0-9]{0,9})n(?=[+-]|$))?([+-]?[0-9]{1,9})?")
 _ORDINALS = {"first": ("",), "last": ("-last",), "only": ("", "-last")}
-_ORDINAL = re.compile(r"(first|last|only)(-child|-of-type)")
-_NTH = re.compile(r"nth(?:-last)?(?:-child|-of-type)")
+_ORDINAL = regex(r"(first|last|only)(-child|-of-type)")
+_NTH = regex(r"nth(?:-last)?(?:-child|-of-type)")
 MAX_ELEMENTS = 200_000
 MAX_STEPS = 5_000_000
 _CHARS_A_STEP = 50

@@ -2,6 +2,7 @@
 
 import re
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed, is_spoken
@@ -10,7 +11,7 @@ MAX_NAME_CHARS = 80
 TICK, CROSS = "✓", "✗"
 
 _ELEMENTS_ASKED = 8
-_WORD = re.compile(r"[A-Z]?[a-z]++")
+_WORD = regex(r"[A-Z]?[a-z]++")
 _TICKS = frozenset("check checkmark checked tick done yes ok true supported included".split())
 _CROSSES = frozenset(
     """x xmark times cross close cancel clear no not false unsupported excluded remove ban

@@ -1,11 +1,11 @@
 """The state of one reading: counts of what has been seen, and the makers of leaves."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from webstages.policies.budget import MAX_BLOCKS, MAX_MARKS, OverLimit
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, Engine
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
@@ -19,7 +19,7 @@ from webstages.stages.convert.html.read.vocabulary import (
 )
 
 _NEAR_BLOCKS = 3
-_LANGUAGE = re.compile(r"[A-Za-z][\w+#.-]{0,29}")
+_LANGUAGE = regex(r"[A-Za-z][\w+#.-]{0,29}")
 _WRAPPERS_ASKED = 6
 _MAX_CLASS_CHARS = 1000
 

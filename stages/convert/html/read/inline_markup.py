@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.accessible_names import stand_in
@@ -17,30 +18,30 @@ from webstages.stages.convert.html.read.tree import (
     text_of,
 )
 
-_FILE = re.compile(r"(?i)\.(?:csv|docx?|epub|gz|json|mp3|pdf|pptx?|txt|xlsx?|xz|zip)(?:\?|$)")
+_FILE = regex(r"(?i)\.(?:csv|docx?|epub|gz|json|mp3|pdf|pptx?|txt|xlsx?|xz|zip)(?:\?|$)")
 _PERMALINK_CHARS = 80
 _SCRIPTS = ("sub", "sup")
 _MAX_SCRIPT_DEPTH = 4
-_RUN_TOGETHER = re.compile(r"[a-z0-9%:][A-Z0-9$€£]|[^\W\d][0-9$€£]")
-_OWN_BOX = re.compile(r"(?<![\w-])(?:badge|chip|pill|tag|label|btn|float-\w++|pull-\w++)(?!\w)")
+_RUN_TOGETHER = regex(r"[a-z0-9%:][A-Z0-9$€£]|[^\W\d][0-9$€£]")
+_OWN_BOX = regex(r"(?<![\w-])(?:badge|chip|pill|tag|label|btn|float-\w++|pull-\w++)(?!\w)")
 _SPACED = {
-    -1: re.compile(
+    -1: regex(
         r"(?<![\w-])[mp][xls]?-[1-9]|(?:margin|padding)(?:-left|-inline)?: ?(?:0 )?0?\.?[1-9]"
     ),
-    1: re.compile(
+    1: regex(
         r"(?<![\w-])[mp][xre]?-[1-9]|(?:margin|padding)(?:-right|-inline)?: ?(?:0 )?0?\.?[1-9]"
     ),
 }
-_BOX_STYLE = re.compile(r"display: ?inline-(?:block|flex|grid)|float: ?[lr]|position: ?absolute")
-_SPREADING = re.compile(
+_BOX_STYLE = regex(r"display: ?inline-(?:block|flex|grid)|float: ?[lr]|position: ?absolute")
+_SPREADING = regex(
     r"(?<![\w-])(?:(?:d-|inline-)?(?:flex|grid)(?![\w-])|gap-|space-[xy]-|[hv]stack)"
     r"|display: ?(?:inline-)?(?:flex|grid)"
 )
-_CENTS = re.compile(r"(?<!per)(?<!re)(?<!ac)cents?(?![a-z])|decimal|fraction|pence")
+_CENTS = regex(r"(?<!per)(?<!re)(?<!ac)cents?(?![a-z])|decimal|fraction|pence")
 _EMPHASIS = ("b", "em", "i", "strong")
 _TEXT_RUNS = (*_EMPHASIS, "font", "mark", "u")
-_AMOUNT_AND_WORD = re.compile(r"[\d\s.,/⁄¼-¾⅐-⅞]{1,12}\|[A-Za-zÀ-ž]{3}")
-_SPLIT_NUMBER = re.compile(r"(?<![0-9.,:/$€£-])(?![0-9|]{6})[0-9]++\|[0-9]++(?![:/]|[.,][0-9])")
+_AMOUNT_AND_WORD = regex(r"[\d\s.,/⁄¼-¾⅐-⅞]{1,12}\|[A-Za-zÀ-ž]{3}")
+_SPLIT_NUMBER = regex(r"(?<![0-9.,:/$€£-])(?![0-9|]{6})[0-9]++\|[0-9]++(?![:/]|[.,][0-9])")
 
 
 def read_marked(page: Builder, element: Element, markup: str, names: str, out: list[Any]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.vocabulary import SKIPPED_TAGS
@@ -43,7 +44,7 @@ class Hint(NamedTuple):
 
 
 def hint(stems: str, pattern: str = "") -> Hint:
-    return Hint(tuple(stems.split()), re.compile(pattern, re.VERBOSE))
+    return Hint(tuple(stems.split()), regex(pattern, re.VERBOSE))
 
 
 class Rule(NamedTuple):

@@ -1,14 +1,14 @@
 """Whether a visitor can see an element as the page loads. Style sheets are not read."""
 
-import re
 from collections.abc import Collection
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, first_child
 from webstages.stages.convert.html.read import vocabulary
 
 _OWN_STYLE = frozenset([*vocabulary.BLOCK_TAGS, "a", "span"])
-_CLIPPED = re.compile(r"clip(?:-path)?\s*+:|(?:left|text-indent)\s*+:\s*+-")
-_REMOVED = re.compile(r"display\s*+:\s*+none")
+_CLIPPED = regex(r"clip(?:-path)?\s*+:|(?:left|text-indent)\s*+:\s*+-")
+_REMOVED = regex(r"display\s*+:\s*+none")
 _CHILDREN_ASKED = 200
 
 

@@ -1,7 +1,7 @@
 """What tags and class names mean. Both engines read these tables, and nothing in them is
 particular to one site: class names come from generators, highlighters and CSS frameworks."""
 
-import re
+from webstages.policies.patterns import regex
 
 
 def _set(words: str) -> frozenset[str]:
@@ -59,11 +59,11 @@ SPOKEN_CLASSES = _set("""
 """)
 HIDING_CLASSES = SPOKEN_CLASSES | _set("d-none hidden hide invisible is-hidden u-hidden")
 # `hidden md:block` and `d-none d-md-flex` show on a wide screen, `hidden dark:block` in a theme.
-SHOWN_SOMETIMES = re.compile(
+SHOWN_SOMETIMES = regex(
     r"(?<!print):!?(?:block|flex|grid|inline|table|contents|visible|not-sr)|\bd-\w\w-[bfgit]"
 )
 # Styles and names are matched in lower case.
-HIDING_STYLE = re.compile(
+HIDING_STYLE = regex(
     r"""(?x)(?<![\w-])(?:
         display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
       | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01]
@@ -71,10 +71,10 @@ HIDING_STYLE = re.compile(
 )
 # These hide an element's own text, but are also set on containers whose children undo them, or
 # that a script fades in.
-FAINT_STYLE = re.compile(
+FAINT_STYLE = regex(
     r"(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:\.0+)?[a-z%]*|color\s*:\s*transparent)\s*(?:;|!|$)"
 )
-ANIMATED_STYLE = re.compile(r"transform|transition|animation|will-change|background-clip")
+ANIMATED_STYLE = regex(r"transform|transition|animation|will-change|background-clip")
 
 RAISED_CLASSES = _set("align-super exponent sup super superscript")
 LOWERED_CLASSES = _set("align-sub subscript")
@@ -113,7 +113,7 @@ WIDGET_CLASSES = _set("""
     copy-button copybtn copybutton headerlink mw-editsection ttc twoslash-popup-container
 """)
 
-LANGUAGE_CLASS = re.compile(
+LANGUAGE_CLASS = regex(
     r"(?:^|\s)(?:language-|lang[-:]|highlight-source-|highlight-|brush:\s*|sourceCode\s+|src-|sh_)"
     r"([A-Za-z][\w+#.-]{0,29})"
 )
@@ -126,14 +126,14 @@ LANGUAGES = _set("""
 """)
 NO_LANGUAGE = _set("default none nohighlight plain plaintext text txt undefined wrapper")
 PERMALINK_SIGNS = frozenset("¶#§🔗⚓")
-PERMALINK_WORDS = re.compile(r"(?i)\W?|perma(?:nent )?link\b.*|(?:direct )?link to .*|anchor|link")
+PERMALINK_WORDS = regex(r"(?i)\W?|perma(?:nent )?link\b.*|(?:direct )?link to .*|anchor|link")
 # Parts of a site's machinery, which a click may open but which say nothing.
-MACHINERY = re.compile(
+MACHINERY = regex(
     r"""(?x)menu|(?<![a-z])nav|dropdown|drawer|offcanvas|search|filter|sort|cart|basket|log-?in
     |sign-?[iu]|account|cookie|consent|newsletter|subscri|share|social|locale|language|countr"""
 )
-POP_UP = re.compile(r"modal|pop-?(?:up|over)|dialog|lightbox")
-SKIP_LINK = re.compile(r"(?i)(?:skip|jump) to (?:the )?(?:main|content|nav|search|footer|primary)")
-SOCIAL_HOSTS = re.compile(
+POP_UP = regex(r"modal|pop-?(?:up|over)|dialog|lightbox")
+SKIP_LINK = regex(r"(?i)(?:skip|jump) to (?:the )?(?:main|content|nav|search|footer|primary)")
+SOCIAL_HOSTS = regex(
     r"facebook|twitter|//x\.com|instagram|linkedin|pinterest|tiktok|whatsapp|youtube|reddit|t\.me/"
 )

@@ -1,7 +1,6 @@
 """Code: in a line, in a block, or in a table that has a column of line numbers."""
 
-import re
-
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, contains
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
@@ -9,11 +8,11 @@ from webstages.stages.convert.html.read.rules import Rule, Visit
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.rules.code_text import code_text, has_only_numbers, is_code_box
 
-_PREFORMATTED = re.compile(r"white-?space\s*+[:-]\s*+pre|\blang(?:uage)?-|\bhljs\b")
-_CODE_MARK = re.compile(r"white-?space\s*+[:-]\s*+pre|mono|(?<![a-z])(?:code|src|source|blob|hljs)")
-_STATEMENTS = re.compile(r"[;{}] ?\n.{0,200}?\n|(?<!\S)(?://|#|--) .{0,200}?\n\s*+\S")
+_PREFORMATTED = regex(r"white-?space\s*+[:-]\s*+pre|\blang(?:uage)?-|\bhljs\b")
+_CODE_MARK = regex(r"white-?space\s*+[:-]\s*+pre|mono|(?<![a-z])(?:code|src|source|blob|hljs)")
+_STATEMENTS = regex(r"[;{}] ?\n.{0,200}?\n|(?<!\S)(?://|#|--) .{0,200}?\n\s*+\S")
 _BESIDE_CODE = frozenset((*vocabulary.BLOCK_TAGS, "button"))
-_COUNT = re.compile(r"[0-9]{1,7}")
+_COUNT = regex(r"[0-9]{1,7}")
 _MAX_CELLS = 4
 
 

@@ -1,10 +1,10 @@
 """Code, character for character, out of whatever a highlighter made of it."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
@@ -17,19 +17,19 @@ _NOT_CODE = (
     | {"button", "script", "svg", "template"}
 )
 _LINE_TAGS = frozenset(("div", "li", "p", "pre", "tr"))
-_NUMBERS = re.compile(r"[\d\s.:|]*+")
+_NUMBERS = regex(r"[\d\s.:|]*+")
 _LINE_END = "\0"  # Parsers never let one through as text.
 _GUTTER_CHARS = 200_000
 _LINES_SEARCHED = 12
 _TOKEN_CLASS_CHARS = 400
 _LINE_ATTRIBUTES = frozenset(("data-code-line", "data-line", "data-line-number"))
-_COLOUR = re.compile(r"(?:(?:color|--[\w-]++): ?(?:#|rgb|var)[^;]*+;? ?)++")
-_LINE_NAME = re.compile(
+_COLOUR = regex(r"(?:(?:color|--[\w-]++): ?(?:#|rgb|var)[^;]*+;? ?)++")
+_LINE_NAME = regex(
     r"(?:^| )(?:[\w-]{0,30}(?:code-?|_|diff-|[zc][lm]-)[lL]ine|line-?[0-9]++|d-block)(?: |$)"
 )
-_BLOCK_STYLE = re.compile(r"display\s*+:\s*+(?:block|flex|grid|table-row|list-item)")
-_STACKING_STYLE = re.compile(r"display\s*+:\s*+grid|flex-direction\s*+:\s*+column")
-_CHANGE = re.compile(
+_BLOCK_STYLE = regex(r"display\s*+:\s*+(?:block|flex|grid|table-row|list-item)")
+_STACKING_STYLE = regex(r"display\s*+:\s*+grid|flex-direction\s*+:\s*+column")
+_CHANGE = regex(
     r"(?i)(?<![a-z])(?:(add(?:ed|ition)?|ins(?:erted)?|plus)|remove|removed|del|deleted|deletion|minus)"
     r"(?![a-z])"
 )

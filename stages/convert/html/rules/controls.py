@@ -4,9 +4,9 @@ A button is content where it labels a part of the page, or is a word of a senten
 reveals in place is content too: accordions and "read more". A pop-up is read beside its control.
 """
 
-import re
 from collections.abc import Iterator
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
@@ -15,34 +15,34 @@ from webstages.stages.convert.html.read.inline_markup import hold
 from webstages.stages.convert.html.read.rules import Rule, Visit
 
 _SHORT_CHARS = 30
-_QUESTION = re.compile(r"accordion|faq|question|collaps")
-_COMMAND = re.compile(
+_QUESTION = regex(r"accordion|faq|question|collaps")
+_COMMAND = regex(
     r"(?i)(?:copy|copied|close|dismiss|edit|share|reply|(?:read|show|see) (?:more|less))\b"
 )
-_PANEL = re.compile(
+_PANEL = regex(
     r"\btabs?[-_]{0,2}(?:pane|content|item|body)|tabpanel|tabbed|accordion|collaps|spoiler|faq"
 )
-_SET_OF_PANELS = re.compile(r"accordion|faq|toggle|\btabs\b")
-_TOGGLE = re.compile(r"accordion|faq|toggle|collaps|question|expand|spoiler")
-_REST = re.compile(r"(?<![a-z])(?:(?:read|show|see)?more|full|rest|remaining|extra|long|expanded)")
-_MORE = re.compile(
+_SET_OF_PANELS = regex(r"accordion|faq|toggle|\btabs\b")
+_TOGGLE = regex(r"accordion|faq|toggle|collaps|question|expand|spoiler")
+_REST = regex(r"(?<![a-z])(?:(?:read|show|see)?more|full|rest|remaining|extra|long|expanded)")
+_MORE = regex(
     r"""(?ix)\W{0,4}(?:(?:read|show|see|view)\ (?:more|all|full|the\ (?:rest|full))|more\W*+$
     |continue\ reading|expand|mehr\b|weiterlesen|(?:lire|voir|afficher)\ (?:la\ suite|plus)
     |(?:leer|ver|mostrar)\ m[áa]i?s|leggi\ (?:di\ più|tutto)|lees\ meer
     |もっと|続き|展开|更多|더\ ?보기)"""
 )
 # React streams late content into hidden containers with such ids, and a script moves it in.
-_STREAMED_ID = re.compile(r"\w{0,40}S:[0-9a-f]++")
+_STREAMED_ID = regex(r"\w{0,40}S:[0-9a-f]++")
 _POINTERS = (
     *("aria-controls", "commandfor", "popovertarget", "data-bs-target", "data-target", "href"),
     *("data-tab", "data-tab-target", "data-open", "data-modal-target", "data-collapse-toggle"),
 )
 _FAR_POINTERS = frozenset(("aria-controls", "href"))
-_QUOTED = re.compile(r"""['"]#?([\w-]{1,80})['"]""")
-_OPENED = re.compile(r"(?<![\w.])(\w{1,80})\.show(?:Modal|Popover)?\(")
+_QUOTED = regex(r"""['"]#?([\w-]{1,80})['"]""")
+_OPENED = regex(r"(?<![\w.])(\w{1,80})\.show(?:Modal|Popover)?\(")
 _CLICKS = ("@click", "x-on:click", "@click.prevent", "v-on:click", "onclick")
 _CONDITIONS = ("x-show", "v-show", "x-bind:hidden", ":hidden")
-_VARIABLE = re.compile(r"[A-Za-z_]\w*+")
+_VARIABLE = regex(r"[A-Za-z_]\w*+")
 _MAX_VALUE_CHARS = 300
 _MAX_POP_UPS = 200
 

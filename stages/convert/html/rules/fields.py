@@ -1,8 +1,8 @@
 """What a control shows is written down: ticked, chosen, filled in, or measured."""
 
-import re
 from itertools import islice
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.accessible_names import short
@@ -11,15 +11,13 @@ from webstages.stages.convert.html.read.inline_markup import hold
 from webstages.stages.convert.html.read.rules import Rule, Visit
 from webstages.stages.convert.html.read.tree import Node
 
-_SWITCH = re.compile(
-    r"toggle|trigger|(?<![a-z])(?:tab(?!le)|nav|menu)|accordion|collaps|drawer|modal"
-)
-_SETTING = re.compile("qty|quantity|jump|currenc|archive|order-?by|per-?page|version|theme")
+_SWITCH = regex(r"toggle|trigger|(?<![a-z])(?:tab(?!le)|nav|menu)|accordion|collaps|drawer|modal")
+_SETTING = regex("qty|quantity|jump|currenc|archive|order-?by|per-?page|version|theme")
 _UNSHOWN = frozenset(("button", "file", "hidden", "image", "password", "reset", "submit"))
-_NUMBER = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,12})?|\.[0-9]{1,12}")
+_NUMBER = regex(r"-?[0-9]{1,12}(?:\.[0-9]{1,12})?|\.[0-9]{1,12}")
 _BOXES = {"checkbox": ("[ ]", "[x]"), "radio": ("( )", "(x)")}
 _GROUPS = ("fieldset", "form", "ol", "ul")
-_STORED = re.compile(r'\s*+(?:<[A-Za-z!]|\[?\{")')
+_STORED = regex(r'\s*+(?:<[A-Za-z!]|\[?\{")')
 _MAX_OPTIONS = 40
 
 

@@ -9,6 +9,7 @@ or screen width is read once: as light, and as wide.
 import re
 from typing import Any
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, contains
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.accessible_names import short
@@ -30,7 +31,7 @@ from webstages.stages.convert.html.rules.formulas import delimited
 _WHOLE_PAGE_CHARS = 1000
 _SHORT_NOSCRIPT_CHARS = 200
 _MAX_SPOKEN_CHARS = 40
-_PRICE = re.compile(rf"{vocabulary.CURRENCY} ?[0-9]|[0-9] ?{vocabulary.CURRENCY}")
+_PRICE = regex(rf"{vocabulary.CURRENCY} ?[0-9]|[0-9] ?{vocabulary.CURRENCY}")
 _NO_PROSE = frozenset((*vocabulary.CONTROL_TAGS, "form", "iframe", "nav", "svg", "template"))
 _ICON_TAGS = ("i", "img", "span", "svg")
 _MAX_SHADOW_DEPTH = 30
@@ -41,7 +42,7 @@ _OTHER = hint(
     |(?:only|show|visible)[-_]{1,2}(?:on-)?(?:dark|mobile)|(?:dark|mobile)(?:-mode)?-only
     |hid(?:e|den)[-_]{1,2}(?:on-)?(?:desktop|light)|(?:desktop|light)[-:]hid|(?:--|[a-z]-)dark(?![a-z])""",
 )
-_USUAL = re.compile(
+_USUAL = regex(
     r"""(?x)(?<![\w-])(?:(?:sm|md|lg|xl):(?:block|flex|inline|grid|table)|d-(?:sm|md|lg|xl)-[bfgit]
     |dark:hidden|hidden-xs|hide-for-small|show-for-(?:medium|large))
     |(?:only|show|visible)[-_]{1,2}(?:on-)?(?:light|desktop)|(?:light|desktop)(?:-mode)?-only

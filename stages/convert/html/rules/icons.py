@@ -1,9 +1,9 @@
 """Drawings and icons: their words, their names, ticks and crosses, and the label of a rating."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, contains
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.accessible_names import (
@@ -22,21 +22,19 @@ from webstages.stages.convert.html.read.visibility import classes_of, is_conceal
 
 _SILENT_ATTRIBUTES = frozenset(("aria-hidden", "id", "style"))
 _FONT_TAGS = ("mat-icon", "md-icon")
-_FONT = re.compile(r"material-(?:icons|symbols)|google-symbols|mat-icon")
-_LIGATURE = re.compile(r"[a-z0-9]++(?:_[a-z0-9]++)*+")
-_DISMISSING = re.compile(
-    r"close|dismiss|remove|clear|cancel|delete|toggle|btn|button|chip|tag|filter"
-)
+_FONT = regex(r"material-(?:icons|symbols)|google-symbols|mat-icon")
+_LIGATURE = regex(r"[a-z0-9]++(?:_[a-z0-9]++)*+")
+_DISMISSING = regex(r"close|dismiss|remove|clear|cancel|delete|toggle|btn|button|chip|tag|filter")
 _UNDRAWN = frozenset(
     ("clipPath", "defs", "desc", "mask", "metadata", "script", "style", "symbol", "title")
 )
 _STARS = "★☆⭐✩✭✮✪\ufe0f "
 _ITEM_CHARS = 80
-_VALUE = re.compile(r"[0-9]")
-_FIGURE = re.compile(r"\W{0,3}(?:[^\W\d]++\W{1,3})?[0-5](?:[.,][0-9]{1,2}(?![0-9])| ?/ ?5| out of)")
-_RATED = re.compile(r"(?i)\b(?:stars?|rat(?:ed|ing)|sterne|étoiles?|estrel|stell[ae])|out of|星")
-_FILE_NAME = re.compile(r"\A[a-z0-9_-]++\Z|(?i:icon|logo)")
-_CUT = re.compile(r"(?<![\w-])width|--")
+_VALUE = regex(r"[0-9]")
+_FIGURE = regex(r"\W{0,3}(?:[^\W\d]++\W{1,3})?[0-5](?:[.,][0-9]{1,2}(?![0-9])| ?/ ?5| out of)")
+_RATED = regex(r"(?i)\b(?:stars?|rat(?:ed|ing)|sterne|étoiles?|estrel|stell[ae])|out of|星")
+_FILE_NAME = regex(r"\A[a-z0-9_-]++\Z|(?i:icon|logo)")
+_CUT = regex(r"(?<![\w-])width|--")
 _RATING = hint("star rating", r"(?<![a-z])(?:stars?(?![a-z])|starrating|rating)")
 
 

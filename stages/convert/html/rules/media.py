@@ -1,8 +1,8 @@
 """A frame, a player or a picture leaves its address."""
 
-import re
 from collections.abc import Iterator
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.accessible_names import short
@@ -14,14 +14,14 @@ from webstages.stages.convert.html.rules.formulas import delimited
 
 _LAZY = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-orig-src", "data-echo")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-_PLACEHOLDER = re.compile(r"(?i)blank|spacer|placeholder|transparent|pixel|loading|lazy|1x1|empty")
-_PICTURE_FILE = re.compile(r"(?i)\.(?:avif|gif|jpe?g|png|svg|webp)(?:$|\?)")
-_CANDIDATE = re.compile(r"\s*+(\S++)")
-_UNSEEN = re.compile(r"(?<![\w-])(?:width|height)\s*+:\s*+[01](?:px)?\s*+(?:[;!]|$)")
-_ADVERT = re.compile(r"(?<![a-z])ads?(?![a-z])|advert|doubleclick|tagmanager|captcha|/plugins/like")
+_PLACEHOLDER = regex(r"(?i)blank|spacer|placeholder|transparent|pixel|loading|lazy|1x1|empty")
+_PICTURE_FILE = regex(r"(?i)\.(?:avif|gif|jpe?g|png|svg|webp)(?:$|\?)")
+_CANDIDATE = regex(r"\s*+(\S++)")
+_UNSEEN = regex(r"(?<![\w-])(?:width|height)\s*+:\s*+[01](?:px)?\s*+(?:[;!]|$)")
+_ADVERT = regex(r"(?<![a-z])ads?(?![a-z])|advert|doubleclick|tagmanager|captcha|/plugins/like")
 _KINDS = {"audio": "Audio", "video": "Video", "frame": "Frame"}
 _PLAYERS = {"lite-youtube": "https://www.youtube.com/watch?v=", "lite-vimeo": "https://vimeo.com/"}
-_LARGE = re.compile(r"[3-9][0-9]{2}|[0-9]{4}")
+_LARGE = regex(r"[3-9][0-9]{2}|[0-9]{4}")
 
 
 def _image(page: Builder, visit: Visit) -> bool:

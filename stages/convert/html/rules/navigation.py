@@ -1,8 +1,8 @@
 """Menus are skipped unread. They are most of a page's elements, so that saves much time."""
 
-import re
 from itertools import islice
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, contains
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
@@ -12,7 +12,7 @@ from webstages.stages.convert.html.read.tree import OWN_INDEX
 
 _OUTER_DEPTH = 4
 _MAX_SWALLOWED = 8  # Searching nested ones without end would take quadratic time.
-_ASIDE = re.compile(r"crumb|pagina|pager|toc|side|related|prev|next|share|social|menu|foot")
+_ASIDE = regex(r"crumb|pagina|pager|toc|side|related|prev|next|share|social|menu|foot")
 _DESCRIPTION_CHARS = 30
 _BOX_TAGS = ("aside", "div", "footer", "header", "section", "ul")
 _LEAST_LINKS, _MOST_LINKS, _LINKED_SHARE = 8, 2000, 0.7

@@ -5,7 +5,6 @@ them. `find_posts` then settles which boxes are posts. A wrong author is worse t
 names that a visitor sees count, and none in a quotation, a sentence or a line about an edit.
 """
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from itertools import islice, pairwise
 
 from attrs import define
 
+from webstages.policies.patterns import regex
 from webstages.policies.text import one_line
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
@@ -27,30 +27,30 @@ _POST = hint(
     r"""(?:post|comment|comtr|message|answer|reply|question)
     (?:[-_]{0,2}(?:bit|box|container|item|node|row|wrap|wrapper))?(?:[-_]?[0-9]++)?(?![\w-])""",
 )
-_POST_ID = re.compile(r"(?:post|comment|message|msg|answer|reply|p)[-_]?[0-9]{2,}")
+_POST_ID = regex(r"(?:post|comment|message|msg|answer|reply|p)[-_]?[0-9]{2,}")
 _POST_TYPES = ("/Comment", "/Answer", "/Question")
 _AUTHOR = hint(
     "author user poster creator nick",
     r"(?:author|user|poster|creator|nick)(?:[-_]{0,2}(?:name|link))?(?![\w-])",
 )
-_PROFILE = re.compile(
+_PROFILE = regex(
     r"(?i)(?:^|/)(?:u|users?|members?|memberlist|mitglieder|people|profiles?|author)[/.?]|/[@~]"
     r"|=profile|showuser|mod=space|space-uid"
 )
-_NAME = re.compile(r"(?i)(?:by |- )?([^\s:|]++(?: [^\s\d:|]\S*+){0,3})")
-_NO_NAME = re.compile(r"(?i)(?:topic )?author|op|user|profile|link|view .*|by|p[ao]r|von")
-_RANK = re.compile(r"(?i)user-?title|rank")
-_OTHER = re.compile(
+_NAME = regex(r"(?i)(?:by |- )?([^\s:|]++(?: [^\s\d:|]\S*+){0,3})")
+_NO_NAME = regex(r"(?i)(?:topic )?author|op|user|profile|link|view .*|by|p[ao]r|von")
+_RANK = regex(r"(?i)user-?title|rank")
+_OTHER = regex(
     r"(?i)edit(?:ed|é|ado)|modifi|updated|bearbeitet|geändert|编辑|joined|join date|regist|since"
     r"|inscri|mitglied|注册|last (?:post|seen|visit|repl|act)|liked? "
 )
-_DATE = re.compile(
+_DATE = regex(
     r"""(?x)(?<![\w.])(?:
       (?:\d\d?(?:st|nd|rd|th|\.)?\ [^\W\d]{3,9}\.?|[^\W\d]{3,9}\.?\ \d\d?(?:st|nd|rd|th)?),?\ \d{4}
       |\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{4}
     )(?:,?\ (?:at\ )?\d\d?:\d\d(?::\d\d)?(?:\ ?[APap][Mm]\b)?)?"""
 )
-_YEAR = re.compile("19|20")
+_YEAR = regex("19|20")
 _DEPTHS = ("indent", "depth", "data-depth")
 _NESTING_ASKED = 8
 _NAME_CHARS, _BYLINE_CHARS, _CARD_CHARS = 40, 120, 400

@@ -2,6 +2,7 @@
 
 import re
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, contains
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
@@ -11,16 +12,14 @@ from webstages.stages.convert.html.read.visibility import classes_of, is_conceal
 from webstages.stages.convert.html.read.vocabulary import CURRENCY, RAISED_CLASSES
 
 _FORMER = r"(?<![a-z])(?:old|was|former|previous|compare|original|before|strike|struck|crossed)"
-_USUAL = re.compile(r"regular|list|retail|rrp|msrp|base|normal")
-_REDUCED = re.compile(r"sale|special|current|now|final|new|discount|reduced")
+_USUAL = regex(r"regular|list|retail|rrp|msrp|base|normal")
+_REDUCED = regex(r"sale|special|current|now|final|new|discount|reduced")
 _PRICE_CHARS = 40
-_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_CENTS = re.compile(rf"[.,]?([0-9]{{2}})(?: ?({CURRENCY}))?")
-_WHOLE = re.compile(
-    rf"({CURRENCY})?\s?(?<![0-9.,])([0-9]{{1,3}}(?:[.,][0-9]{{3}})++|[0-9]++)([.,]?)\Z"
-)
-_STARTS_WITH_CURRENCY = re.compile(rf"\s*+(?:{CURRENCY})")
-_IS_FORMER = re.compile(_FORMER)
+_WORD_START = regex(r"(?<=[a-z])(?=[A-Z])")
+_CENTS = regex(rf"[.,]?([0-9]{{2}})(?: ?({CURRENCY}))?")
+_WHOLE = regex(rf"({CURRENCY})?\s?(?<![0-9.,])([0-9]{{1,3}}(?:[.,][0-9]{{3}})++|[0-9]++)([.,]?)\Z")
+_STARTS_WITH_CURRENCY = regex(rf"\s*+(?:{CURRENCY})")
+_IS_FORMER = regex(_FORMER)
 
 
 def _former_price(page: Builder, visit: Visit) -> bool:

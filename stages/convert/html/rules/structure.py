@@ -1,12 +1,12 @@
 """Structure that tags alone do not give: ARIA roles, a list's numbers, an accepted answer."""
 
-import re
 from functools import partial
 from itertools import takewhile
 from typing import Any
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import MAX_BLOCKS
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
@@ -45,15 +45,15 @@ _OWN_MEANING = (
 _DISPLAY = hint("table", r"display\s*+:\s*+table(-row-group|-header-group|-row|-cell)?(?![\w-])")
 _DISPLAYED = {None: "table", "-row": "tr", "-cell": "td"}
 _GRID = hint("table grid", r"table|grid(?![-_]?(?:col|item|cell|row))")
-_COLUMN_HEAD = re.compile(
+_COLUMN_HEAD = regex(
     r"(?<![a-z])(?:(?:table|grid|col|column|cell)[-_]{0,2}head(?:er|ing)?|head(?:er)?[-_]cell|th)\b"
 )
 _LIST_STYLE = hint(
     "list-style",
     r"list-style(?:-type)?\s*+:[^;]{0,20}?(decimal|(?:low|upp)er-(?:alpha|latin|roman))",
 )
-_CLASSED = re.compile(r"(?<![a-z])((?:low|upp)er-?(?:alpha|latin|roman))")
-_NUMBER = re.compile(r"\s*+([+-]?[0-9]{1,8})")
+_CLASSED = regex(r"(?<![a-z])((?:low|upp)er-?(?:alpha|latin|roman))")
+_NUMBER = regex(r"\s*+([+-]?[0-9]{1,8})")
 _ROMAN = tuple(
     zip(
         (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),

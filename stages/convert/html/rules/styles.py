@@ -1,8 +1,8 @@
 """What an inline style, or a framework's class for one, shows is written down."""
 
-import re
 from typing import Any
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import contains
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
@@ -13,9 +13,9 @@ from webstages.stages.convert.html.read.visibility import classes_of
 from webstages.stages.convert.html.read.vocabulary import LOWERED_CLASSES, RAISED_CLASSES
 from webstages.stages.convert.html.rules.code_text import code_text
 
-_WHITE_SPACE = re.compile(r"white-?space(?:-collapse)?\s*+[:-]\s*+([a-z-]++)")
-_MONOSPACE = re.compile(r"mono|courier|consolas|menlo|(?<![a-z])code")
-_INDENTED = re.compile(r"\n(?:  |\t)")
+_WHITE_SPACE = regex(r"white-?space(?:-collapse)?\s*+[:-]\s*+([a-z-]++)")
+_MONOSPACE = regex(r"mono|courier|consolas|menlo|(?<![a-z])code")
+_INDENTED = regex(r"\n(?:  |\t)")
 _RAISED = hint("super sub", r"(?:vertical-align|font-variant-position)\s*+:\s*+(super|sub)")
 _SCRIPT_CHARS = 20
 

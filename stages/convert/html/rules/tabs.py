@@ -1,8 +1,8 @@
 """Each panel of a set of tabs is content, under its own label."""
 
-import re
 from itertools import takewhile
 
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.accessible_names import label_of
@@ -18,7 +18,7 @@ _LABEL_CHARS = 100
 _TAB_TAGS = ("a", "button", "label")
 _CUSTOM_TABS = ("fast-tab", "fluent-tab", "sl-tab", "wa-tab")
 _CLICKS = ("@click", "data-tab", "onclick")
-_PANEL = re.compile(r"(?<![a-z])tab(?!le)|pane|code-?group|switcher")
+_PANEL = regex(r"(?<![a-z])tab(?!le)|pane|code-?group|switcher")
 _STRIP = hint(
     "tab pills",
     r"""(?<![a-z])(?:nav-(?:tabs|pills)|tabs?(?![\w-])

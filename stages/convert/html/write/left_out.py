@@ -1,10 +1,10 @@
 """The text that a visitor sees and main-content extraction dropped, for `find` and `excerpts`."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.policies.text import printable
 from webstages.stages.convert.html.engines.element import Element
 from webstages.stages.convert.html.read import vocabulary
@@ -26,7 +26,7 @@ _NO_TEXT = frozenset(
 _MAY_HIDE = "dialog,[hidden],[popover],[style]," + ",".join(
     f"[class*={stem}]" for stem in "idden hide sr- creen visible d-none ssistive".split()
 )
-_WITHIN_A_NUMBER = re.compile(r" (?=[\d.,%])(?:(?<=[$€£¥] )(?=\d)|(?<=\d )(?=[.,]\d|%))")
+_WITHIN_A_NUMBER = regex(r" (?=[\d.,%])(?:(?<=[$€£¥] )(?=\d)|(?<=\d )(?=[.,]\d|%))")
 
 
 def left_out(page: Builder, kept: Node) -> str:

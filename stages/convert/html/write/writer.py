@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
+from webstages.policies.patterns import regex
 from webstages.policies.text import printable, without_hidden_text
 from webstages.stages.convert.html.engines.element import Engine
 from webstages.stages.convert.html.read.tables import grid
@@ -33,8 +34,8 @@ from webstages.stages.markdown.write import (
 _MAX_INDENT = 40  # Deeper quotes and lists stop indenting, or they would multiply the output.
 _DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _PLAIN_BLOCKS = frozenset(("div", "li", "p"))
-_LATIN = re.compile(r"[ -~\xae-\u024f\u2010-\u2027]*+")
-_PLAIN_WORDS = re.compile(r"[A-Za-z0-9][A-Za-z0-9.,%$-]*+(?: [A-Za-z0-9.,%$-]++)*+")
+_LATIN = regex(r"[ -~\xae-\u024f\u2010-\u2027]*+")
+_PLAIN_WORDS = regex(r"[A-Za-z0-9][A-Za-z0-9.,%$-]*+(?: [A-Za-z0-9.,%$-]++)*+")
 
 
 class Caption(NamedTuple):
