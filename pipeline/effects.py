@@ -28,6 +28,8 @@ class Compute(Effect[Any]):
 
     work: Callable[[], Any]
     lane: str = ""
+    size: int = 0
+    """The `size` of the stage's value, if it has one."""
 
 
 @frozen

@@ -52,9 +52,7 @@ def perform(
     is_traced = (yield Entered(name)) is not False
     try:
         program = _outcome(function, value)
-        outcome = (
-            yield from _on_workers(program, _lane(name, value), is_traced) if heavy else program
-        )
+        outcome = yield from _on_workers(program, name, value, is_traced) if heavy else program
     except Halt as halt:
         outcome = Failure(halt.failure)
     except Exception as bug:
@@ -74,17 +72,14 @@ def _outcome(function: Callable[[Any], Any], value: Any) -> Program[Result[Any, 
     return outcome
 
 
-def _lane(name: str, value: object) -> str:
-    """Work queues by stage and by size, so that cheap work never waits behind costly work."""
-    size = getattr(value, "size", 0)
-    return f"{name}, large" if isinstance(size, int) and size > _LARGE_SIZE else name
-
-
 def _on_workers(
-    program: Program[Result[Any, Any]], lane: str, is_traced: bool
+    program: Program[Result[Any, Any]], name: str, value: object, is_traced: bool
 ) -> Program[Result[Any, Any]]:
     """Each stretch between two effects is one piece of work. The program is never closed from
     here, since a worker that was given up on may still be running it."""
+    size = stated if isinstance(stated := getattr(value, "size", 0), int) else 0
+    # Work queues by stage and by size, so that cheap work never waits behind costly work.
+    lane = f"{name}, large" if size > _LARGE_SIZE else name
 
     def advance(resume: Callable[[Any], Effect[Any]], reply: Any) -> Any:
         try:
@@ -95,13 +90,13 @@ def _on_workers(
             return finished.value
         return effect
 
-    reached = yield Compute(partial(advance, program.send, None), lane)
+    reached = yield Compute(partial(advance, program.send, None), lane, size)
     while not isinstance(reached, Result):
         try:
             stretch = partial(advance, program.send, (yield reached))
         except Exception as error:
             stretch = partial(advance, program.throw, error)
-        reached = yield Compute(stretch, lane)
+        reached = yield Compute(stretch, lane, size)
     return reached
 
 

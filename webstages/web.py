@@ -94,6 +94,7 @@ class Web:
             cache=cache,
             clock=clock or SystemClock(),
             custom={kind: HostHandler(handle) for kind, handle in custom.items()},
+            has_own_stages=fetch_pipeline is not None,
         )
         self._services = PerProcess(partial(Services, self._given))
         self._services.get()  # A bad cache_url is refused now, and not at the first fetch.

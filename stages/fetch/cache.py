@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar, TypeVar
+from weakref import finalize
 
 from attrs import evolve, frozen
 from returns.result import Failure, Success
@@ -28,6 +29,8 @@ from webstages.stages.page import Page, Redirect
 T = TypeVar("T")
 # These tell of the caller, its time or its request budget, and not of the page.
 _CALLERS_OWN = (Code.TIMEOUT, Code.BLOCKED_BY_POLICY)
+# Describing a pipeline is a tenth of a small fetch. By `id`, since a stage need not be hashable.
+_DESCRIPTIONS: dict[int, str] = {}
 
 
 @frozen
@@ -47,7 +50,10 @@ def _rules(pipeline: Pipeline[Any, Any]) -> str:
 
 
 def _prefix(scope: str, load: Pipeline[Any, Any]) -> str:
-    return f"{scope} {load} {','.join(origins(load))} "
+    if id(load) not in _DESCRIPTIONS:
+        _DESCRIPTIONS[id(load)] = f"{load} {','.join(origins(load))}"
+        finalize(load, _DESCRIPTIONS.pop, id(load), None).atexit = False
+    return f"{scope} {_DESCRIPTIONS[id(load)]} "
 
 
 def cache(

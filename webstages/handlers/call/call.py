@@ -33,6 +33,7 @@ from webstages.stages.page import Page, Redirect
 T = TypeVar("T")
 _FOREVER = float("inf")
 _LOCAL_DNS_SECONDS = 2.0
+_SMALL_BODY_BYTES = 4096
 _audit_log = logging.getLogger("webstages.audit")
 _ranks = count()
 
@@ -87,7 +88,7 @@ class Call:
             effects.Join: self._join,
             effects.Summarize: self._summarize,
             effects.InChild: lambda effect: self._work(partial(run_child, effect, python), "child"),
-            Compute: lambda effect: self._work(effect.work, effect.lane),
+            Compute: self._compute,
             Gather: self._gather,
             **{kind: partial(self._by_host, handler) for kind, handler in given.custom.items()},
         }
@@ -155,7 +156,14 @@ class Call:
                 yield from Invoke(self._given.clock.sleep, (effect.seconds,), self._deadline)
         return self._deadline.remaining() > 0
 
-    def _work(self, work: Callable[[], T], lane: str) -> Program[T]:
+    def _compute(self, effect: Compute) -> Program[Any]:
+        """A blocking call converts a small body itself, as a change of threads would cost more.
+        A user's stage may have no checkpoints, so only a worker can hold it to the timeout."""
+        is_small = effect.lane == "convert" and effect.size <= _SMALL_BODY_BYTES
+        is_inline = is_small and self._waiter.blocks and not self._given.has_own_stages
+        return self._work(effect.work, effect.lane, is_inline)
+
+    def _work(self, work: Callable[[], T], lane: str, is_inline: bool = False) -> Program[T]:
         deadline = self._deadline
 
         def check() -> None:
@@ -166,6 +174,8 @@ class Call:
             check()
             return checked(check, work)
 
+        if is_inline:
+            return unless_late()
         future = on_worker(lane, self._rank, unless_late)
         try:
             return (yield from Wait(future, deadline, GRACE_SECONDS))  # type: ignore[no-any-return]
@@ -279,7 +289,7 @@ class Call:
     def _ask_inline(self, program: Program[T]) -> Program[T]:
         """Run a model request inside this call, by answering its effects here."""
         send = self._given.send or self._services.transport.send
-        working = intercept(program, Compute, lambda effect: self._work(effect.work, effect.lane))
+        working = intercept(program, Compute, self._compute)
         sending = intercept(working, effects.Send, partial(self._on_network, send))
         return intercept(sending, effects.Pause, self._pause)
 

@@ -36,6 +36,7 @@ class HostOptions:
     cache: Cache | None
     clock: Clock
     custom: Mapping[type, HostHandler]
+    has_own_stages: bool
 
     def __attrs_post_init__(self) -> None:
         if self.settings.proxy_by_name and (self.get is not None or Get in self.custom):

@@ -7,7 +7,8 @@ decision trees. A tree is a number, or `[feature, threshold, tree if at most, tr
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ MODEL_FILE = Path(__file__).with_name("content_model.json")
 _ROUND = 8
 _SURELY_NOT, _SURELY = -2.0, 2.4
 _RETURN = "return 1 / (1 + exp(-total))"
+_WALKS_BEFORE_COMPILING = 1000  # About ten pages. By then, walking has cost as much as compiling.
 
 
 class ContentModel(NamedTuple):
@@ -29,13 +31,37 @@ class ContentModel(NamedTuple):
 
 
 def content_model(stored: Mapping[str, Any]) -> ContentModel:
-    lexicon = Lexicon(stored["name_words"], stored["first_words"])
-    return ContentModel(lexicon, _compiled(stored["trees"]))
+    trees, calls = stored["trees"], count()
+    compiled = cache(partial(_compiled, trees))
+
+    def estimate(features: Features) -> float:
+        is_early = next(calls) < _WALKS_BEFORE_COMPILING
+        return _walked(trees, features) if is_early else compiled()(features)
+
+    return ContentModel(Lexicon(stored["name_words"], stored["first_words"]), estimate)
 
 
 @cache
 def shipped_model() -> ContentModel:
     return content_model(json.loads(MODEL_FILE.read_bytes()))
+
+
+def _walked(trees: Sequence[Any], features: Features) -> float:
+    """What `_compiled` gives, to the last bit: it adds in the same order, which `sum` may not."""
+    total = 0.0
+    for first in range(0, len(trees), _ROUND):
+        added = 0.0
+        for tree in trees[first : first + _ROUND]:
+            while isinstance(tree, list):
+                feature, threshold, low, high = tree
+                kinds, bit = FLAGS.get(feature, ("", 0))
+                is_above = int(features[kinds]) & bit if bit else features[feature] > threshold
+                tree = high if is_above else low
+            added += tree
+        total += added
+        if not _SURELY_NOT < total < _SURELY:
+            break
+    return 1 / (1 + math.exp(-total))
 
 
 def _compiled(trees: Sequence[Any]) -> Callable[[Features], float]:
