@@ -41,7 +41,7 @@ class Endless:
 
 def test_timeout_covers_conversion_and_stops_it(fake_web, fetch):
     endless = Endless()
-    web = fake_web.page(URL, "endless").web(
+    web = fake_web.page(URL, "<p>endless").web(
         Settings(timeout=1), clock=SystemClock(), fetch_pipeline=endless
     )
     problem = fetch(web, URL).failure()
@@ -64,8 +64,8 @@ def test_timeout_holds_for_work_that_never_checks(fake_web, fetch):
 def test_costly_work_is_bounded_holds_up_nothing_else_and_stops_on_a_cancel(fake_web):
     endless, urls = Endless(), [f"{URL}{number}" for number in range(12)]
     for url in urls:
-        fake_web.page(url, "endless" + " " * 300_000)
-    web = fake_web.page(URL, "cheap").web(fetch_pipeline=endless)
+        fake_web.page(url, "<p>endless" + " " * 300_000)
+    web = fake_web.page(URL, "<p>cheap").web(fetch_pipeline=endless)
 
     async def main():
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
@@ -88,7 +88,7 @@ def test_an_interrupt_stops_the_work(fake_web, call):
     if threading.current_thread() is not threading.main_thread():
         pytest.skip("signals reach only the main thread")
     endless = Endless()
-    web = fake_web.page(URL, "endless").web(fetch_pipeline=endless)
+    web = fake_web.page(URL, "<p>endless").web(fetch_pipeline=endless)
 
     def interrupt():
         endless.started.acquire()
