@@ -11,7 +11,7 @@ from webstages.policies.patterns import regex
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.text import defuse, without_noise
 from webstages.stages.fetch.better_forms import better_form
-from webstages.stages.markdown.rewrite import with_fewer_urls
+from webstages.stages.markdown.targets import with_fewer_urls
 from webstages.stages.model.summary import about_page
 from webstages.stages.search.values import Hit, Results
 from webstages.stages.values import Answer, Image, Kind, Mode, Passage

@@ -41,6 +41,14 @@ def sections_of(markdown: str, found: Iterable[Block]) -> list[Section]:
     return made[::-1]
 
 
+def paths_of(found: Iterable[Section]) -> Iterator[tuple[int, ...]]:
+    """For each section, in order, the numbers of those that hold it, and last its own."""
+    above: list[tuple[int, Section]] = []
+    for number, section in enumerate(found):
+        above = [*((at, one) for at, one in above if one.end > section.start), (number, section)]
+        yield tuple(at for at, _ in above)
+
+
 def heading_text(markdown: str, heading: Block) -> str:
     """A heading's words, without its `#` marks and link targets."""
     line = markdown[heading.start : min(heading.end, heading.start + _HEADING_CHARS)]

@@ -5,7 +5,7 @@ is bounded or cannot be entered twice, since a site chooses the text.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from html import unescape
 from typing import NamedTuple
 
@@ -97,17 +97,24 @@ def inline_links(markdown: str) -> Iterator[LinkSpan]:
     return (link for link in found if link.kind in ("link", "image"))
 
 
-def without_link_targets(markdown: str) -> str:
-    """The text with each inline link and image as its words alone."""
-    if "](" not in markdown:
-        return markdown
+def replace_links(markdown: str, replacement: Callable[[LinkSpan], str | None]) -> str:
+    """The text with what `replacement` gives in place of each link. None leaves one as it is."""
     parts: list[str] = []
     done = 0
-    for link in inline_links(markdown):
-        words = without_link_targets(link.text) if "![" in link.text else link.text
-        parts += markdown[done : link.start], words
-        done = link.end
+    for link in links(markdown):
+        if (new := replacement(link)) is not None:
+            parts += markdown[done : link.start], new
+            done = link.end
     return "".join([*parts, markdown[done:]])
+
+
+def without_link_targets(markdown: str) -> str:
+    """The text with each inline link and image as its words alone."""
+
+    def words(link: LinkSpan) -> str | None:
+        return without_link_targets(link.text) if link.kind in ("link", "image") else None
+
+    return replace_links(markdown, words) if "](" in markdown else markdown
 
 
 def plain_text(markdown: str) -> str:

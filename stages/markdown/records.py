@@ -32,7 +32,7 @@ _RELEASE = (
 BULLET = regex(_BULLET)
 RELEASE = regex(_RELEASE, re.MULTILINE)
 """A short line that names a version, under which a changelog lists its changes."""
-_ITEM = regex(rf".++(?:\n(?!{_BULLET}|#{{1,6}}+ |{_RELEASE}).++)*+", re.MULTILINE)
+_ITEM = regex(rf".++(?:\n(?!\n|{_BULLET}|#{{1,6}}+ |{_RELEASE}).++)*+", re.MULTILINE)
 _LINE = regex(rf".++(?:\n(?!{_BULLET})[ \t].*+){{0,100}}+")
 _STAMP = regex(r"\W?[0-9]{2}|[A-Z][a-z]{2} {1,2}[0-9]")
 _ENTRY = regex(rf".++(?:\n(?!{_STAMP.pattern}|{_BULLET}).++){{0,100}}+")

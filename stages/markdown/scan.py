@@ -6,7 +6,7 @@ very many lines is read more coarsely, so that it never has more than a bounded 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ _BLOCK = regex(
     rf"""^{_FILLED}(?:
         (?P<code>{_CODE})
       | (?P<heading>(?-x:{_HEADING}).*)
-      | (?P<table>{_ROW}.*+(?:\n{_ROW}.*)*+)
+      | (?P<table>(?:[ \t]*+{_MARKER}(?=\|.*+\n{_ROW}))?{_ROW}.*+(?:\n{_ROW}.*)*+)
       | (?P<setext>\w.*+\n(?:={{3,}}+|-{{3,}}+)[ \t\r]*+$)
       | (?P<text>.*+(?:\n(?!(?-x:{_ENDS_TEXT})).*)*+)
     )""",
@@ -48,10 +48,16 @@ _FENCED = regex(rf"\n(?:{_CODE})", re.MULTILINE)
 _CODE_OR_HEADING = regex(
     rf"\n(?=[-+*:0-9 \t>#`~])(?:(?P<code>{_CODE})|{_HEADING}.*+)", re.MULTILINE
 )
-_LINE_MARKER = regex(rf"[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
+_LINE_MARKER = regex(rf"\A[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
 _ITEM = regex(" *+- ")
 _TABLE_HEADER = regex(r".*+\n[ \t|:]*+-[-| \t:\r]*+(?=\n)")
-_TABLE = r"(?m)^([^\n|]*+\|.*+)\n(?=[^\n|]*+\|)[ \t>|:]*+-[-| \t:\r]*+((?:\n[^\n|]*+\|.*+)*+)$"
+_LINE_OF_CELLS = r"[^\n|]*+\|.*+"
+_TABLE = regex(
+    rf"""(?m)^[ \t>]*+(?:{_MARKER}){{0,20}}+(?P<header>{_LINE_OF_CELLS})
+    \n(?={_LINE_OF_CELLS})[ \t>|:]*+-[-| \t:\r]*+
+    (?P<rows>(?:\n(?![ \t>]*+(?:{_MARKER}\||\#{{1,6}}[ \t])){_LINE_OF_CELLS})*+)$""",
+    re.VERBOSE,
+)
 _CELL_BORDER = regex(r"(?<!\\)\|")
 _BREAKS = ("\n", ". ", "。", " ", "},", ",")
 
@@ -129,11 +135,6 @@ def outside_fences(markdown: str) -> Iterator[Span]:
     yield Span(done, len(markdown))
 
 
-def is_fence(line: str) -> bool:
-    """Whether a line, taken by itself, would open or close a block of code."""
-    return _FENCED.match(f"\n{line}") is not None
-
-
 def table_header(markdown: str, table: Block) -> Span | None:
     """A table's first row with the rule under it, or None unless it has both and a further row."""
     header = _TABLE_HEADER.match(markdown, table.start, table.end)
@@ -143,8 +144,8 @@ def table_header(markdown: str, table: Block) -> Span | None:
 def table_cells(markdown: str) -> Iterator[tuple[int, list[list[str]]]]:
     """Where each table starts, and its rows of cells, the header first, however long it is."""
     for start, end in outside_fences(markdown):
-        for table in re.compile(_TABLE).finditer(markdown, start, end):
-            lines = (table[1] + table[2]).split("\n")
+        for table in _TABLE.finditer(markdown, start, end):
+            lines = (table["header"] + table["rows"]).split("\n")
             yield table.start(), [cells(line.lstrip("> \t")) for line in lines]
 
 
@@ -154,16 +155,21 @@ def cells(row: str) -> list[str]:
     return [cell.strip().replace("\\|", "|") for cell in (found if found[-1] else found[:-1])]
 
 
-def marker_width(line: str) -> int:
-    """How many characters a line's indentation and its list or heading marker take."""
-    marker = _LINE_MARKER.match(line)
-    return marker.end() if marker else 0
+def line_texts(markdown: str) -> list[str]:
+    """Each line or, of a table, each line of a cell, without fences and list or heading markers."""
+    lines = [line for line in markdown.split("\n") if not _FENCED.match(f"\n{line}")]
+    if markdown.lstrip().startswith("|"):
+        lines = [part for row in lines for cell in cells(row) for part in cell.split("<br>")]
+    return [_LINE_MARKER.sub("", line) for line in lines]
 
 
-def item_indent(markdown: str, start: int) -> str:
-    """The indentation of what belongs to the bulleted item at `start`. Empty if none is there."""
+def item_end(markdown: str, start: int, later: Iterable[Block]) -> int | None:
+    """Where the bulleted item at `start` ends, given the blocks after it. None if none is there."""
     item = _ITEM.match(markdown, start)
-    return " " * len(item[0]) if item else ""
+    if item is None:
+        return None
+    outside = (one for one in later if not markdown.startswith(" " * len(item[0]), one.start))
+    return next((one.start for one in outside), len(markdown))
 
 
 def last_break(text: str, start: int, limit: int) -> int:

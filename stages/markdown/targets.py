@@ -1,11 +1,14 @@
-"""Link targets: absolute, and safe between Markdown's parentheses."""
+"""Link targets: absolute, safe between Markdown's parentheses, and no more than a reader needs."""
 
 import re
+from functools import partial
 
 from webstages.policies.budget import Budget
+from webstages.policies.known_urls import is_route
 from webstages.policies.limits import MAX_URL_CHARS
 from webstages.policies.patterns import regex
 from webstages.policies.url import browser_href
+from webstages.stages.markdown.inline import LinkSpan, replace_links
 
 _FOLLOWABLE = ("https:", "http:", "mailto:", "tel:", "ftp:")
 _BALANCED = regex(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
@@ -71,3 +74,44 @@ class NoTargets(Links):
 
     def absolute(self, href: str | None) -> None:
         return None
+
+
+def with_fewer_urls(
+    markdown: str, url: str, *, keeps_images: bool, shown: set[str] | None = None
+) -> str:
+    """The text of the page at `url`, with each link's target absolute, and shown only once.
+
+    A link into the page itself is left as its words, and a picture as `![its description]`.
+    Texts that stand together share `shown`, the targets so far.
+    """
+    resolver, seen = Links(url, None, Budget()), set() if shown is None else shown
+    seen.add(url)
+    room = 2 * len(markdown) + MAX_URL_CHARS  # A long base would multiply short, relative links.
+
+    def target_of(link: LinkSpan) -> str | None:
+        nonlocal room
+        is_inside = link.target.startswith("#") and not is_route(link.target[1:])
+        if room < 0 or is_inside or not (target := resolver.absolute(link.target)):
+            return None
+        address, _, fragment = target.partition("#")
+        room -= len(target)
+        if target in seen or (address == url.partition("#")[0] and not is_route(fragment)):
+            return None
+        seen.add(target)
+        return target
+
+    def rewritten(text: str, link: LinkSpan) -> str | None:
+        if link.kind == "link":
+            words = link.text
+            words = replace_links(words, partial(rewritten, words)) if "![" in words else words
+            target = target_of(link) if words.strip() else None
+            return f"[{words}]({target})" if target else words
+        if link.kind == "image":
+            target = target_of(link) if keeps_images else None
+            return f"![{link.text}]({target})" if target else link.text and f"![{link.text}]"
+        if link.kind == "definition" and "/" in link.target:
+            label = text[link.start : link.end - len(link.target)]
+            return label + (target_of(link) or link.target)
+        return None
+
+    return replace_links(markdown, partial(rewritten, markdown))

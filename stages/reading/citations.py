@@ -8,17 +8,9 @@ from urllib.parse import quote
 from webstages.policies import clamp
 from webstages.stages.markdown.headings import Section, heading_text, sections_of, slugs
 from webstages.stages.markdown.inline import MASK, masked
-from webstages.stages.markdown.scan import (
-    Block,
-    Span,
-    blocks,
-    cells,
-    is_fence,
-    item_indent,
-    marker_width,
-)
+from webstages.stages.markdown.scan import Block, Span, blocks, item_end, line_texts
 from webstages.stages.page import Document
-from webstages.stages.reading.fragments import DIRECTIVE, NUMBERED
+from webstages.stages.reading.fragments import DIRECTIVE, NUMBERED, letters_of
 from webstages.stages.reading.json_text import JsonText, json_text
 from webstages.stages.reading.passages import PassageSpan
 from webstages.stages.values import Passage
@@ -42,6 +34,7 @@ class Citations:
         self.document = document
         self._text = document.markdown
         self.left_out_at = left_out_at
+        self._item_ends: dict[int, int | None] = {}
 
     def passage(self, part: PassageSpan, focus: Span | None, score: float | None) -> Passage:
         """The part's text, with its headings and the URL of its start, or of `focus`."""
@@ -101,7 +94,8 @@ class Citations:
         if self.document.is_plain_text:
             pointer = self._json.around(span, _NAME_CHARS).pointer if self._json else ""
             return _in_url(pointer) or self._lines(span)
-        name = self._id(span.start) if self._anchors else self._slug(span.start)
+        at = bisect_right(self._sections, span.start, key=lambda section: section.start) - 1
+        name = self._id(span.start, at) if self._anchors else self._slugs[at] if at >= 0 else ""
         return _in_url(name) or (self._quote(span) if span.start else "")
 
     def _lines(self, span: Span) -> str:
@@ -111,15 +105,10 @@ class Citations:
         last = first + self._text[span.start : span.end].rstrip().count("\n")
         return f"L{first}" if last == first else f"L{first}-L{last}"
 
-    def _slug(self, offset: int) -> str:
-        at = self._section_at(offset)
-        return self._slugs[at] if at >= 0 else ""
-
-    def _id(self, offset: int) -> str:
-        """The nearest id whose section or entry holds `offset`, or else its page's number."""
+    def _id(self, offset: int, at: int) -> str:
+        """The page's number or the nearest id that holds `offset`, which is in section `at`."""
         if page := bisect_right(self._pages, offset, key=lambda page: page[0]):
             return self._pages[page - 1][1]
-        at = self._section_at(offset)
         own = self._sections[at].start if at >= 0 else 0
         last = bisect_right(self._starts, offset)
         for start in self._starts[max(last - 50, 0) : last][::-1]:
@@ -133,11 +122,12 @@ class Citations:
 
     def _reaches(self, start: int, offset: int) -> bool:
         """False if `start` opens a list item that ends before `offset`."""
-        indent = item_indent(self._text, start)
-        if not indent:
-            return True
-        inside = self._blocks[self._block_at(start) + 1 : self._block_at(offset) + 1]
-        return all(self._text.startswith(indent, block.start) for block in inside)
+        if start not in self._item_ends:
+            first = bisect_right(self._blocks, start, key=lambda block: block.start)
+            later = (self._blocks[at] for at in range(first, len(self._blocks)))
+            self._item_ends[start] = item_end(self._text, start, later)
+        end = self._item_ends[start]
+        return end is None or offset < end
 
     def _best_name(self, start: int) -> str:
         """Of the ids at `start`, the longest that repeats words of the line there, or the last.
@@ -145,8 +135,8 @@ class Citations:
         A table gets its first id, since the ids of all its rows stand at its top too.
         """
         names = self._anchors[start]
-        line = _letters(self._text[start : start + _NAME_CHARS].partition("\n")[0])
-        echoes = [name for name in names[-20:] if _letters(name) and _letters(name) in line]
+        line = letters_of(self._text[start : start + _NAME_CHARS].partition("\n")[0])
+        echoes = [name for name in names[-20:] if letters_of(name) and letters_of(name) in line]
         is_table = self._text.startswith("|", start)
         return names[0] if is_table else max(echoes, key=len, default=names[-1])
 
@@ -155,23 +145,13 @@ class Citations:
         start, earliest = span.start, max(span.start - _QUOTED_CHARS, 0)
         while start > earliest and self._text[start - 1 : start + 1].isalnum():
             start -= 1  # A directive matches whole words.
-        source = self._text[start : start + _NEAR_CHARS]
-        lines = [line for line in source.split("\n") if not is_fence(line)]
-        if source.lstrip().startswith("|"):
-            lines = [part for row in lines for cell in cells(row) for part in cell.split("<br>")]
-        texts = (line[marker_width(line) :] for line in lines)
+        texts = line_texts(self._text[start : start + _NEAR_CHARS])
         shown = (masked(text)[0].replace(MASK, "").split()[:_QUOTED_WORDS] for text in texts)
         words = " ".join(next(filter(None, shown), ()))
         if len(words) > _QUOTED_CHARS:
             words = words[:_QUOTED_CHARS].rsplit(" ", 1)[0]
         encoded = quote(words, safe="", errors="replace").replace("-", "%2D")
         return f"{DIRECTIVE}text={encoded}" if encoded else ""
-
-    def _section_at(self, offset: int) -> int:
-        return bisect_right(self._sections, offset, key=lambda section: section.start) - 1
-
-    def _block_at(self, offset: int) -> int:
-        return bisect_right(self._blocks, offset, key=lambda block: block.start) - 1
 
     @cached_property
     def _line_numbers(self) -> list[int]:
@@ -215,7 +195,3 @@ class Citations:
 
 def _in_url(name: str) -> str:
     return quote(name, safe="=/:@!$&+,;", errors="replace")
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))

@@ -11,7 +11,7 @@ from webstages.stages.markdown.scan import Span, last_break
 from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.fragments import named_part
-from webstages.stages.reading.left_out import absence_notes, left_out_of
+from webstages.stages.reading.left_out import absence_notes, lacking_words, left_out_of
 from webstages.stages.reading.outline import outline
 from webstages.stages.reading.page import READ_ON, page_end
 from webstages.stages.reading.passages import PASSAGE_CHARS, PassageSpan, passages
@@ -19,10 +19,11 @@ from webstages.stages.reading.quotation import Quotation, Quote
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Kind, Loaded, Passage, Selection
 from webstages.stages.words.absent import absent_words
-from webstages.stages.words.lists import SITE_FILLER
+from webstages.stages.words.fold import split_words
+from webstages.stages.words.lists import ASKS_FOR_SUMMARY, SITE_FILLER
 
 _USUAL_BUDGET = 8000  # A caller whose `max_chars` is more than this wants weak matches too.
-_WEAK, _WEAK_RECORD = 0.33, 0.35  # Shares of the best score, under which a match is weak.
+_WEAK = (0.33, 0.35)  # The share of the best score under which prose, and a record, is weak.
 _BRIEF_PASSAGE_CHARS = 450
 _GAP_CHARS = 250
 _LEFT_OUT_PASSAGES = 2
@@ -55,7 +56,7 @@ def read_excerpts(loaded: Loaded, budget: int) -> Selection:
     """Select the best passages. Notes say how much that is, and which words the page lacks."""
     document, prompt = loaded.page.document, loaded.request.prompt
     page, size = Citations(str(loaded.page.url), document), loaded.size
-    lacking = absent_words(prompt, document.title, document.markdown)
+    lacking = lacking_words(loaded)
     extra = _left_out_quotes(loaded, lacking, budget)
     if size <= budget:
         every = passages(document, _ANY_LENGTH)
@@ -69,9 +70,15 @@ def read_excerpts(loaded: Loaded, budget: int) -> Selection:
             loaded, Kind.EXCERPTS, text, None, absence_notes(loaded, lacking, cited), cited
         )
     section, notes = named_part(loaded)
-    stops = (loaded.request.max_chars or 0) <= _USUAL_BUDGET
-    found = select_excerpts(page, prompt, budget, section, stops=stops, extra=extra)
+    words = set(split_words(fold(prompt)))
+    fill = not words.isdisjoint(ASKS_FOR_SUMMARY)
+    stops = not fill and (loaded.request.max_chars or 0) <= _USUAL_BUDGET
+    least = budget // 4 if words & {"all", "every"} else 0
+    found = select_excerpts(
+        page, prompt, budget, section, fill=fill, stops=stops, least=least, extra=extra
+    )
     what = "the matches for its other words" if lacking and not extra else "the best matches"
+    what += " and, in spare room, the start" if fill else ""
     if not found.matched:
         rest = "outline" if _OUTLINE_TITLE in found.text else "end"
         what = f"the start and {rest}, as nothing matched"
@@ -105,12 +112,14 @@ def select_excerpts(
     *,
     fill: bool = False,
     stops: bool = False,
+    least: int = 0,
     extra: Sequence[Quote] = (),
 ) -> Excerpts:
     """The best passages that fit the budget, quoted in page order.
 
     Those in `first` are taken before all others, and `extra` after the best one. With `fill`, spare
-    room goes to unmatched passages. With `stops`, it goes to no weak ones.
+    room goes to unmatched passages. With `stops`, it goes to no weak ones, unless the others have
+    under `least` characters.
     """
     document, budget = page.document, max(budget, 0)
     if len(document.markdown) <= budget:
@@ -118,33 +127,31 @@ def select_excerpts(
     found = passages(document, budget, _BRIEF_PASSAGE_CHARS if stops else PASSAGE_CHARS)
     scores = _scores(document.markdown, prompt[:MAX_PROMPT_CHARS], found)
     fill = fill and bool(scores or first)
-    shares = [score / best for score in scores] if scores and (best := max(scores)) else None
-    keys = [
-        (first is not None and first.start < one.span.end and one.span.start < first.end, share)
-        for one, share in zip(found, shares or [0.0] * len(found), strict=True)
+    best = max(scores) if scores else 0
+    shares = [score / best for score in scores] if scores and best else [0.0] * len(found)
+    is_first = [
+        first is not None and first.start < one.span.end and one.span.start < first.end
+        for one in found
     ]
-    order = sorted(range(len(found)), key=keys.__getitem__, reverse=True)
-    wanted = [
-        at for at in order if fill or keys[at][0] or not _is_weak(found[at], keys[at][1], stops)
-    ]
+    order = sorted(range(len(found)), key=lambda at: (is_first[at], shares[at]), reverse=True)
+    wanted = [at for at in order if fill or is_first[at] or shares[at]]
+    strong = [at for at in wanted if is_first[at] or shares[at] >= _WEAK[found[at].is_record]]
+    if stops and sum(found[at].span.end - found[at].span.start for at in strong) >= least:
+        wanted = strong
     # A few lines between two passages cost little more than the source line that they save.
     held = set(wanted)
     wanted += [
         at + 1 for at in wanted if at + 2 in held and at + 1 not in held and _is_gap(found, at)
     ]
-    quotes = (Quote(page, found[at], keys[at][1] if shares else None) for at in wanted)
+    quotes = (Quote(page, found[at], shares[at] if best else None) for at in wanted)
     quotation = Quotation(budget)
     taken = [quote for quote in chain(islice(quotes, 1), extra, quotes) if quotation.add(quote)]
-    has_more = sum(bool(quote.score) for quote in taken) < sum(map(bool, shares or ()))
+    has_more = sum(bool(quote.score) for quote in taken) < sum(map(bool, shares))
     quoted = quotation.findings()
     if not quoted.text:
         return _overview(document, budget)
     shown = sum(len(passage.text) for passage in quoted.passages if not passage.is_left_out)
     return Excerpts(quoted.text, shown, True, quoted.passages, has_more)
-
-
-def _is_weak(part: PassageSpan, share: float, stops: bool) -> bool:
-    return not share or (stops and share < (_WEAK_RECORD if part.is_record else _WEAK))
 
 
 def _is_gap(found: list[PassageSpan], at: int) -> bool:

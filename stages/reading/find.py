@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from webstages.policies.message import Message, Topic, argument
 from webstages.policies.patterns import regex
 from webstages.stages.markdown.scan import Span, last_break
+from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
+from webstages.stages.reading.json_text import unescaped
 from webstages.stages.reading.left_out import left_out_of, not_searched
 from webstages.stages.reading.literal import Searchable
 from webstages.stages.reading.page import READ_ON
-from webstages.stages.reading.passages import PassageSpan, passages
+from webstages.stages.reading.passages import PASSAGE_CHARS, PassageSpan, passages
 from webstages.stages.reading.quotation import Quotation, Quote
 from webstages.stages.values import Kind, Loaded, Selection
 
@@ -40,7 +42,7 @@ def read_matches(loaded: Loaded, budget: int) -> Selection:
     """
     document, offset = loaded.page.document, loaded.request.offset
     pages = [Citations(str(loaded.page.url), document), *filter(None, [left_out_of(loaded)])]
-    shown = [Searchable(p.document.markdown, is_plain=p.document.is_plain_text) for p in pages]
+    shown = [_as_shown(page.document) for page in pages]
     doubts = not_searched(document) + (_TOO_MUCH_MARKUP,) * (not all(t.is_exact for t in shown))
     for texts, phrase in _readings(shown, pages, loaded.request.prompt.strip()):
         if any(counts := [text.count(phrase) for text in texts]):
@@ -72,6 +74,11 @@ def read_matches(loaded: Loaded, budget: int) -> Selection:
     return Selection(loaded, Kind.EXCERPTS, found.text, None, notes, found.passages, total)
 
 
+def _as_shown(document: Document) -> Searchable:
+    text, is_plain = document.markdown, document.is_plain_text
+    return Searchable(unescaped(text) if is_plain else text, is_plain=is_plain)
+
+
 def _readings(
     shown: list[Searchable], pages: list[Citations], prompt: str
 ) -> Iterator[tuple[list[Searchable], str]]:
@@ -82,8 +89,9 @@ def _readings(
     bare = (wrapped[1] if wrapped else prompt).replace("`", "")
     if bare != prompt:
         yield shown, bare
-    if not pages[0].document.is_plain_text and not _SOURCE_SIGNS.isdisjoint(bare):
-        # The source has link targets, too.
+    # The source has link targets and escapes, too.
+    source = pages[0].document
+    if "\\u" in source.markdown if source.is_plain_text else _SOURCE_SIGNS.intersection(bare):
         yield [Searchable(page.document.markdown, is_plain=True) for page in pages], bare
 
 
@@ -102,8 +110,13 @@ def _places(
         elif part.is_record and match.end <= part.span.end:
             part = part._replace(span=Span(max(part.span.start, done), part.span.end))
         else:
-            earliest = max(done, part.span.start) if part.frame else done
-            span = _around(markdown, match, reach, min(earliest, match.start))
+            # Earlier words may stand under another release, author or term.
+            earliest = max(done, part.span.start) if part.frame or part.terms else done
+            # A table that is one passage comes whole, for its header.
+            line = markdown.rfind("\n", part.span.start, match.start) + 1
+            is_row = line and not part.frame and markdown[line : match.start].lstrip()[:1] == "|"
+            around = PASSAGE_CHARS if is_row else reach
+            span = _around(markdown, match, around, min(earliest, match.start))
             if part.frame:
                 span = Span(span.start, max(min(span.end, part.span.end), match.end))
             part = part._replace(span=span)

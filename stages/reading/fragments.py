@@ -9,7 +9,7 @@ from webstages.policies.message import Message, Topic
 from webstages.policies.patterns import regex
 from webstages.stages.markdown.headings import sections, slugs
 from webstages.stages.markdown.inline import inline_links
-from webstages.stages.markdown.scan import Span, blocks, item_indent
+from webstages.stages.markdown.scan import Span, blocks, item_end
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.literal import Searchable
 from webstages.stages.values import Loaded
@@ -96,12 +96,13 @@ def _by_slug(markdown: str, name: str) -> Span | None:
     found, name = sections(markdown), name.lower().removeprefix("user-content-")
     named = list(zip(found, slugs(found), strict=True))
     section = next((section for section, slug in named if slug.lower() == name), None)
-    if section is None and (letters := _letters(name)):
-        section = next((section for section, slug in named if _letters(slug) == letters), None)
+    if section is None and (letters := letters_of(name)):
+        section = next((section for section, slug in named if letters_of(slug) == letters), None)
     return section and Span(section.start, section.end)
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
+    """The letters and digits, in lower case, by which an id and a heading are compared."""
     return _NOT_A_LETTER.sub("", text.casefold())
 
 
@@ -124,13 +125,9 @@ def part_at(markdown: str, start: int, is_plain: bool = False) -> Span:
     by_start = {section.start: section for section in sections(markdown, is_plain=is_plain)}
     if section := by_start.get(start) or by_start.get(_after_short_link(markdown, start)):
         return Span(start, section.end)
-    indent = item_indent(markdown, start)
-    for block in blocks(markdown, is_plain=is_plain):
-        if block.start > start and (
-            block.kind == "heading" or not markdown.startswith(indent, block.start)
-        ):
-            return Span(start, block.start)
-    return Span(start, len(markdown))
+    later = [block for block in blocks(markdown, is_plain=is_plain) if block.start > start]
+    end = next((block.start for block in later if block.kind == "heading"), len(markdown))
+    return Span(start, min(end, item_end(markdown, start, later) or end))
 
 
 def _after_short_link(markdown: str, start: int) -> int:
@@ -145,9 +142,9 @@ def _after_short_link(markdown: str, start: int) -> int:
 def _by_text(markdown: str, directives: str, is_plain: bool) -> Span | None:
     """The lines that hold `text=[prefix-,]start[,end][,-suffix]`."""
     quotes = [part[5:] for part in directives.split("&") if part.startswith("text=")]
-    page = Searchable(markdown, is_plain=is_plain) if quotes else None
+    page = Searchable(markdown if quotes else "", is_plain=is_plain)
     for quote in quotes[:_MAX_DIRECTIVES]:
-        if page and (found := _quoted(page, quote.split(","))):
+        if found := _quoted(page, quote.split(",")):
             line = markdown.rfind("\n", 0, found.start) + 1
             end = markdown.find("\n", found.end, found.end + _LINE_CHARS)
             start = line if found.start - line < _LINE_CHARS else found.start

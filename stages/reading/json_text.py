@@ -1,6 +1,7 @@
 """Where the values of a JSON text lie. The text is never rewritten, so offsets and numbers hold."""
 
 import json
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import count, islice
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.policies.patterns import regex
+from webstages.stages.markdown.inline import MASK
 from webstages.stages.markdown.scan import Span
 
 MAX_MEMBERS = 50_000
@@ -20,6 +22,7 @@ _DECODER = json.JSONDecoder(parse_int=len, parse_float=len, strict=False)
 _FLAT = r'[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"'
 # A bounded step, since other threads wait while a pattern runs.
 _TO_BRACKET = regex(rf"(?:{_FLAT}|[\[{{](?:{_FLAT}){{0,1000}}+[\]}}]){{0,200}}+")
+_ESCAPED_LETTERS = regex(r"\\u(?<!\\\\u)[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4}){0,1000}+")
 _JSON_LINES = regex(r"[\]}][ \r]*+\n\s*+[\[{]")
 
 
@@ -150,3 +153,13 @@ def json_text(text: str) -> JsonText | None:
     found = JsonText(text)
     is_one = text.startswith(("{", "["), found.root.start) and not _JSON_LINES.search(text)
     return found if is_one else None
+
+
+def unescaped(text: str) -> str:
+    """The text with a letter for each `\\u00fc`. `MASK` fills the rest, so that offsets hold."""
+
+    def letters(run: re.Match[str]) -> str:
+        checkpoint()
+        return (MASK * 5).join(json.loads(f'"{run[0]}"')).rjust(len(run[0]), MASK)
+
+    return _ESCAPED_LETTERS.sub(letters, text)

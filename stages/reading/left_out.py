@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from webstages.policies.message import Message, Topic, argument, topic_of
+from webstages.stages.markdown.inline import MASK
 from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
+from webstages.stages.reading.json_text import unescaped
 from webstages.stages.values import Loaded, Passage
 from webstages.stages.words.absent import absent_words, listed
 
@@ -28,6 +30,13 @@ def left_out_of(loaded: Loaded) -> Citations | None:
 def not_searched(document: Document) -> tuple[str, ...]:
     """A note, if the page had left-out text that `left_out_of` does not give."""
     return () if document.is_as_converted else (_NOT_SEARCHED,)
+
+
+def lacking_words(loaded: Loaded) -> list[str]:
+    """The prompt's rare words that neither the page's title nor its content has."""
+    title, text = loaded.page.document.title, loaded.page.document.markdown
+    decoded = unescaped(text).replace(MASK, "") if "\\u" in text else ""
+    return absent_words(loaded.request.prompt, title, text, decoded)
 
 
 def absence_notes(

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from webstages.stages.markdown.headings import Section, sections, sections_of, slugs
+from webstages.stages.markdown.headings import Section, paths_of, sections, sections_of, slugs
 from webstages.stages.markdown.inline import plain_text
 from webstages.stages.markdown.records import delimited, row_fields
 from webstages.stages.markdown.scan import Block, Span, blocks, last_break, table_cells
@@ -57,12 +57,8 @@ def passages(document: Document, url: str = "", max_chars: int = 1000) -> tuple[
 
 def _paths(found: list[Section]) -> tuple[list[int], list[tuple[str, ...]]]:
     """Where the text and each section start, and the path of headings down to each."""
-    above: dict[int, str] = {}
-    paths: list[tuple[str, ...]] = [()]
-    for section in found:
-        above = {level: title for level, title in above.items() if level < section.level}
-        above[section.level] = plain_text(section.title)
-        paths.append(tuple(above.values()))
+    titles = [plain_text(section.title) for section in found]
+    paths = [(), *(tuple(titles[at] for at in path) for path in paths_of(found))]
     return [0, *(section.start for section in found)], paths
 
 

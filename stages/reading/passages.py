@@ -137,7 +137,7 @@ def _in_context(document: Document, found: Iterable[Block]) -> Iterator[tuple[Bl
             levels.append(block.level)
             terms.clear()
             continue
-        depth = _depth(text, block, document.is_plain_text)
+        depth = _depth(text, block, document.is_plain_text, bool(terms) and terms[0][0] < 0)
         while terms and terms[-1][0] >= depth:
             terms.pop()
         # Of many, these say most: the nearest titles, the outermost terms, and its own.
@@ -157,7 +157,7 @@ def _post_at(posts: tuple[Post, ...], offset: int) -> Post | None:
     return posts[at - 1] if at and offset < posts[at - 1].end else None
 
 
-def _depth(text: str, block: Block, is_plain: bool) -> int:
+def _depth(text: str, block: Block, is_plain: bool, is_in_release: bool) -> int:
     """A block stands under the nearest earlier ones of less depth."""
     if block.kind == "heading":
         return _TITLE_DEPTH + block.level
@@ -165,7 +165,7 @@ def _depth(text: str, block: Block, is_plain: bool) -> int:
     assert lead is not None
     indent = len(lead[1].expandtabs(4)) + (lead[2] == ": ")
     if not is_plain:
-        is_release = not indent and text.startswith("\n\n- ", block.end)
+        is_release = not indent and (is_in_release or text.startswith("\n\n- ", block.end))
         return -1 if is_release and RELEASE.fullmatch(text, block.start, block.end) else indent
     if BULLET.match(text, block.start):
         return 2 * indent + 1

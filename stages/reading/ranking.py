@@ -12,7 +12,8 @@ from typing import NamedTuple
 from webstages.pipeline import checkpoint
 from webstages.policies.patterns import regex
 from webstages.policies.text import ESCAPE_SEQUENCE
-from webstages.stages.markdown.inline import without_link_ends
+from webstages.stages.markdown.inline import MASK, without_link_ends
+from webstages.stages.reading.json_text import unescaped
 from webstages.stages.words.bm25 import Bm25, idf
 from webstages.stages.words.fold import bigrams, is_unspaced, split_words
 from webstages.stages.words.fold import fold as fold_plain
@@ -40,6 +41,7 @@ class Term(NamedTuple):
 def fold(text: str) -> bytes:
     """Markdown folded for ranking. A reader sees no link targets or colour codes, so those go."""
     shown = re.sub(ESCAPE_SEQUENCE, "", text) if "\x1b" in text else text
+    shown = unescaped(shown).replace(MASK, "") if "\\u" in shown else shown
     return fold_plain(without_link_ends(shown))
 
 

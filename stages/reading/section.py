@@ -4,17 +4,16 @@ from attrs import evolve
 
 from webstages.policies.message import Message, Topic, argument
 from webstages.policies.patterns import regex
-from webstages.stages.markdown.headings import Section, sections
+from webstages.stages.markdown.headings import Section, paths_of, sections
 from webstages.stages.markdown.scan import Span, blocks
 from webstages.stages.page import Document
 from webstages.stages.reading.fragments import DIRECTIVE, find_section, named_part, part_at
 from webstages.stages.reading.json_text import json_text
-from webstages.stages.reading.left_out import absence_notes
+from webstages.stages.reading.left_out import absence_notes, lacking_words
 from webstages.stages.reading.outline import read_outline
 from webstages.stages.reading.page import read_span
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Loaded, Selection
-from webstages.stages.words.absent import absent_words
 
 _TITLE_CHARS = 200
 _MAX_KEYS = 5000
@@ -49,7 +48,7 @@ def read_section(loaded: Loaded, budget: int) -> Selection:
     else:
         fitting = _named_by(document, found, prompt) or _best_fits(found, prompt)
         span = fitting[0] if fitting else None
-        lacking = absent_words(prompt, document.title, document.markdown)
+        lacking = lacking_words(loaded)
         notes = (*absence_notes(loaded, lacking), *_also(fitting[1:])) if span else (_NO_FIT,)
     if offset:
         if not (span and span.start <= offset < span.end):
@@ -126,13 +125,7 @@ def _best_fits(found: list[Section], prompt: str) -> list[Span]:
     """The section whose heading ranks highest, and then those outside it that fit about as well."""
     found = sorted(found, key=lambda section: section.start)
     titles = [fold(section.title[:_TITLE_CHARS]) for section in found]
-    above: list[tuple[int, bytes]] = []
-    parents = []
-    for section, title in zip(found, titles, strict=True):
-        while above and above[-1][0] <= section.start:
-            above.pop()
-        parents.append(above[-1][1] if above else b"")
-        above.append((section.end, title))
+    parents = [titles[path[-2]] if path[1:] else b"" for path in paths_of(found)]
     own = rank(prompt, titles, [b""] * len(titles))
     in_context = rank(prompt, titles, parents)
     if own is None or in_context is None:

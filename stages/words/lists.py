@@ -24,6 +24,13 @@ resumez un una une y
 FILLER = frozenset((_ENGLISH + _GERMAN + _FRENCH_AND_SPANISH).split())
 """Words that name no subject. A prompt made of these alone asks for the page as a whole."""
 
+_ASKS_FOR_SUMMARY = """
+everything gist overview recap resumen resumer resumez summaries summarise summarize summary
+takeaways tl tldr zusammenfassen zusammenfassung
+"""
+ASKS_FOR_SUMMARY = frozenset(_ASKS_FOR_SUMMARY.split())
+"""Words of a prompt that no single passage answers."""
+
 _MANUAL_SUBJECTS = """
 content contents document extract fetch info key main page point points read return short show text
 url web all

@@ -102,3 +102,18 @@ def test_the_ingester_s_chunks_have_headings_and_urls(capsys):
     assert (last["url"], last["headings"]) == (f"{U}#pots", "Tea > Pots")
     assert list(chunks(web, "https://10.0.0.1/")) == []
     assert "allow_networks" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("around", ["<ul><li>", "<ol><li>", "<blockquote><ul><li>", "<dl><dd>"])
+def test_a_table_that_opens_a_list_item_keeps_its_columns(around):
+    html = f"{around}<table><tr><th>a<th>b<tr><td>1<td>2<tr><td>3<td>4"
+    (table,) = tables(convert(html.encode(), main_content=False).unwrap())
+    assert (table.header, table.rows) == (("a", "b"), (("1", "2"), ("3", "4")))
+
+
+def test_a_table_ends_where_another_block_starts():
+    text = "- | a | b |\n  |---|---|\n  | 1 | 2 |\n- | c | d |\n  |---|---|\n  | 3 | 4 |\n# e | f"
+    assert [(table.header, *table.rows) for table in tables(Document(text))] == [
+        (("a", "b"), ("1", "2")),
+        (("c", "d"), ("3", "4")),
+    ]

@@ -328,3 +328,49 @@ def test_left_out_text_and_posts_are_stored_only_beside_their_own_markdown():
     document = with_extras(Document("Text."), "Footer.", (Post(0, 5, "Ann", "today"),))
     assert document_from_json(json.loads(json.dumps(document_to_json(document)))) == document
     assert "Footer" not in str(document_to_json(evolve(document, markdown="Other.")))
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Summarise the walrus story", "Walrus: TL;DR?", "Everything on the walrus"]
+)
+def test_a_prompt_that_asks_for_a_summary_gets_a_full_answer(prompt):
+    text = ask(f"{PROSE}A walrus.\n\n{PROSE}", prompt, "excerpts", "text/markdown").text
+    assert ("A walrus." in text, len(text) > 7000) == (True, True)
+
+
+def test_a_prompt_that_asks_for_all_gets_the_weak_matches_too():
+    page = f"{PROSE}## Tusks\n\nA walrus has tusks, of note.\n\n{PROSE}"
+    assert len(ask(page, "List all walrus tusks notes", "excerpts", "text/markdown").text) > 7000
+
+
+@BOTH
+@pytest.mark.parametrize("name", ["Zürich", "Москва", "東京都"])
+def test_a_word_is_found_in_json_that_escapes_its_letters(mode, name):
+    cities = [{"name": name if n == 500 else f"Town {n}", "people": n} for n in range(900)]
+    answer = ask(json.dumps(cities), name, mode, "application/json")
+    assert [json.loads(passage.text) for passage in answer.passages] == [cities[500]]
+    assert "nowhere" not in " ".join(answer.notes)
+
+
+def test_find_takes_an_escape_as_it_is_written_too():
+    assert ask('["Z\\u00fcrich"]', "u00fc", "find").matches == 1
+
+
+def test_a_match_in_a_short_table_comes_with_the_header():
+    table = "| Name | Port |\n|---|---|\n" + "| other | 1 |\n" * 45 + "| redis | 2 |"
+    assert table in ask(f"Ports.\n\n{table}\n\nEnd.", "redis", "find", "text/markdown").text
+
+
+@pytest.mark.parametrize("media", ["text/plain", "text/markdown"])
+def test_a_match_brings_no_words_from_under_another_term(media):
+    page = "- Old\n" + "  - stale\n" * 69 + f"- New\n  - {'so ' * 9}walrus {'so ' * 300}"
+    assert "stale" not in ask(page, "walrus", "find", media).text
+
+
+@BOTH
+@pytest.mark.parametrize("between", ["\n\nA small release.\n\n", "\n"])
+def test_a_release_ends_the_one_above_it_whatever_follows_its_name(mode, between):
+    changes = "- Mend a small fault of no interest to anyone\n" * 200
+    page = f"**1.15**\n\n{changes}\n**1.14**{between}{changes}- Feed the walrus\n"
+    text = ask(page, "walrus", mode, "text/markdown").text
+    assert set(re.findall(r"1\.\d\d", text)) == {"1.14"}

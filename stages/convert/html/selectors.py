@@ -31,13 +31,8 @@ def drop(selector: str, parsed: ParsedHtml) -> Outcome[ParsedHtml]:
     page, matched = _matched(selector, parsed)
     if not matched:
         return Success(parsed)
-    gone: set[int] = set()
-    for number, parent in enumerate(page.parents):
-        if parent in gone:
-            gone.add(number)
-        elif number in matched:
-            gone.add(number)
-            hollow(page.elements[number])
+    for number in matched - page.after(matched, " "):
+        hollow(page.elements[number])
     note = Message(
         Topic.MAIN_CONTENT, f"Left out: {_count(matched)} that the drop selector matched."
     )
@@ -74,14 +69,8 @@ def _matched(selector: str, parsed: ParsedHtml) -> tuple[Matcher, set[int]]:
 def _cut_around(page: Matcher, matched: set[int], text_type: type) -> None:
     """Empty all but the matches. Their ancestors stay, without their own text, since they may
     hide a match or number it."""
-    holders: set[int] = set()
-    inside: set[int] = set()
-    for number, parent in enumerate(page.parents):
-        if number in matched or parent in inside:
-            inside.add(number)
-    for number in reversed(range(len(page.parents))):
-        if (number in inside or number in holders) and page.parents[number] not in inside:
-            holders.add(page.parents[number])
+    inside = matched | page.after(matched, " ")
+    holders = page.before(matched, " ") - inside
     for number, element in enumerate(page.elements):
         if number in holders:
             checkpoint()

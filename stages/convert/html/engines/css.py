@@ -203,20 +203,20 @@ class Matcher:
         for first, *rest in selectors:
             reached = self._compound(first)
             for step in rest:
-                reached = reached and self._after(reached, step.combinator) & self._compound(step)
+                reached = reached and self.after(reached, step.combinator) & self._compound(step)
             found |= reached
         return found
 
     def _having(self, selectors: Selectors) -> set[int]:
         found: set[int] = set()
         for *rest, last in selectors:
-            reached = self._before(self._compound(last), last.combinator)
+            reached = self.before(self._compound(last), last.combinator)
             for step in reversed(rest):
-                reached = self._before(reached & self._compound(step), step.combinator)
+                reached = self.before(reached & self._compound(step), step.combinator)
             found |= reached
         return found
 
-    def _after(self, given: set[int], combinator: str) -> set[int]:
+    def after(self, given: set[int], combinator: str) -> set[int]:
         """The children, descendants, next siblings or later siblings of those given."""
         self._spend(len(self.elements))
         links = self.parents if combinator in " >" else self._previous
@@ -227,7 +227,8 @@ class Matcher:
                 reached.add(number)
         return reached
 
-    def _before(self, given: set[int], combinator: str) -> set[int]:
+    def before(self, given: set[int], combinator: str) -> set[int]:
+        """The parents, ancestors, previous siblings or earlier siblings of those given."""
         self._spend(len(self.elements))
         links = self.parents if combinator in " >" else self._previous
         reached: set[int] = set()
