@@ -205,3 +205,14 @@ def test_a_stage_may_load_other_hosts_and_a_format_is_checked_on_its_bodies():
     check_fetch_pipeline(pipeline, examples=5)
     with pytest.raises(GuaranteeBroken, match="raises TypeError in stage 'kettle'"):
         check_fetch_pipeline(pipeline, bodies=[("text/kettle", b"a")])
+
+
+def test_the_checks_take_settings_that_the_fake_web_cannot_follow():
+    settings = Settings(
+        proxy="http://proxy.example:3128",
+        proxy_by_name=True,
+        browser="auto",
+        browser_path="/no/such/browser",
+    )
+    check_fetch_pipeline(lambda default: default, settings, examples=1)
+    check_search_pipeline(lambda default: default, settings, examples=1)

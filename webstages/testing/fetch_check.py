@@ -11,6 +11,7 @@ from attrs import evolve
 from hypothesis import strategies as st
 from returns.result import Success
 
+from webstages.handlers.child.children import run_child
 from webstages.pipeline import Effect, Pipeline, Program, intercept, wrapper
 from webstages.pipeline.interception import Reentry
 from webstages.pipelines import Edit, bound_arguments, edited
@@ -22,7 +23,6 @@ from webstages.policies import (
     Url,
     is_docs_host,
     is_public_address,
-    parse_host,
     parse_url,
     same_site,
 )
@@ -38,14 +38,14 @@ from webstages.settings import Settings
 from webstages.stages import fetch_pipeline
 from webstages.stages.browser.effect import RENDER
 from webstages.stages.convert.html.values import UserRule
-from webstages.stages.effects import Get, Resolve, Send, Summarize
+from webstages.stages.effects import Get, InChild, Resolve, Send, Summarize
 from webstages.stages.fetch.truncate import modes_of
 from webstages.stages.fetch.variants import Fetch
 from webstages.stages.page import Page
 from webstages.stages.values import Answer, FetchRequest, Mode
 from webstages.testing import strategies
 from webstages.testing.fake_web import FakeWeb
-from webstages.testing.running import Reach, hold, settings_of
+from webstages.testing.running import Reach, hold, host_names, settings_for
 from webstages.testing.scenarios import (
     FIRST_SECTION,
     LATER_SECTION,
@@ -60,7 +60,7 @@ from webstages.testing.scenarios import (
 )
 
 _LEAVES = "leaves the host or port that was asked for"
-_ADVICE = "If its rules admit only some hosts, name those in hosts="
+_samples_read: dict[tuple[str, bytes], Outcome[Any]] = {}
 
 
 def check_fetch_pipeline(
@@ -77,20 +77,21 @@ def check_fetch_pipeline(
     `pipeline` is what `Web` takes. Cases are made for your `hosts` too, and for `bodies`, each a
     content type and bytes for a format of yours. `web_options`, such as `handlers`, go to `Web`.
     """
-    given = settings or settings_of(pipeline)
-    # The fake web brings its own model and cache, and has no browser.
-    held = evolve(given, cache_url=None, llm_url=None, llm_model=None, browser="off")
+    held = settings_for(pipeline, settings)
+    given = evolve(held, browser=settings.browser) if settings else held  # An edit may name it.
     built = pipeline if isinstance(pipeline, Pipeline) else edited(pipeline, fetch_pipeline(given))
     built = built.without(RENDER) if RENDER in built else built
     asides: list[Effect[Any]] = []
     watched: Fetch = Pipeline(wrapper("check.watch", partial(_noting_asides, asides), built))
     reach = Reach(web_options.pop("around_stage", None))
+    in_child = partial(_in_child, held.python_executable)
+    web_options["handlers"] = {InChild: in_child, **(web_options.get("handlers") or {})}
 
     def broken_by(case: SmallWeb) -> str | None:
         fake = case.build()
         options = {"fetch_pipeline": lambda _: watched, "around_stage": reach, **web_options}
         with fake.web(held, **options) as web:
-            asked = {"max_chars": case.max_chars, "whole_page": case.whole_page}
+            asked: dict[str, Any] = {"max_chars": case.max_chars, "whole_page": case.whole_page}
             for _ in range(2):  # The second time, the cache is in play.
                 fake.effects.clear()
                 asides.clear()
@@ -106,19 +107,22 @@ def check_fetch_pipeline(
             in_requests = broken_by_requests(case, fake, held, asides)
             return next(chain(in_requests, _broken_by_load(case, loaded)), None)
 
-    own = [_host(host) for host in ([hosts] if isinstance(hosts, str) else hosts)]
+    own = host_names(hosts)
     aimed = [case for host in ("example.com", *own) for case in _aimed(host, modes_of(built))]
     aimed += _aimed_at_content(f"https://{(*own, 'example.com')[0]}/", built, list(bodies))
     generated = strategies.small_webs(st.sampled_from(own) | strategies.hosts() if own else None)
     hold(broken_by, generated, aimed, examples)
-    reach.require(built, _ADVICE)
+    reach.require(built, "If its rules admit only some hosts, name those in hosts=")
 
 
-def _host(text: str) -> str:
-    host = parse_host(text)
-    if host is None:
-        raise ValueError("hosts takes host names, with no scheme, path, port or wildcard.")
-    return host
+def _in_child(python: str | None, effect: InChild) -> Outcome[Any]:
+    """Run a child. A built-in reader reads each sample only once, as that is most of a check."""
+    key = (f"{python} {effect!r}", effect.data)
+    outcome = _samples_read[key] if key in _samples_read else run_child(effect, python)
+    is_sample = any(effect.data == data for _, data in file_bodies())
+    if is_sample and effect.function.startswith("webstages.") and isinstance(outcome, Success):
+        _samples_read[key] = outcome
+    return outcome
 
 
 def _aimed(host: str, modes: Iterable[str]) -> Iterator[SmallWeb]:

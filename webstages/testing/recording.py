@@ -59,13 +59,8 @@ def record(
             recording.summaries.setdefault(summary_key(asked), []).append(reply)
 
     with closing(Transport(settings)) as transport:
-        built_in: dict[str, Any] = {
-            "resolve": transport.resolve,
-            "get": transport.get,
-            "send": transport.send,
-        }
-        for name in (*built_in, "summarize"):
-            if handle := web_options.get(name) or built_in.get(name):
+        for name in ("resolve", "get", "send", "summarize"):
+            if handle := web_options.get(name) or getattr(transport, name, None):
                 web_options[name] = _noting(handle, note)
         # A hit in a shared cache would leave a hole in the recording.
         with Web(evolve(settings, cache_url=None), **web_options) as web:

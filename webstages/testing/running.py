@@ -5,10 +5,12 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
 import hypothesis
+from attrs import evolve
 
 from webstages.pipeline import Pipeline, Stage, Wrapper
 from webstages.pipeline.trace import AroundStage
 from webstages.pipelines import bound_settings
+from webstages.policies import parse_host
 from webstages.settings import Settings
 from webstages.stages.cache_key import is_built_in, origins
 
@@ -58,9 +60,24 @@ def hold(
     repeatable(hypothesis.given(generated)(check))()
 
 
-def settings_of(pipeline: object) -> Settings:
-    """The settings that its built-in stages were made with, or the defaults with `images` on."""
-    return (isinstance(pipeline, Pipeline) and bound_settings(pipeline)) or Settings(images=True)
+def settings_for(pipeline: object, settings: Settings | None) -> Settings:
+    """The settings to check with: those given, else the pipeline's own, else `images` on.
+
+    The fake web brings its own network, model and cache, and has no browser.
+    """
+    own = bound_settings(pipeline) if isinstance(pipeline, Pipeline) else None
+    given = settings or own or Settings(images=True)
+    return evolve(
+        given, cache_url=None, llm_url=None, llm_model=None, browser="off", proxy_by_name=False
+    )
+
+
+def host_names(hosts: Iterable[str]) -> list[str]:
+    """A check's argument `hosts`, each in its plain spelling."""
+    names = [parse_host(host) or "" for host in ([hosts] if isinstance(hosts, str) else hosts)]
+    if not all(names):
+        raise ValueError("hosts takes host names, with no scheme, path, port or wildcard.")
+    return names
 
 
 class Reach:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from attrs import evolve
 from hypothesis import strategies as st
 from returns.result import Failure, Success
 
@@ -18,7 +17,7 @@ from webstages.stages.effects import Get, Reply, Send
 from webstages.stages.search.values import Hit, Results
 from webstages.testing import strategies
 from webstages.testing.fake_web import FAKE_KEY, FakeWeb, search_reply
-from webstages.testing.running import Reach, hold, settings_of
+from webstages.testing.running import Reach, hold, host_names, settings_for
 from webstages.testing.scenarios import PAGE, TELLTALES
 
 
@@ -72,7 +71,7 @@ def check_search_pipeline(
 
     The arguments are those of `check_fetch_pipeline`. A pipeline with no key is lent one.
     """
-    held = evolve(settings or settings_of(pipeline), cache_url=None, llm_url=None, llm_model=None)
+    held = settings_for(pipeline, settings)
     keyed = Settings.from_mapping({"tavily_api_key": FAKE_KEY, "max_results": held.max_results})
     default = search_pipeline(held, web_options.pop("search_provider", None))
     built = pipeline if isinstance(pipeline, Pipeline) else edited(pipeline, default)
@@ -83,12 +82,8 @@ def check_search_pipeline(
         fake = fake.model("A summary.") if case.has_model else fake
         options = {"search_pipeline": lambda _: checked, "around_stage": reach, **web_options}
         with fake.web(held, **options) as web:
-            outcome = web.search(
-                case.query,
-                case.domains.allowed,
-                case.domains.blocked,
-                read=case.read if "search.read" in checked else 0,
-            )
+            read = case.read if "search.read" in checked else 0
+            outcome = web.search(case.query, case.domains.allowed, case.domains.blocked, read=read)
         if isinstance(outcome, Failure) and not isinstance(outcome.failure(), Problem):
             return "fails with something other than a Problem"
         is_keyless = isinstance(outcome, Failure) and outcome.failure().code in _NOT_SET_UP
@@ -100,9 +95,8 @@ def check_search_pipeline(
             return "shows a key"
         if any(case.query in repr(send) for send in sent) and len(case.query) > MAX_QUERY_CHARS:
             return "passes the limit on a query's length"
-        if case.read and not all(
-            case.domains.permits(get.target.url.host) for get in fake.recorded(Get)
-        ):
+        read_hosts = [get.target.url.host for get in fake.recorded(Get)]
+        if case.read and not all(map(case.domains.permits, read_hosts)):
             return "reads a page that the domain filter blocks"
         may_quote = held.allow_verbatim or is_docs_host("example.org", held.docs_hosts)
         if case.has_model and not may_quote and any(w in repr(outcome).lower() for w in TELLTALES):
@@ -113,9 +107,7 @@ def check_search_pipeline(
 
     queries = st.sampled_from(["query", " two words ", "x", "", "naïve 日本語"])
     cases = st.builds(Search, queries, strategies.filters(), strategies.provider_replies())
-    own = [
-        _aimed(_ANY, f"https://{host}/") for host in ([hosts] if isinstance(hosts, str) else hosts)
-    ]
+    own = [_aimed(_ANY, f"https://{host}/") for host in host_names(hosts)]
     hold(broken_by, cases, (*_AIMED, *own), examples)
     reach.require(built, "Give it a send handler whose replies its provider can read")
 

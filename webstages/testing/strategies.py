@@ -1,6 +1,10 @@
-"""Hypothesis strategies. Every host and address in them is a string only, and is never dialled."""
+"""Hypothesis strategies. Every host and address in them is a string only, and is never dialled.
+
+Those that others draw from are cached, since building one costs far more than a draw.
+"""
 
 import json
+from functools import cache
 from html import escape
 from ipaddress import IPv4Address, ip_address
 from typing import Any, get_args
@@ -60,6 +64,7 @@ _WORDS = (
 )
 
 
+@cache
 def hosts() -> st.SearchStrategy[str]:
     """From few labels, so that subdomains and near misses such as `notexample.com` are common."""
     domains = ("example.com", "example.org", "notexample.com", "xn--bcher-kva.example")
@@ -77,12 +82,14 @@ def host_spellings(draw: st.DrawFn, host: str) -> str:
     return draw(st.sampled_from(["{}", "{}.", " {} ", "\t{}.\n"])).format(name)
 
 
+@cache
 def public_addresses() -> st.SearchStrategy[str]:
     """Addresses that may be dialled."""
     candidates = st.ip_addresses(v=4) | st.ip_addresses(network="2600::/12")
     return candidates.map(str).filter(is_public_address)
 
 
+@cache
 def private_addresses() -> st.SearchStrategy[str]:
     """Addresses that must be refused."""
     blocks = [st.ip_addresses(network=block) for block in _PRIVATE_BLOCKS]
@@ -171,6 +178,7 @@ def documents() -> st.SearchStrategy[Document]:
     )
 
 
+@cache
 def refused_urls() -> st.SearchStrategy[str]:
     """URLs that are refused before any look-up."""
     logins = st.sampled_from([f"user:{PASSWORD}@", f":{PASSWORD}@", f"{PASSWORD}@"])
@@ -193,10 +201,6 @@ def redirect_chains(draw: st.DrawFn, host: st.SearchStrategy[str] | None = None)
     return tuple(chain)
 
 
-def _words() -> st.SearchStrategy[str]:
-    return st.lists(st.sampled_from(_WORDS), min_size=1, max_size=5).map(" ".join).map(escape)
-
-
 def _wrapped(tags: list[str], inner: st.SearchStrategy[str]) -> st.SearchStrategy[str]:
     return st.builds(
         lambda tag, body: f"<{tag}>{body}</{tag.split()[0]}>", st.sampled_from(tags), inner
@@ -207,10 +211,12 @@ def _several(part: st.SearchStrategy[str], joiner: str = "") -> st.SearchStrateg
     return st.lists(part, min_size=1, max_size=3).map(joiner.join)
 
 
+@cache
 def html() -> st.SearchStrategy[str]:
     """Well-formed fragments: text, inline markup, code, lists, quotes, tables and hidden parts."""
-    marked = _wrapped(["b", "em", "code", "del", "span", 'a href="/x"', "span hidden"], _words())
-    inline = _several(_words() | marked, " ")
+    words = st.lists(st.sampled_from(_WORDS), min_size=1, max_size=5).map(" ".join).map(escape)
+    marked = _wrapped(["b", "em", "code", "del", "span", 'a href="/x"', "span hidden"], words)
+    inline = _several(words | marked, " ")
     code = st.text(" \t\nab`<&*#>-", min_size=1, max_size=20).map(lambda text: f"x{escape(text)}")
     rows = _several(_wrapped(["tr"], _several(_wrapped(["td", "th", "td colspan=2"], inline))))
     leaves = (
