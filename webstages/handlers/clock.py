@@ -110,18 +110,17 @@ def cut_on_cancel(sock: socket.socket, deadline: Deadline) -> Iterator[None]:
         raise TimeoutError
 
 
-def wait_until_set(event: threading.Event, seconds: float) -> None:
-    """As `event.wait`, but in short steps, between which an interrupt is seen."""
-    end = time.monotonic() + seconds
-    while (left := end - time.monotonic()) > 0 and not event.wait(min(left, POLL_SECONDS)):
-        pass
+def wait_for_any(
+    futures: Collection[Future[Any]], deadline: Deadline, seconds: float, grace: float = 0.0
+) -> None:
+    """Wait until one is done, but for at most `seconds`, and `grace` past the deadline.
 
-
-def wait_for_any(futures: Collection[Future[Any]], deadline: Deadline, seconds: float) -> None:
-    """Returns when one is done, or after `seconds`. Raises `TimeoutError` at the deadline."""
+    It waits in short steps, between which an interrupt is seen.
+    """
     woken = threading.Event()
     for future in futures:
         future.add_done_callback(lambda _: woken.set())
     with deadline.on_cancel(woken.set):
-        wait_until_set(woken, min(deadline.left(), seconds))
-    deadline.left()
+        end = time.monotonic() + min(deadline.remaining() + grace, seconds)
+        while (left := end - time.monotonic()) > 0 and not woken.wait(min(left, POLL_SECONDS)):
+            pass

@@ -9,9 +9,7 @@ import logging
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
-
-from attrs import frozen
+from typing import Any, NamedTuple, TypeVar
 
 from webstages.extras import needs_extra
 from webstages.handlers.cache.entry_format import VERSION
@@ -36,12 +34,9 @@ _BAD_URL = (
     "For TLS, and for the ssl_ options, write rediss:// and leave ssl=true out."
 )
 _log = logging.getLogger("webstages.cache")
-with needs_extra("redis"):
-    import redis
 
 
-@frozen
-class Node:
+class Node(NamedTuple):
     """A client, and the prefix of our keys there."""
 
     client: Any
@@ -103,10 +98,8 @@ class RedisStore:
             except ClusterCrossSlotError:
                 self._node = Node(node.client, _CLUSTER_PREFIX)
             except MovedError as moved:
-                is_our_slot = node.prefix == _CLUSTER_PREFIX
-                self._node = Node(
-                    self._owner(moved) if is_our_slot else node.client, _CLUSTER_PREFIX
-                )
+                client = self._owner(moved) if node.prefix == _CLUSTER_PREFIX else node.client
+                self._node = Node(client, _CLUSTER_PREFIX)
         return work(self._node)
 
     def _owner(self, moved: MovedError) -> Any:

@@ -112,10 +112,12 @@ def _own_file(path: str) -> int:
 
 def _get(name: str, db: sqlite3.Connection) -> tuple[bytes, float] | None:
     query = f"SELECT stored_at, checksum, data FROM {_TABLE} WHERE name = ?"
-    match db.execute(query, (name,)).fetchall():
-        case [(float(stored_at), checksum, bytes(data))] if -_CLOCK_SLACK_SECONDS < (
-            now := time.time()
-        ) - stored_at < LIFETIME_SECONDS and checksum == _checksum(name, stored_at, data):
+    rows, now = db.execute(query, (name,)).fetchall(), time.time()
+    match rows:
+        case [(float(stored_at), checksum, bytes(data))] if (
+            -_CLOCK_SLACK_SECONDS < now - stored_at < LIFETIME_SECONDS
+            and checksum == _checksum(name, stored_at, data)
+        ):
             db.execute("PRAGMA busy_timeout = 20")  # The order of use is not worth a wait.
             with suppress(sqlite3.OperationalError):
                 db.execute(f"UPDATE {_TABLE} SET used_at = ? WHERE name = ?", (now, name))

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import frozen
 
-from webstages.handlers.clock import Deadline, wait_until_set
+from webstages.handlers.clock import Deadline, wait_for_any
 from webstages.handlers.threads import in_thread, start_thread
 from webstages.pipeline import Effect, Program, Tracer, arun, run
 from webstages.pipeline.drivers import Handlers
@@ -73,10 +73,6 @@ class Wait(Effect[Any]):
     deadline: Deadline
     grace: float = 0.0
 
-    @property
-    def seconds(self) -> float:
-        return min(max(self.deadline.remaining() + self.grace, 0.0), _LONGEST_WAIT)
-
 
 @frozen
 class Invoke(Effect[Any]):
@@ -110,11 +106,8 @@ class Blocking:
         return True
 
     def _wait(self, wait: Wait) -> Any:
-        woken = threading.Event()
-        wait.future.add_done_callback(lambda _: woken.set())
         try:
-            with wait.deadline.on_cancel(woken.set):
-                wait_until_set(woken, wait.seconds)
+            wait_for_any([wait.future], wait.deadline, _LONGEST_WAIT, wait.grace)
             return wait.future.result(0)
         finally:
             wait.future.cancel()
@@ -159,7 +152,7 @@ class Awaiting:
         wait.future.add_done_callback(partial(self._wake, woken.set))
         try:
             if not wait.future.done():
-                async with asyncio.timeout(wait.seconds):
+                async with asyncio.timeout(_seconds_left(wait.deadline, wait.grace)):
                     await woken.wait()
         except TimeoutError:
             pass  # A busy loop may see the timeout first, although the work is done.
@@ -183,8 +176,12 @@ class Awaiting:
             reply = await self._wait(Wait(future, call.deadline, call.grace))
         if not isawaitable(reply):
             return reply
-        async with asyncio.timeout(min(max(call.deadline.remaining(), 0.0), _LONGEST_WAIT)):
+        async with asyncio.timeout(_seconds_left(call.deadline)):
             return await reply
+
+
+def _seconds_left(deadline: Deadline, grace: float = 0.0) -> float:
+    return min(max(deadline.remaining() + grace, 0.0), _LONGEST_WAIT)
 
 
 Waiter = Blocking | Awaiting

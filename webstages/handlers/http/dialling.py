@@ -7,6 +7,7 @@ import socket
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from http.client import HTTPException
 from itertools import chain, zip_longest
 from math import inf
@@ -27,6 +28,7 @@ def look_up(host: str, deadline: Deadline) -> tuple[str, ...]:
     """A name's addresses, within the deadline. Raises `socket.gaierror` or `TimeoutError`."""
     found = in_kept_thread(socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM)
     wait_for_any([found], deadline, inf)
+    deadline.left()
     try:
         return tuple(dict.fromkeys(str(entry[4][0]) for entry in found.result(0)))
     except UnicodeError:  # An empty or overlong label, which URLs allow and DNS does not.
@@ -34,19 +36,15 @@ def look_up(host: str, deadline: Deadline) -> tuple[str, ...]:
 
 
 def dial(addresses: Sequence[str], port: int, deadline: Deadline) -> socket.socket:
-    return _first_to_answer(
-        addresses, deadline, lambda address, wait: _connect(address, port, wait)
-    )
+    return _first_to_answer(addresses, deadline, partial(_connect, port))
 
 
 def tunnel(proxy: Secret, hosts: Sequence[str], port: int, deadline: Deadline) -> socket.socket:
     """A socket through the proxy to one of `hosts`. For a site they are its checked addresses.
     Only with `proxy_by_name` is it a name, which the proxy looks up and must itself guard."""
     url = urlsplit(proxy.reveal())
-    login = base64.b64encode(
-        f"{unquote(url.username or '')}:{unquote(url.password or '')}".encode()
-    )
-    authorization = f"Proxy-Authorization: Basic {login.decode()}\r\n" if url.username else ""
+    login = base64.b64encode(unquote(f"{url.username}:{url.password or ''}").encode()).decode()
+    authorization = f"Proxy-Authorization: Basic {login}\r\n" if url.username else ""
 
     def connect_through(host: str, wait: Deadline) -> socket.socket:
         try:
@@ -114,6 +112,7 @@ def _first_to_answer(
                 racing[in_thread(connect, waiting.pop(0), own)] = own
             share = deadline.left() / (len(waiting) + 1)
             wait_for_any(racing, deadline, min(share, _HEAD_START_SECONDS) if waiting else inf)
+            deadline.left()
             finished = [attempt for attempt in racing if attempt.done()]
             if not finished and not waiting:
                 raise TimeoutError
@@ -134,7 +133,7 @@ def _cancel_attempt(attempt: Future[socket.socket], own: Deadline) -> None:
     attempt.add_done_callback(lambda done: None if done.exception() else done.result().close())
 
 
-def _connect(address: str, port: int, deadline: Deadline) -> socket.socket:
+def _connect(port: int, address: str, deadline: Deadline) -> socket.socket:
     deadline.left()
     sock = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
     try:

@@ -90,7 +90,9 @@ class Network:
         url = urlsplit(effect.url)
         host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
         path = (url.path or "/") + (f"?{url.query}" if url.query else "")
-        body = None if effect.json is None else _json_bytes(effect.json)
+        # Lone surrogates are replaced: servers refuse them, even escaped.
+        text = json.dumps(effect.json, ensure_ascii=False)
+        body = None if effect.json is None else text.encode(errors="replace")
 
         def connect() -> socket.socket:
             if self._proxy and url.scheme == "https":  # Plain HTTP is for servers close by.
@@ -123,12 +125,29 @@ class Network:
         return merged_headers(headers, effect.headers)
 
     def _problem(self, error: BaseException, host: str, deadline: Deadline) -> Problem:
-        return wire_problem(error, host, deadline.seconds, has_proxy=self._proxy is not None)
-
-
-def _json_bytes(value: object) -> bytes:
-    """JSON with lone surrogates replaced: servers refuse them, even escaped."""
-    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+        """A network error as a `Problem`. A server's own bytes never enter the message."""
+        causes = list(_causes(error))
+        hint = "" if self._proxy else _proxy_hint()
+        for cause in causes:
+            if isinstance(cause, Fault):
+                return cause.problem
+            if isinstance(cause, TimeoutError | exceptions.TimeoutError):
+                limit = f"the timeout of {deadline.seconds:g} seconds"
+                message = f"{host} did not finish answering within {limit}."
+                return Problem(Code.TIMEOUT, f"{message} Try again later.{hint}", retryable=True)
+            if isinstance(cause, socket.gaierror):
+                message = f"The name {host} could not be resolved. Check its spelling.{hint}"
+                return Problem(Code.DNS_FAILURE, message, retryable=cause.errno == socket.EAI_AGAIN)
+            if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
+                return Problem(Code.TLS_FAILURE, _tls_message(cause, host))
+        if any(isinstance(cause, IncompleteRead) for cause in causes):
+            what, hint = "was cut off before the end of the body", ""
+        elif any(isinstance(cause, ConnectionRefusedError) for cause in causes):
+            what = "was refused"
+        else:
+            what = "failed, or its reply was not valid HTTP"
+        message = f"The connection to {host} {what}. Try again later.{hint}"
+        return Problem(Code.CONNECTION_FAILED, message, retryable=True)
 
 
 def _revealed(headers: Headers) -> dict[str, str]:
@@ -205,31 +224,6 @@ def _read_start(response: BaseHTTPResponse, attempt: Attempt) -> bytes:
     with suppress(*WIRE_ERRORS):
         chunks.extend(decoded_chunks(response, _ERROR_BODY_BYTES))
     return b"".join(chunks)
-
-
-def wire_problem(error: BaseException, host: str, seconds: float, has_proxy: bool) -> Problem:
-    """A network error as a `Problem`. A server's own bytes never enter the message."""
-    causes = list(_causes(error))
-    hint = "" if has_proxy else _proxy_hint()
-    for cause in causes:
-        if isinstance(cause, Fault):
-            return cause.problem
-        if isinstance(cause, TimeoutError | exceptions.TimeoutError):
-            message = f"{host} did not finish answering within the timeout of {seconds:g} seconds."
-            return Problem(Code.TIMEOUT, f"{message} Try again later.{hint}", retryable=True)
-        if isinstance(cause, socket.gaierror):
-            message = f"The name {host} could not be resolved. Check its spelling.{hint}"
-            return Problem(Code.DNS_FAILURE, message, retryable=cause.errno == socket.EAI_AGAIN)
-        if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
-            return Problem(Code.TLS_FAILURE, _tls_message(cause, host))
-    if any(isinstance(cause, IncompleteRead) for cause in causes):
-        what, hint = "was cut off before the end of the body", ""
-    elif any(isinstance(cause, ConnectionRefusedError) for cause in causes):
-        what = "was refused"
-    else:
-        what = "failed, or its reply was not valid HTTP"
-    message = f"The connection to {host} {what}. Try again later.{hint}"
-    return Problem(Code.CONNECTION_FAILED, message, retryable=True)
 
 
 def _tls_message(error: ssl.SSLError, host: str) -> str:

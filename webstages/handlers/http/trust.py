@@ -17,27 +17,20 @@ from webstages.handlers.per_process import PerProcess
 _PLATFORM: str = sys.platform
 # python.org's Python for macOS comes with no roots, and Windows fetches most only for other TLS.
 _SHORT_OF_ROOTS = ("darwin", "win32")
-
-
-class _Loaded:
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.sources: object = None
-        self.context: ssl.SSLContext | None = None
-
-
-_loaded = PerProcess(_Loaded)
+_loading = PerProcess(threading.Lock)
+_contexts: PerProcess[dict[object, ssl.SSLContext]] = PerProcess(dict)
 
 
 def tls_context() -> ssl.SSLContext:
     """A context that trusts the system's store and `SSL_CERT_FILE`, remade when either changes."""
-    paths, loaded = ssl.get_default_verify_paths(), _loaded.get()
+    paths, contexts = ssl.get_default_verify_paths(), _contexts.get()
     files = (paths.cafile, paths.capath, paths.openssl_cafile)
-    sources = (files, list(map(_file_version, files)), os.environ.get("SSLKEYLOGFILE"))
-    with loaded.lock:
-        if loaded.context is None or loaded.sources != sources:
-            loaded.context, loaded.sources = _new_context(paths), sources
-        return loaded.context
+    sources = (files, *map(_file_version, files), os.environ.get("SSLKEYLOGFILE"))
+    with _loading.get():
+        if sources not in contexts:
+            contexts.clear()
+            contexts[sources] = _new_context(paths)
+        return contexts[sources]
 
 
 def _file_version(path: str | None) -> object:
