@@ -1,14 +1,34 @@
-import pytest
+from itertools import accumulate
 
-from webstages import Code
-from webstages.policies.budget import MAX_OUTPUT_CHARS, Budget, OverLimit
+from hypothesis import example, given
+from hypothesis import strategies as st
+from returns.result import Failure, Success
+
+from webstages.pipeline import run, stage
+from webstages.policies import Problem
+from webstages.policies.budget import Budget
+
+LIMIT = 30_000_000
+TOO_LARGE = Problem(
+    "too_large",
+    "The page is too large to convert: its Markdown would pass the limit of 30,000,000 "
+    "characters. Look for a smaller page.",
+)
 
 
-def test_spending_adds_up_and_is_refused_just_past_the_limit():
-    budget = Budget()
-    budget.spend(MAX_OUTPUT_CHARS - 1)
-    budget.spend(1)
-    with pytest.raises(OverLimit) as caught:
-        budget.spend(1)
-    assert caught.value.failure.code is Code.TOO_LARGE
-    assert "would pass the limit of 30,000,000 characters" in caught.value.failure.message
+@given(st.lists(st.integers(0, LIMIT) | st.sampled_from([1, LIMIT // 2]), max_size=6))
+@example([LIMIT - 1, 1])
+@example([LIMIT - 1, 1, 1, 0])
+def test_a_stage_ends_as_too_large_at_the_first_amount_that_passes_the_limit(amounts):
+    written = []
+
+    def convert(amounts):
+        budget = Budget()
+        for amount in amounts:
+            budget.spend(amount)
+            written.append(amount)
+        return Success(None)
+
+    outcome = run(stage("convert", convert)(amounts), {})
+    assert outcome == (Success(None) if sum(amounts) <= LIMIT else Failure(TOO_LARGE))
+    assert list(accumulate(written)) == [total for total in accumulate(amounts) if total <= LIMIT]

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.shared import shared
@@ -102,3 +102,62 @@ def test_on_xquad_true_summaries_pass_and_changed_numbers_are_caught(language):
                 changed = f"{summary[: old.start()]}{new}{summary[old.end() :]}"
                 caught.append(bool(not_in_source(changed, page)))
     assert sum(caught) >= 0.99 * len(caught) > 100
+
+
+@given(cents, st.sampled_from("-−"))
+@example(Decimal("1.25"), "−")
+def test_a_lost_or_an_added_sign_makes_another_value(value, sign):
+    assert not_in_source(f"It is {value}.", f"It is {sign}{value}.") == (str(value),)
+    assert not_in_source(f"It is {sign}{value}.", f"It is {value}.") == (f"{sign}{value}",)
+
+
+@given(st.lists(cents, max_size=4), st.lists(cents, max_size=4), st.integers(0, 4))
+def test_the_missing_numbers_are_the_difference_of_the_values(own, given_values, shared_count):
+    said = [*own, *given_values[:shared_count]]
+    summary = "".join(f"{at}. It is {value:.2f}\n" for at, value in enumerate(said, 1))
+    source = " and ".join(f"{value:,.2f}" for value in given_values)
+    missing = [value for value in dict.fromkeys(said) if value not in given_values]
+    assert list(map(Decimal, not_in_source(summary, source))) == missing
+
+
+@pytest.mark.parametrize(
+    ("summary", "source", "missing"),
+    [
+        ("0 and 0.0", "-0", ()),
+        ("-0", "0", ()),
+        ("20", "10 -20", ()),
+        ("20", "x -20", ("20",)),
+        ("5 and -5", "at –5", ()),
+        ("5 and -5", "T−5", ()),
+        ("5 and -5", "为-5", ()),
+        ("-5", "(5 cups)", ("-5",)),
+        ("-5", "(about 5)", ("-5",)),
+        ("-1, 2 and 3", "at -1,2,3", ()),
+        ("1 or -2", "at -1,2,3", ("1", "-2")),
+        ("-2", "(1,2,3)", ("-2",)),
+        ("12 and 34", "[12,34]", ()),
+        ("12 and 34", "12,34,pear", ()),
+        ("12 and 34", "12,34, pear", ("12", "34")),
+        ("12 and 34", "12,34;pear", ("12", "34")),
+        ("1 and 200", "[1,200 300]", ()),
+        ("1 and 200", "1,200 300", ("1", "200")),
+        ("100 and 200", "100 200", ()),
+        ("100 200", "only 100", ("100 200",)),
+        ("12,50", "12 and 50", ("12,50",)),
+        ("1.2, 1.2.3 and 4", "1.2.3.4", ()),
+        ("1.2.3.4", "1.2.3.4.5", ("1.2.3.4",)),
+        ("12 and 34", "12'345'34.1.2", ()),
+        ("1.2.3", "1, 2 and 3", ("1.2.3",)),
+        ("1234 and 1.5", "١٬٢٣٤ and 1\\.5", ()),
+        ("1200", "1，200", ("1200",)),
+        ("1. Boil", "none", ()),
+        ("3. Boil\n4. Pour\n7. Wait", "none", ("7",)),
+        ("Just (1) cup", "none", ("1",)),
+        ("Take (2) or (3) cups", "none", ("2", "3")),
+        ("Take (1), (1) or (3) cups", "none", ("1", "3")),
+        ("Do (1) this, (2) that, (3) more and (5) less", "none", ("5",)),
+        ("«  Tea is hot »", "none", ("Tea is hot",)),
+    ],
+)
+def test_signs_series_and_numbering(summary, source, missing):
+    assert not_in_source(summary, source) == missing

@@ -1,8 +1,14 @@
-import pytest
+import email.utils
+import http.client
+import io
+from contextlib import suppress
 
-from webstages import Code, Problem
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
 from webstages.policies import Secret, Target, Url
-from webstages.policies.headers import header_links, is_credential, merged_headers
+from webstages.policies.headers import checked_headers, header_links, is_credential, merged_headers
 
 
 def target(headers):
@@ -33,14 +39,6 @@ def test_a_credential_is_told_by_its_name_or_by_being_secret():
     assert not is_credential("If-None-Match", '"1"')
 
 
-def test_a_problem_may_have_a_code_of_its_own():
-    assert Problem("timeout", "a").code is Code.TIMEOUT
-    assert Problem("acme.quota", "a").code == "acme.quota"
-    for code in ("two\nlines", "é"):
-        with pytest.raises(ValueError, match="A code is one word"):
-            Problem(code, "a")
-
-
 @pytest.mark.parametrize(
     ("header", "links"),
     [
@@ -58,3 +56,56 @@ def test_a_problem_may_have_a_code_of_its_own():
 )
 def test_a_link_header_is_read_by_its_grammar(header, links):
     assert list(header_links(header)) == links
+
+
+@given(st.text("aB-: \n", min_size=1, max_size=4), st.text("aé:\t \r\n\0\x85€", max_size=6))
+@example("X-A", "é\tb ~")
+def test_a_header_that_passes_is_read_by_a_server_as_that_one_header(name, value):
+    sent = {}
+    with suppress(ValueError):
+        sent = checked_headers({name: value})
+    wire = "".join(f"{name}: {value}\r\n" for name, value in sent.items()).encode("latin-1")
+    assert http.client.parse_headers(io.BytesIO(wire + b"\r\n")).items() == list(sent.items())
+    if name.replace("-", "").isalpha() and set(value) <= set("aé:\t b~"):
+        assert sent == {name: value.strip()}
+
+
+SOME_HEADERS = st.dictionaries(st.text("aAbB", min_size=1, max_size=2), st.text("xy", max_size=2))
+
+
+@given(SOME_HEADERS, SOME_HEADERS)
+def test_merging_is_replacing_in_a_message_that_ignores_case(base, added):
+    message = http.client.HTTPMessage()
+    for name, value in base.items():
+        message[name] = value
+    for name in added:
+        del message[name]
+    assert list(merged_headers(base, added).items()) == [*message.items(), *added.items()]
+
+
+LINKS = st.tuples(
+    st.text('/a,;="', max_size=5),
+    st.sampled_from(["next", "alternate"]),
+    st.sampled_from(["", "text/markdown"]),
+)
+
+
+@given(st.lists(LINKS, max_size=3), st.sampled_from(['"', "\\", ", <b>; rel=up", '"; rel=up', ""]))
+def test_links_that_are_written_read_back_whatever_their_titles_say(links, title):
+    header = ", ".join(
+        f'<{target}>; title="{email.utils.quote(title)}"; rel={relation}; type="{kind}"'
+        for target, relation, kind in links
+    )
+    assert list(header_links(header)) == links
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("a b", "A header's name is one word of ASCII, like If-None-Match."),
+        ("Host", "The header Host is the transport's own, and cannot be set."),
+    ],
+)
+def test_a_refused_header_is_explained(name, message):
+    with pytest.raises(ValueError, match=f"^{message}$"):
+        checked_headers({name: "a"})

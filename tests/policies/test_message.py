@@ -3,16 +3,20 @@ import json
 import pickle
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from webstages.policies import Url, next_hop
 from webstages.policies.message import (
     Message,
+    Part,
+    Role,
     Topic,
     argument,
     offered_url,
     offered_urls,
+    page_numbers,
+    pages_of,
     parts_of,
     topic_of,
 )
@@ -77,3 +81,23 @@ def test_a_redirect_elsewhere_offers_its_whole_url_even_if_it_shows_less():
     message = next_hop(Url("example.com"), target).failure().message
     assert target not in message
     assert offered_urls(message) == [target]
+
+
+@given(st.sets(st.integers(1, 150)).map(sorted))
+@example([1, 2, 3, 5, *range(7, 90, 2), 90])
+@example([])
+def test_page_numbers_read_back_however_few_are_shown(pages):
+    part = page_numbers(pages)
+    assert pages_of(Message(Topic.INCOMPLETE, "9", argument("offset", 7), part)) == pages
+    ranges, _, more = part.text.removesuffix(" more").partition(" and ")
+    ends = [[*map(int, one.split("-"))] for one in ranges.split(", ") if one]
+    shown = [page for run in ends for page in range(run[0], run[-1] + 1)]
+    assert (shown, len(shown) + int(more or 0)) == (pages[: len(shown)], len(pages))
+    assert len(ends) == min(20, sum(page - 1 not in pages for page in pages))
+
+
+def test_a_part_keeps_its_role_its_name_and_its_value():
+    assert argument("offset", 0) == Part("offset=0", Role.ARGUMENT, "offset", "0")
+    assert argument("fresh") == Part("fresh", Role.ARGUMENT, "fresh")
+    assert offered_url("a") == Part("a", Role.URL, value="a")
+    assert page_numbers([1, 2, 4]) == Part("1-2, 4", Role.PAGES, value="1-2,4")

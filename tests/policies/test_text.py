@@ -1,14 +1,15 @@
-import pickle
+import base64
+import random
 import re
+import textwrap
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from webstages.policies import Secret, enclose, printable
-from webstages.policies.secret import scrub
-from webstages.policies.text import one_line, without_hidden_text
+from webstages.policies import enclose, printable
+from webstages.policies.text import one_line, without_hidden_text, without_noise
 
 PIECES = ["<", "/", ">", " ", "\n", "\0", "\u200b", "\u200d", "untrusted-", "UNTRUSTED-", "content"]
 HOSTILE = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
@@ -68,13 +69,48 @@ def test_enclosing_changes_nothing_else():
     )
 
 
-@given(st.text("abc/+", min_size=4), st.text("abc/+ "))
-def test_a_secret_is_never_shown(value, around):
-    secret = pickle.loads(pickle.dumps(Secret(value)))
-    assert (f"{secret} {secret!r}", secret.reveal()) == ("[hidden] [hidden]", value)
-    assert value not in scrub(around + value + around, [secret])
+ESCAPES = ["\x1b[0m", "\x1b[1;38;5;9m", "\x1b[?25l", "\x1b]0;Title\a", "\x1b]8;;a\x1b\\", "\x1b(B"]
 
 
-def test_scrubbing_finds_quoted_and_nested_secrets():
-    secrets = [Secret("b"), Secret("a/b+Xc")]
-    assert scrub("a/b+Xc, a%2Fb%2BXc", secrets) == "[hidden], [hidden]"
+def encoded(chars, seed=0):
+    return base64.b64encode(random.Random(seed).randbytes(chars))[:chars].decode()
+
+
+@given(st.lists(st.tuples(st.text("a [m]0;é\n", max_size=5), st.sampled_from(ESCAPES)), max_size=5))
+def test_a_coloured_log_reads_as_a_terminal_shows_it(pieces):
+    assert without_noise("".join(map("".join, pieces))) == "".join(text for text, _ in pieces)
+
+
+@given(st.integers(1, 2000), st.integers(0, 99))
+@example(999, 0)
+@example(1000, 0)
+def test_base64_of_1000_characters_or_more_gives_way_to_its_count(chars, seed):
+    run = encoded(chars, seed)
+    shown = run if chars < 1000 else f"[{chars:,} characters of base64 left out]"
+    assert without_noise(f"é{run}é.") == f"é{shown}é."
+
+
+@given(st.integers(1, 80), st.sampled_from([64, 76]), st.sampled_from(["\n", "\r\n", "\\n"]))
+@example(30, 64, "\\n")
+@example(30, 64, "\n")
+@example(2, 600, "\n")
+def test_wrapped_base64_stays_while_it_is_as_short_as_a_certificate(lines, width, line_end):
+    run = line_end.join(textwrap.wrap(encoded(lines * width), width))
+    shown = run if len(run) < 3000 else f"[{len(run):,} characters of base64 left out]"
+    assert without_noise(run) == shown
+
+
+@given(st.sampled_from(["0123456789abcdef", "0123456789ABCDEF", "ACGT"]), st.integers(0, 99))
+def test_long_digests_and_gene_sequences_stay(alphabet, seed):
+    text = "".join(random.Random(seed).choices(alphabet, k=1500))
+    assert without_noise(text) == text
+
+
+def test_base64_has_over_a_twentieth_in_each_case_and_inner_lines_of_one_length():
+    def goes(*lengths):
+        return "left out" in without_noise("\n".join(map(encoded, lengths)))
+
+    assert goes(61, 1000, 1000, 1000, 70)
+    assert not goes(1000, 999, 1000, 1000)
+    assert not goes(1000, 1000, 999, 1000)
+    assert ["left" in without_noise(("A" * n).ljust(1000, "a")) for n in (50, 51)] == [False, True]
