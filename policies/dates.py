@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from string import digits
 
 from webstages.policies.months import month_number
 
@@ -11,7 +12,7 @@ _DAY = r"(?P<day>\d\d?+)(?:st|nd|rd|th|er|\.?[º°])?"
 # As text, these are compiled when first used, which keeps `import webstages` quick.
 _FORMS = (
     rf"(?<!\d){_YEAR}(?P<sign>[-/]|\. ?)(?P<month>\d\d?)(?P=sign)(?P<day>\d\d?)(?!\d)",
-    rf"(?<![\d:]){_DAY}[-./ ]{{0,2}}(?:of |de |d')?{_NAME}(?:,? ?|[-/]| del? ){_YEAR}",
+    rf"(?<![\d:]){_DAY}[-./ ]{{0,2}}(?:of |de |d['’])?{_NAME}(?:,? ?|[-/]| del? ){_YEAR}",
     rf"{_NAME}[-/ ]?{_DAY}(?:, ?|[-/ ]| [\d:]{{8}} (?:[a-z]{{3,4}} |[-+]\d{{4}} )?){_YEAR}",
     rf"(?<![\d.])(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
     rf"(?<![\d/-])(?P<first>\d\d?)(?P<sign>[-/])(?P<second>\d\d?)(?P=sign){_YEAR}",
@@ -27,10 +28,11 @@ _MAX_CHARS = 200
 
 def parse_date(text: object, language: str | None = None) -> str | None:
     """The first date in a short text, as `YYYY-MM-DD`. A language tag can settle `01/02/2024`."""
-    words = " ".join(text[:_MAX_CHARS].lower().split()) if isinstance(text, str) else ""
-    if re.search(r"\d{4}", words) is None:
+    if not isinstance(text, str) or re.search(r"\d{4}", text[:_MAX_CHARS]) is None:
         return None
-    code = (language or "").partition("-")[0]
+    if len(text) > _MAX_CHARS:  # A number that the cut splits would make another day.
+        text = text[:_MAX_CHARS].rstrip(digits)
+    words, code = " ".join(text.lower().split()), re.split("[-_]", (language or "").lower())[0]
     matches = (found for form in _FORMS for found in re.finditer(form, words))
     for found in (
         [start] if (start := re.match(_FORMS[0], words)) else sorted(matches, key=re.Match.start)
@@ -39,20 +41,20 @@ def parse_date(text: object, language: str | None = None) -> str | None:
             return _either_way(found, code in _DAY_FIRST)
         name = found["month"]
         if month := int(name) if name.isdecimal() else month_number(name, code):
-            return written_date(int(found["year"]), month, int(found["day"]))
+            return _written(int(found["year"]), month, int(found["day"]))
     return None
 
 
 def _either_way(found: re.Match[str], is_day_first: bool) -> str | None:
     """Read a date like 01/02/2024. If both orders give a day, only the language can settle it."""
     year, first, second = (int(found[name]) for name in ("year", "first", "second"))
-    day_first, month_first = written_date(year, second, first), written_date(year, first, second)
+    day_first, month_first = _written(year, second, first), _written(year, first, second)
     if day_first and month_first and first != second:
         return day_first if is_day_first else None
     return day_first or month_first
 
 
-def written_date(year: int, month: int, day: int) -> str | None:
+def _written(year: int, month: int, day: int) -> str | None:
     """The date as `YYYY-MM-DD`, if there is such a day and its year has four digits."""
     try:
         return date(year, month, day).isoformat() if year >= 1000 else None

@@ -68,9 +68,7 @@ def missing_quotations(summary: str, source: str) -> tuple[str, ...]:
 def _plain(text: str) -> str:
     """The text with ASCII digits and spaces. Raised digits and fractions stay apart: 10⁶, 1½."""
     table = {ord("\\"): "", 0x66B: ".", 0x66C: ",", ord("，"): ", "}
-    for sign in set(text):
-        if sign.isdecimal():
-            table[ord(sign)] = str(int(sign))
+    table |= {ord(sign): str(int(sign)) for sign in set(text) if sign.isdecimal()}
     text = re.sub("[⁰¹²³⁴-⁹]++|[₀-₉]++|[¼-¾⅐-⅞①-⑳]", r"^\g<0>^", text.translate(table))
     return unicodedata.normalize("NFKC", text)
 
@@ -80,15 +78,13 @@ def _letters(text: str) -> str:
 
 
 def _without_numbering(summary: str) -> str:
-    marks = list(_LIST_NUMBER.finditer(summary))
-    on_lines = {int(mark["n"]) for mark in marks if mark["line"] is not None}
-    numbers = {int(mark["n"]) for mark in marks}
+    numbers = {int(mark["n"]) for mark in _LIST_NUMBER.finditer(summary)}
 
     def blank(mark: re.Match[str]) -> str:
         n = int(mark["n"])
         if mark["line"] is None:
             return " " if numbers.issuperset(range(1, max(n, 2) + 1)) else mark[0]
-        return " " if n == 1 or {n - 1, n + 1} & (on_lines | numbers) else mark[0]
+        return " " if n == 1 or {n - 1, n + 1} & numbers else mark[0]
 
     return _LIST_NUMBER.sub(blank, summary)
 
@@ -117,11 +113,9 @@ def _stated(match: re.Match[str]) -> Iterator[str]:
     is_signed = _is_negative(match) and match["sign"] != "–" and not before[-1:].isalpha()
     may_be_signed = bool(match["sign"]) or (before.endswith("(") and after.startswith(")"))
     in_row = before.endswith((",", "[")) or (after[:1] == "," and after[1:].isalnum())
-    for at, part in enumerate(_parts(digits, in_row)):
-        is_first = at == 0 or digits.startswith(part)
-        yield from _values(part, "-" * (is_signed and is_first))
-        yield from _values(part, "-" * (may_be_signed and is_first))
-        yield part
+    for part in _parts(digits, in_row):
+        for has_sign in {is_signed, may_be_signed}:
+            yield from _values(part, "-" * (has_sign and digits.startswith(part))) or {part}
 
 
 def _parts(digits: str, in_row: bool) -> list[str]:
@@ -134,16 +128,14 @@ def _parts(digits: str, in_row: bool) -> list[str]:
     elif is_number:
         return [digits]
     else:  # A date, or a version, which is often cited without its last parts.
-        pieces = re.split("[.'’]", digits)
+        pieces = digits.split(".")
         return [digits, *pieces, ".".join(pieces[:2]), ".".join(pieces[:3])]
     return [digits, *(part for piece in pieces for part in _parts(piece, in_row))]
 
 
 def _is_known(digits: str, sign: str, known: set[str]) -> bool:
-    if values := _values(digits, sign):
-        if values & known:
-            return True
-    elif digits in known:
+    values = _values(digits, sign)
+    if (values or {digits}) & known:
         return True
     # Numbers side by side, or a date. A version is no such series: 3.11.7 is not 3, 11 and 7.
     is_date = re.fullmatch(r"[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{4}", digits)

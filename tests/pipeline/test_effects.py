@@ -1,8 +1,9 @@
 """Heavy generators, halting, gathering, interception and re-entry, under both drivers."""
 
 import asyncio
+import pickle
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
 from attrs import frozen
@@ -22,7 +23,7 @@ from webstages.pipeline import (
     time_share,
     wrapper,
 )
-from webstages.pipeline.effects import Note
+from webstages.pipeline.effects import Entered, Left, Note
 from webstages.pipeline.halting import Halt, checked
 from webstages.pipeline.interception import Reentry
 
@@ -258,3 +259,50 @@ def test_events_carry_the_call_s_id_and_a_stage_that_raised_has_none():
     with pytest.raises(TypeError):
         run(pipeline(1), {}, Tracer(events.append, float, call_id="7"))
     assert [(event.stage, event.call_id) for event in events] == [("fine", "7")]
+
+
+def test_a_wrapper_s_heaviness_may_depend_on_the_value():
+    sometimes = wrapper("a", lambda inner, value: inner(value), heavy=lambda value: value > 1)
+    handlers = {Compute: lambda effect: Success("on a worker")}
+    assert [run(sometimes(n), handlers).unwrap() for n in (1, 2)] == [1, "on a worker"]
+
+
+def test_a_gather_has_8_slots_and_no_timeout_of_its_own_unless_it_asks():
+    assert (Gather().limit, Gather().own_timeout) == (8, False)
+    assert next(intercept(iter(Gather(own_timeout=True)), Double, iter)).own_timeout is True
+
+
+@pytest.mark.parametrize(("size", "lane"), [(2**18, "a"), (2**18 + 1, "a, large"), ("big", "a")])
+def test_a_value_is_large_above_256_kb(size, lane):
+    program = stage("a", doubling, heavy=True)(type("Sized", (), {"size": size}))
+    assert [next(program), next(program)][1].lane == lane
+
+
+def test_nested_heavy_stages_that_nobody_traces_take_one_stretch_each():
+    def passing(name, *steps):
+        return wrapper(name, lambda inner, value: inner(value), *steps, heavy=True)
+
+    lanes, nested = [], passing("a", passing("b", stage("c", lambda value: Success(value))))
+    run(nested(1), {Compute: lambda effect: lanes.append(effect.lane) or effect.work()})
+    assert lanes.count("b") == 1
+
+
+def test_around_stage_gets_the_bug_itself_also_for_a_stage_cut_short_on_a_worker():
+    events, exits, bug = [], [], KeyError()
+
+    class Around(nullcontext):
+        def __exit__(self, *ending):
+            exits.append(ending)
+
+    try:
+        raise bug
+    except KeyError:
+        tracer = Tracer(events.append, float, around_stage=Around)
+    for mark in (Entered("outer"), Entered("in"), Left("outer", bug=bug), Entered("b"), Left("b")):
+        tracer(mark)
+    assert exits == [(KeyError, bug, bug.__traceback__)] * 2 + [(None, None, None)]
+    assert [(event.stage, event.call_id) for event in events] == [("b", "")]
+
+
+def test_a_halt_survives_pickling():
+    assert pickle.loads(pickle.dumps(Halt("late"))).args == ("late",)

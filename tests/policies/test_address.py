@@ -113,3 +113,12 @@ def test_a_name_that_is_left_to_a_proxy_takes_no_unchecked_address():
     with pytest.raises(ValueError, match="public host"):
         evolve(target, url=Url("127.0.0.1"))
     assert unchecked_target(target.url).code == "non_public_address"
+
+
+def test_a_target_without_an_address_is_refused_with_its_cause_and_its_url():
+    advice = "Use a public URL. The operator can open a network with allow_networks."
+    for refusal, cause in (
+        (unchecked_target(Url("a")), "No address of a was checked, and proxy_by_name is off."),
+        (UNRESOLVED.target(Url("a")).failure(), "a is not the name of a public host."),
+    ):
+        assert refusal == Problem("non_public_address", f"{cause} {advice}", url="https://a/")

@@ -101,3 +101,8 @@ def test_a_part_keeps_its_role_its_name_and_its_value():
     assert argument("fresh") == Part("fresh", Role.ARGUMENT, "fresh")
     assert offered_url("a") == Part("a", Role.URL, value="a")
     assert page_numbers([1, 2, 4]) == Part("1-2, 4", Role.PAGES, value="1-2,4")
+
+
+def test_what_is_no_text_has_its_own_turn_at_adding():
+    message = Message(Topic.OTHER)
+    assert message.__add__(1) is message.__radd__(1) is NotImplemented

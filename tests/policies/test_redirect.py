@@ -1,10 +1,12 @@
 from ipaddress import ip_network
+from urllib.parse import unquote_to_bytes
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from returns.result import Failure, Success
 
 from webstages.policies import Problem, Url, next_hop, normalize_url, same_site
+from webstages.policies.redirect import quoted_location
 from webstages.testing import strategies
 
 HERE = Url("example.com", path="/a/b")
@@ -87,3 +89,17 @@ def test_being_the_same_site_is_symmetric_and_transitive(one, two, three):
     a, b, c = map(Url, (one, two, three))
     assert same_site(a, b) == same_site(b, a)
     assert same_site(a, c) or not (same_site(a, b) and same_site(b, c))
+
+
+@given(st.binary(max_size=8))
+@example(b" \tX/\xff ?a=#X\t")
+def test_a_location_s_bytes_reach_the_server_as_they_came(raw):
+    raw = raw.replace(b"%", b"")
+    quoted = quoted_location(raw.decode("latin-1"))
+    assert unquote_to_bytes(quoted) == raw.strip(b" \t")
+    assert all("!" <= sign <= "~" for sign in quoted)
+
+
+def test_a_location_that_is_already_text_or_escaped_is_not_encoded_twice():
+    assert quoted_location("/é日?a=%20#\ud800") == "/%C3%A9%E6%97%A5?a=%20#%3F"
+    assert quoted_location("") == ""

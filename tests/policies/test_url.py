@@ -3,13 +3,13 @@ import re
 
 import pytest
 from attrs import evolve, fields_dict
-from hypothesis import find, given
+from hypothesis import example, find, given
 from hypothesis import strategies as st
 from returns.result import Failure, Success
 
 from tests.support.shared import shared
 from webstages.policies import Problem, Url, normalize_url, parse_url
-from webstages.policies.url import browser_href
+from webstages.policies.url import browser_href, without_punctuation
 from webstages.testing import strategies
 
 INVALID = "This is not a valid http:// or https:// URL. Give one like https://example.com/."
@@ -185,3 +185,35 @@ def test_a_long_plain_host_or_relative_link_costs_nothing_and_is_parsed():
     plain = f"https://{'a.' * 200}com/"
     assert browser_href(plain) == plain
     assert browser_href("a" * 400, "https://a.com/") == f"https://a.com/{'a' * 400}"
+
+
+def test_a_host_that_needs_normalising_may_have_300_characters():
+    assert browser_href(f"https://é.{'a.' * 148}\tco/") is not None
+    assert browser_href(f"https://é.{'a.' * 148}com/") is None
+
+
+@given(
+    st.sampled_from(["/a", "/aX", "/a_(b)", "/a[1]", "/(a[1])"]), st.text(".,;!?)]\"'”", max_size=3)
+)
+@example("/a_(b)", "]).")
+@example("/(a[1])", ".)")
+@example("/aX", "))")
+def test_a_sentence_s_punctuation_goes_and_the_url_s_own_brackets_stay(path, signs):
+    url = f"https://example.com{path}"
+    assert without_punctuation(url + signs) == url
+
+
+@pytest.mark.parametrize(
+    "frame", ["<{}>", "'{}'.", "[a](b) [c]({})", "URL: {}", "view-source:{}", "({})"]
+)
+def test_a_url_in_other_characters_is_offered_without_them(frame):
+    message = "The URL has other characters around it. Did you mean https://example.com/X ?"
+    assert normalize_url(frame.format("http://example.com/X")).failure().message == message
+    assert normalize_url("'Xa.com/X'").failure().message.endswith(" https://xa.com/X ?")
+
+
+@given(st.text("aX/", max_size=3), st.text("aX/", max_size=3))
+@example("X", "")
+def test_urls_are_equal_only_if_they_differ_in_spelling(one, other):
+    is_same = one.lstrip("/") == other.lstrip("/")
+    assert (Url("a.com", path=f"/{one}") == Url("a.com.", path=f"/{other}")) == is_same
