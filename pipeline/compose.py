@@ -31,8 +31,7 @@ class Wrapper:
     accepts: Callable[[Any], bool] | None = None
 
     def __call__(self, value: Any) -> Program[Result[Any, Any]]:
-        is_heavy = self.heavy(value) if callable(self.heavy) else self.heavy
-        return perform(self.name, partial(self.function, self.inner), value, is_heavy)
+        return perform(self.name, partial(self.function, self.inner), value, self.heavy)
 
 
 def wrapper(

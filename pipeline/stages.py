@@ -27,8 +27,7 @@ class Stage:
     accepts: Callable[[Any], bool] | None = None
 
     def __call__(self, value: Any) -> Program[Result[Any, Any]]:
-        is_heavy = self.heavy(value) if callable(self.heavy) else self.heavy
-        return perform(self.name, self.function, value, is_heavy)
+        return perform(self.name, self.function, value, self.heavy)
 
 
 def stage(
@@ -47,12 +46,13 @@ def stage(
 
 
 def perform(
-    name: str, function: Callable[[Any], Any], value: Any, heavy: bool
+    name: str, function: Callable[[Any], Any], value: Any, heavy: bool | Callable[[Any], bool]
 ) -> Program[Result[Any, Any]]:
+    is_heavy = heavy(value) if callable(heavy) else heavy
     is_traced = (yield Entered(name)) is not False
     try:
         program = _outcome(function, value)
-        outcome = yield from _on_workers(program, name, value, is_traced) if heavy else program
+        outcome = yield from _on_workers(program, name, value, is_traced) if is_heavy else program
     except Halt as halt:
         outcome = Failure(halt.failure)
     except Exception as bug:

@@ -17,7 +17,7 @@ _LINK = regex(r"""<([^<>]*+)>((?:[^"<,]++|"(?:[^"\\]|\\.)*+"?+)*+)""")
 _PARAMETER = regex(r""";\s*+([\w*-]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)|([^;]*+))""")
 
 
-def checked_headers(headers: Mapping[str, str | Secret]) -> Mapping[str, str | Secret]:
+def checked_headers(headers: Headers) -> Headers:
     checked: dict[str, str | Secret] = {}
     for name, value in headers.items():
         text = (value.reveal() if isinstance(value, Secret) else value).strip()

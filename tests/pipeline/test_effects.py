@@ -274,8 +274,10 @@ def test_a_gather_has_8_slots_and_no_timeout_of_its_own_unless_it_asks():
 
 @pytest.mark.parametrize(("size", "lane"), [(2**18, "a"), (2**18 + 1, "a, large"), ("big", "a")])
 def test_a_value_is_large_above_256_kb(size, lane):
-    program = stage("a", doubling, heavy=True)(type("Sized", (), {"size": size}))
-    assert [next(program), next(program)][1].lane == lane
+    asked, value = [], type("Sized", (), {"size": size})
+    handlers = {Compute: lambda effect: asked.append(effect) or effect.work(), Double: id}
+    run(stage("a", doubling, heavy=True)(value), handlers)
+    assert [(one.lane, one.size) for one in asked] == [(lane, 0 if size == "big" else size)] * 2
 
 
 def test_nested_heavy_stages_that_nobody_traces_take_one_stretch_each():

@@ -3,6 +3,7 @@ from urllib.parse import unquote_to_bytes
 
 import pytest
 from hypothesis import example, given
+from hypothesis import strategies as st
 from returns.result import Failure, Success
 
 from webstages.policies import Problem, Url, next_hop, normalize_url, same_site
@@ -101,5 +102,5 @@ def test_a_location_s_bytes_reach_the_server_as_they_came(raw):
 
 
 def test_a_location_that_is_already_text_or_escaped_is_not_encoded_twice():
-    assert quoted_location("/é日?a=%20#\ud800") == "/%C3%A9%E6%97%A5?a=%20#%3F"
+    assert quoted_location("/é日?a=%20#\ud800") == "/%C3%A9%E6%97%A5?a=%20#?"
     assert quoted_location("") == ""

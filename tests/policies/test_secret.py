@@ -57,3 +57,7 @@ def test_a_token_is_hidden_without_the_rest_of_its_header(token, header):
 def test_text_that_echoes_nothing_stays_as_it_is(text):
     secrets = [Secret(""), Secret("Bearer zzzzzzzz"), Secret("preference=1234567; z=z")]
     assert scrub(text, secrets) == text
+
+
+def test_a_lone_surrogate_and_a_swapped_plus_are_hidden_too():
+    assert scrub("a\ud800 b c", [Secret("a\ud800"), Secret("b+c")]) == "[hidden] [hidden]"
