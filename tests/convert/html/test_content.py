@@ -168,6 +168,8 @@ def test_an_article_that_quotes_a_bot_check_is_no_wall(document):
 
 def test_a_short_list_of_links_with_a_script_is_no_shell(document):
     assert not document("<script src=a.js></script><p><a href=/a>The report</a>").is_shell
+    footer = "<script src=a.js></script><footer><a href=/a>About this site</a></footer>"
+    assert not document(f"<p>Closed.</p>{footer}").is_shell
 
 
 def test_a_box_of_links_named_as_a_menu_is_passed_over(markdown):

@@ -68,14 +68,15 @@ def test_a_paper_keeps_its_authors(markdown):
     assert "Author Number3" in markdown(CHROME.format(page))
 
 
-def test_a_post_keeps_its_date_but_not_its_authors_profile(markdown):
+def test_a_post_keeps_its_author_and_date(markdown):
     post = """<div class=post><div class=sidebar><a href=/members/{0}>name{0}</a>
-    <div>Joined 2 May 2001</div></div><div class=post-actions><a href=#p{0}>{0} hours ago</a></div>
+    <div class=user-info><dl><dt>Joined<dd>2 May 2001</dl></div></div><div class=post-actions><a href=#p{0}>{0} hours ago</a></div>
     <div class=post-body><p>{1}</div></div>"""
     posts = "".join(post.format(n, PROSE * 3 if n % 2 else "Same here.") for n in range(1, 7))
     text = markdown(CHROME.format(f"<h1>Berths</h1>{posts}"), url="https://example.com/forum/1")
     assert all(f"name{n}" in text and f"{n} hours ago" in text for n in range(1, 7))
     assert text.count("Same here.") == 3
+    assert text.count("Joined") == text.count("2001")
 
 
 @pytest.mark.parametrize(

@@ -14,13 +14,13 @@ from webstages.policies.message import Message, Topic
 from webstages.policies.patterns import regex
 from webstages.policies.url import browser_href
 from webstages.stages.convert.html.engines.element import Element, contains, part_of
+from webstages.stages.convert.html.read.tree import leaves, text_of
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 from webstages.stages.markdown.targets import Links
 from webstages.stages.page import Document
 
 _WALL_CHARS, _WORDY_WALL_CHARS = 600, 20_000
 _SHELL_CHARS = 1200
-_LINKED_SHARE = 0.3
 _ADVICE = "Try another source, or ask the operator to switch on the setting `browser`."
 _SHELL = (
     "The page looks like a JavaScript shell: scripts, which are not run, would load its content. "
@@ -142,13 +142,12 @@ def _awaits_scripts(blocks: HtmlBlocks) -> bool:
 
 
 def _is_only_site_links(blocks: HtmlBlocks) -> bool:
-    """Whether all of its text is links in a header, a footer or a menu."""
-    links = islice(blocks.parsed.root.iter_elements(("a",)), _ELEMENTS_SEARCHED)
-    edges = _first(blocks.parsed.root, "header", "footer", "nav")
-    at_edges = {link for edge in edges for link in _first(edge, "a")}
-    return blocks.counts.link_chars >= _LINKED_SHARE * blocks.counts.chars and at_edges.issuperset(
-        links
-    )
+    """Whether its only text is a copyright line, and links in a header, a footer or a menu."""
+    root = blocks.parsed.root
+    edges = {link for edge in _first(root, "header", "footer", "nav") for link in _first(edge, "a")}
+    lines = (line for line in leaves(blocks.tree) if 2 * line.links < line.end - line.start)
+    is_linked = blocks.counts.link_chars > 0 and all("©" in text_of([line]) for line in lines)
+    return is_linked and edges.issuperset(_first(root, "a"))
 
 
 def _noted(document: Document, kind: Topic, note: str) -> Document:

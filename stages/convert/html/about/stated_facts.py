@@ -173,6 +173,7 @@ def _scope_of(element: Element) -> Element | None:
     for _ in range(_MAX_DEPTH):
         if not parent_tag(element):
             break
-        if (element := element.parent).attr("itemscope") is not None:
+        element = element.parent
+        if element.attr("itemscope") is not None:
             return element
     return None

@@ -63,19 +63,19 @@ def without_repeats(root: Node, page: PageStats) -> tuple[Node, int]:
 
     Sites make copies for small screens, for a carousel's loop, and as pulled quotations.
     """
-    dropped = 0
+    copies: dict[Node, list[Node]] = {}
     for first, again in _alike(page.prose_blocks):
         checkpoint()
         earlier, later = path_to(root, first), path_to(root, again)
-        if earlier[-1] is not first or later[-1] is not again:
+        is_gone = earlier[-1] is not first or later[-1] is not again
+        if is_gone or not copies.keys().isdisjoint(earlier + later):
             continue
         while len(earlier) > 2 < len(later) and _is_copy(earlier[-2], later[-2]):
             del earlier[-1], later[-1]
         is_piece = any(part.tag in _WHOLE for part in later[:-1]) or again.tag in ("pre", "table")
         if not is_piece and _says_nothing_new(page, earlier, later):
-            dropped += later[-1].end - later[-1].start
-            root = replaced(root, {later[-1]: []})
-    return root, dropped
+            copies[later[-1]] = []
+    return replaced(root, copies), sum(copy.end - copy.start for copy in copies)
 
 
 def _alike(blocks: list[Node]) -> Iterator[tuple[Node, Node]]:

@@ -29,7 +29,7 @@ from webstages.stages.convert.html.content.cleanup import (
 )
 from webstages.stages.convert.html.content.content_model import ContentModel, shipped_model
 from webstages.stages.convert.html.content.genre import Declared, Genre
-from webstages.stages.convert.html.content.name_words import CLUTTER, POST
+from webstages.stages.convert.html.content.name_words import CLUTTER, POST, bits
 from webstages.stages.convert.html.content.page_stats import (
     LISTS,
     SERIES_FROM,
@@ -56,6 +56,7 @@ _STRICTNESS = (1.0, 0.75, 0.5, 0.25, 0.0)
 
 _LARGE_SHARE = 0.15
 _TINY_CHARS = 24
+_COMMENT = bits("comment")
 _MAX_VISITED = 15_000  # Beyond this all is kept, which bounds the time.
 
 
@@ -165,6 +166,8 @@ class _Pruning:
         It is lower for a large part of mixed worth, which is opened, so that its parts are judged.
         """
         chars, can_open = node.end - node.start, not is_whole(node)
+        if self._genre.is_article and kinds & _COMMENT and node.start >= self._page.core.end:
+            return _ARTICLE_KEEP_FROM  # Or some comments would stay, and some in part.
         if chars > _LARGE_SHARE * self._page.total:
             if self._page.is_wrapper(node):
                 return 0.0

@@ -29,7 +29,7 @@ _NAME_CHARS = 60
 _BYLINE_CHARS = 600
 _REMARK_CHARS = 40
 _AUTHOR = regex(r"author|autor|auteur|user|poster|commenter|creator|nickname")
-_NOT_A_NAME = regex(r"time|date|count|rank|title|stat|reput|badge|signature")
+_NOT_A_NAME = regex(r"extra|time|date|count|rank|title|stat|reput|badge|signature")
 _PROFILE_LINK = regex(
     r"(?i)(?:^|/)(?:u|users?|members?|memberlist|mitglieder|people|profile?s?)[/.?]|/[@~]"
 )
@@ -141,7 +141,7 @@ class Rescue:
         page, is_thread = self._page, self._genre.is_thread
         if is_thread and (post or page.named(node)[0] & POST) and not is_whole(node):
             remarks = list(_remarks(node, page))
-            if remarks and (names := _names(node)):
+            if remarks and ((names := _names(node)) or (post and page.named(node)[0] & _SAID)):
                 return _with_names([*remarks, *_dates(node)], names)
         if not post or node.end - node.start > _BYLINE_CHARS:
             return []
@@ -202,7 +202,9 @@ def _remarks(node: Node, page: PageStats) -> Iterator[Node]:
     kinds = page.named(node)[0]
     if kinds & _NOT_SAID:
         return
-    if not node.is_leaf:
+    if node.tag == "blockquote":
+        yield node
+    elif not is_whole(node):
         for child in node.children:
             yield from _remarks(child, page)
     elif chars >= _REMARK_CHARS or kinds & _SAID or last_character(node) in _SENTENCE_ENDS:
@@ -238,7 +240,7 @@ def _find_names(node: Node, links: list[Node], named: list[Node]) -> None:
     if node.names and not links and len(named) == known:
         names = node.names.lower()
         if _AUTHOR.search(names) and not _NOT_A_NAME.search(names):
-            named += [leaf for leaf in leaves(node) if _is_short(leaf)][:1]
+            named += [leaf for leaf in leaves(node) if _is_short(leaf) and leaf.tag != "dt"][:1]
 
 
 def _with_names(blocks: list[Node], names: list[Node]) -> list[Node]:
