@@ -14,7 +14,7 @@ from webstages.policies.patterns import regex
 from webstages.policies.problem import Code, Outcome, Problem
 
 HTTPS_PORT = 443
-_HOST = r"\[[0-9a-f:]+\]|[^\x00-\x20#%/:<>?@\[\\\]^|A-Z\x7f-\U0010ffff]+"
+_HOST = r"\[[0-9a-f:]+\]|[a-z0-9!\"$&'()*+,\-.;=_`{}~]+"
 _LONGEST_ODD_HOST = 300
 _AUTHORITY = regex(r"(?i)[\0- ]*+(?:(?:https?|wss?|ftp|file):[/\\]*+|[/\\]{2,}+)([^/\\?#]*+)")
 _ESCAPED_LETTER = regex(r"(?i)%(3[0-9]|[46][1-9a-f]|[57][0-9a])")

@@ -37,7 +37,7 @@ def on_a_fake_web(fake_web, monkeypatch, tmp_path):
     )
     monkeypatch.setenv("TAVILY_API_KEY", "manual-key")
     monkeypatch.setattr("webstages.Web", fake_web.web)
-    monkeypatch.setattr("webstages.cli.commands.Web", fake_web.web)
+    monkeypatch.setattr("webstages.Web", fake_web.web)
     monkeypatch.setattr(
         "webstages.testing.record", partial(record, resolve=fake_web.resolve, get=fake_web.get)
     )

@@ -11,6 +11,7 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
+import webstages  # It loads `Web` at first use, which `convert` is spared.
 from webstages.cli.reports import report, show_answer, show_document, show_results
 from webstages.cli.terminal import show, show_json, tell, working
 from webstages.conversion import convert
@@ -20,7 +21,6 @@ from webstages.settings import Settings
 from webstages.stages.fetch.truncate import modes_of, truncate_stage
 from webstages.stages.reading.modes import ModeInfo
 from webstages.stages.values import Kind, Mode
-from webstages.web import Web
 
 _GENERAL_PROMPT = "Summarise this page."
 
@@ -107,9 +107,9 @@ def _what_to_read(options: argparse.Namespace, has_model: bool) -> tuple[str, st
     return prompt, mode
 
 
-def _web(settings: Settings, on_event: Callable[[Event], None] | None = None) -> Web:
+def _web(settings: Settings, on_event: Callable[[Event], None] | None = None) -> "webstages.Web":
     try:
-        return Web(settings, on_event=on_event)
+        return webstages.Web(settings, on_event=on_event)
     except ValueError as error:  # A setting that only building shows to be bad, such as `browser`.
         raise UsageError(error) from None
 
@@ -149,6 +149,8 @@ def run_convert(options: argparse.Namespace, settings: Settings) -> int:
 def _content_type(path: str) -> str:
     if path.lower().endswith((".md", ".markdown", ".mdx")):
         return "text/markdown"
+    if path.lower().endswith((".html", ".htm")):  # `mimetypes` is slow to start.
+        return "text/html"
     guessed, packing = mimetypes.MimeTypes().guess_type(path.lower())
     return "" if packing else guessed or "text/html"
 

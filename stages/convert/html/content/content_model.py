@@ -21,7 +21,7 @@ MODEL_FILE = Path(__file__).with_name("content_model.json")
 _ROUND = 8
 _SURELY_NOT, _SURELY = -2.0, 2.4
 _RETURN = "return 1 / (1 + exp(-total))"
-_WALKS_BEFORE_COMPILING = 1000  # About ten pages. By then, walking has cost as much as compiling.
+_WALKS_BEFORE_COMPILING = 500  # A few pages. By then, walking has cost as much as compiling.
 
 
 class ContentModel(NamedTuple):
@@ -54,9 +54,10 @@ def _walked(trees: Sequence[Any], features: Features) -> float:
         for tree in trees[first : first + _ROUND]:
             while isinstance(tree, list):
                 feature, threshold, low, high = tree
-                kinds, bit = FLAGS.get(feature, ("", 0))
-                is_above = int(features[kinds]) & bit if bit else features[feature] > threshold
-                tree = high if is_above else low
+                if flag := FLAGS.get(feature):
+                    tree = high if int(features[flag[0]]) & flag[1] else low
+                else:
+                    tree = low if features[feature] <= threshold else high
             added += tree
         total += added
         if not _SURELY_NOT < total < _SURELY:
