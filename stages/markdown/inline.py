@@ -59,6 +59,8 @@ _MARKUP = rf"""(?x)(?<!`)(?P<code>{_CODE_SPAN})
   | (?P<entity>&\#?\w{{1,32}}+;)
   | (?P<stars>(?<!\s)\*++|\*++(?!\s)) | (?P<bars>(?<!\w)_++(?=\S)|(?<=[^\s_])_++(?!\w))"""
 _CLOSING_BARS = regex(r"[^\s_\\]_++(?!\w)")
+_SCRIPT_MARK = regex(r"[_^](?<=[^\W\d_].)(?=[0-9])")
+_SCRIPT_IN_PARENTHESES = regex(r"[_^](?<=[^\W\d_].)\(([0-9]{1,3})\)")
 _LINK_END = regex(_AFTER_TEXT)
 _BLOCK_MARKER = regex(r"[ \t]*+(?:#{1,6}|[-*+:])[ \t]")
 
@@ -143,6 +145,11 @@ def without_link_ends(markdown: str) -> str:
     It is quicker than `without_link_targets`, and works on a piece that starts inside a link.
     """
     return _LINK_END.sub("", markdown)
+
+
+def without_script_marks(markdown: str) -> str:
+    """The text with `MASK` for the marks of `CO_2`, `H_(2)O` and `m^2`, which nobody types."""
+    return _SCRIPT_IN_PARENTHESES.sub(rf"{MASK * 2}\g<1>{MASK}", _SCRIPT_MARK.sub(MASK, markdown))
 
 
 def code_ranges(markdown: str) -> list[Span]:

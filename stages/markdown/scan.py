@@ -29,7 +29,7 @@ _CODE = "|".join(
     )
 )
 _HEADING = r"[ ]{0,3}#{1,6}[ \t]"
-_ROW = r"[ \t]*+\|"
+_ROW = r"[ \t>]*+\|"
 _FILLED = r"(?=[^\S\n]*+\S)"
 _ENDS_TEXT = rf"[^\S\n]*+$|{_HEADING}|{_ROW}|[ \t]*+{_MARKER}|{_BEFORE_FENCE}(?:{_FENCE})"
 _BLOCK = regex(
@@ -45,12 +45,15 @@ _BLOCK = regex(
 _PARAGRAPH = regex(rf"^{_FILLED}(?P<text>.*+(?:\n{_FILLED}.*+)*+)", re.MULTILINE)
 # These two start with a line feed, which is found far more quickly than `^`.
 _FENCED = regex(rf"\n(?:{_CODE})", re.MULTILINE)
-_CODE_OR_HEADING = regex(
-    rf"\n(?=[-+*:0-9 \t>#`~])(?:(?P<code>{_CODE})|{_HEADING}.*+)", re.MULTILINE
+_LANDMARK = regex(
+    rf"\n(?=[-+*:0-9 \t>#`~|])"
+    rf"(?:(?P<code>{_CODE})|(?P<table>{_ROW}.*+(?:\n{_ROW}.*+)++)|{_HEADING}.*+)",
+    re.MULTILINE,
 )
+_ROW_START = regex(_ROW)
 _LINE_MARKER = regex(rf"\A[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
 _ITEM = regex(" *+- ")
-_TABLE_HEADER = regex(r".*+\n[ \t|:]*+-[-| \t:\r]*+(?=\n)")
+_TABLE_HEADER = regex(r".*+\n[ \t>|:]*+-[-| \t:\r]*+(?=\n)")
 _LINE_OF_CELLS = r"[^\n|]*+\|.*+"
 _TABLE = regex(
     rf"""(?m)^[ \t>]*+(?:{_MARKER}){{0,20}}+(?P<header>{_LINE_OF_CELLS})
@@ -97,13 +100,15 @@ def blocks(markdown: str, *, is_plain: bool = False) -> Iterator[Block]:
 
 
 def _coarse_blocks(markdown: str) -> Iterator[Block]:
-    """Headings and fenced code, with all that lies between two of them as one block."""
-    marks, done = _CODE_OR_HEADING.finditer(f"\n{markdown}"), 0
+    """Headings, tables and fenced code, with all that lies between two of them as one block."""
+    marks, done = _LANDMARK.finditer(f"\n{markdown}"), 0
     for mark in islice(marks, _MAX_MARKS):
         checkpoint()
         start, end = mark.start(), mark.end() - 1
         yield from _stretch(markdown, done, start)
-        yield Block(start, end, "code") if mark["code"] else _heading(markdown, start, end)
+        yield (
+            Block(start, end, mark.lastgroup) if mark.lastgroup else _heading(markdown, start, end)
+        )
         done = end
     yield from _stretch(markdown, done, len(markdown), "rest" if next(marks, None) else "text")
 
@@ -135,6 +140,11 @@ def outside_fences(markdown: str) -> Iterator[Span]:
     yield Span(done, len(markdown))
 
 
+def is_table_row(markdown: str, start: int) -> bool:
+    """Whether the line at `start` begins as a table's rows do."""
+    return _ROW_START.match(markdown, start) is not None
+
+
 def table_header(markdown: str, table: Block) -> Span | None:
     """A table's first row with the rule under it, or None unless it has both and a further row."""
     header = _TABLE_HEADER.match(markdown, table.start, table.end)
@@ -158,8 +168,9 @@ def cells(row: str) -> list[str]:
 def line_texts(markdown: str) -> list[str]:
     """Each line or, of a table, each line of a cell, without fences and list or heading markers."""
     lines = [line for line in markdown.split("\n") if not _FENCED.match(f"\n{line}")]
-    if markdown.lstrip().startswith("|"):
-        lines = [part for row in lines for cell in cells(row) for part in cell.split("<br>")]
+    if is_table_row(markdown.lstrip(), 0) or markdown.partition("\n")[0].endswith(" |"):
+        found = (cell for row in lines for cell in cells(row.lstrip("> ")))
+        lines = [part for cell in found for part in cell.split("<br>")]
     return [_LINE_MARKER.sub("", line) for line in lines]
 
 

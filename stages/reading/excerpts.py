@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from typing import NamedTuple
 
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, MAX_PROMPT_CHARS
@@ -118,8 +118,8 @@ def select_excerpts(
     """The best passages that fit the budget, quoted in page order.
 
     Those in `first` are taken before all others, and `extra` after the best one. With `fill`, spare
-    room goes to unmatched passages. With `stops`, it goes to no weak ones, unless the others have
-    under `least` characters.
+    room goes to unmatched passages. With `stops`, weak ones come only as far as
+    the first `least` characters.
     """
     document, budget = page.document, max(budget, 0)
     if len(document.markdown) <= budget:
@@ -135,9 +135,13 @@ def select_excerpts(
     ]
     order = sorted(range(len(found)), key=lambda at: (is_first[at], shares[at]), reverse=True)
     wanted = [at for at in order if fill or is_first[at] or shares[at]]
-    strong = [at for at in wanted if is_first[at] or shares[at] >= _WEAK[found[at].is_record]]
-    if stops and sum(found[at].span.end - found[at].span.start for at in strong) >= least:
-        wanted = strong
+    if stops:
+        totals = accumulate(found[at].span.end - found[at].span.start for at in wanted)
+        wanted = [
+            at
+            for at, total in zip(wanted, totals, strict=True)
+            if is_first[at] or shares[at] >= _WEAK[found[at].is_record] or total <= least
+        ]
     # A few lines between two passages cost little more than the source line that they save.
     held = set(wanted)
     wanted += [

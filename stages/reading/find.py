@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from webstages.policies.message import Message, Topic, argument
 from webstages.policies.patterns import regex
-from webstages.stages.markdown.scan import Span, last_break
+from webstages.stages.markdown.inline import without_script_marks
+from webstages.stages.markdown.scan import Span, is_table_row, last_break
 from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.json_text import unescaped
@@ -42,7 +43,7 @@ def read_matches(loaded: Loaded, budget: int) -> Selection:
     """
     document, offset = loaded.page.document, loaded.request.offset
     pages = [Citations(str(loaded.page.url), document), *filter(None, [left_out_of(loaded)])]
-    shown = [_as_shown(page.document) for page in pages]
+    shown = [_as_shown(page.document, loaded.request.prompt) for page in pages]
     doubts = not_searched(document) + (_TOO_MUCH_MARKUP,) * (not all(t.is_exact for t in shown))
     for texts, phrase in _readings(shown, pages, loaded.request.prompt.strip()):
         if any(counts := [text.count(phrase) for text in texts]):
@@ -74,9 +75,11 @@ def read_matches(loaded: Loaded, budget: int) -> Selection:
     return Selection(loaded, Kind.EXCERPTS, found.text, None, notes, found.passages, total)
 
 
-def _as_shown(document: Document) -> Searchable:
-    text, is_plain = document.markdown, document.is_plain_text
-    return Searchable(unescaped(text) if is_plain else text, is_plain=is_plain)
+def _as_shown(document: Document, prompt: str) -> Searchable:
+    if document.is_plain_text:
+        return Searchable(unescaped(document.markdown), is_plain=True)
+    has_marks = "_" in prompt or "^" in prompt
+    return Searchable(document.markdown if has_marks else without_script_marks(document.markdown))
 
 
 def _readings(
@@ -114,7 +117,7 @@ def _places(
             earliest = max(done, part.span.start) if part.frame or part.terms else done
             # A table that is one passage comes whole, for its header.
             line = markdown.rfind("\n", part.span.start, match.start) + 1
-            is_row = line and not part.frame and markdown[line : match.start].lstrip()[:1] == "|"
+            is_row = line and not part.frame and is_table_row(markdown, line)
             around = PASSAGE_CHARS if is_row else reach
             span = _around(markdown, match, around, min(earliest, match.start))
             if part.frame:

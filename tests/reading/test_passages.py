@@ -374,3 +374,22 @@ def test_a_release_ends_the_one_above_it_whatever_follows_its_name(mode, between
     page = f"**1.15**\n\n{changes}\n**1.14**{between}{changes}- Feed the walrus\n"
     text = ask(page, "walrus", mode, "text/markdown").text
     assert set(re.findall(r"1\.\d\d", text)) == {"1.14"}
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("first", "lead", "count"), [("- ", "  ", 900), ("> ", "> ", 900), ("", "", 81_000)]
+)
+def test_a_row_has_its_header_in_a_list_a_quote_or_a_huge_table(mode, first, lead, count):
+    header = f"{first}| Name | Port |\n{lead}|---|---|\n"
+    page = header + f"{lead}| a | 1 |\n" * count + f"{lead}| redis | 2 |"
+    text = ask(page, "redis", mode, "text/markdown").text
+    assert text.partition("\n")[2].startswith(header)
+    assert (text.endswith("| redis | 2 |"), "%7C" in text) == (True, False)
+
+
+@pytest.mark.parametrize("word", ["CO2", "H2O", "km²", "walrus"])
+def test_markup_inside_a_word_does_not_make_it_absent(word):
+    page = "<p>CO<sub>2</sub>, H<sub>2</sub>O, 5 km<sup>2</sup> and a <a href=/b>wal</a>rus."
+    assert ask(page, word, "find", "text/html").matches == 1
+    assert "nowhere" not in " ".join(ask(page, word, "excerpts", "text/html").notes)
