@@ -199,7 +199,7 @@ class _Reader:
     def feed(self, entries: list[XmlElement], notes: list[str]) -> Feed:
         title, subtitle = self._line(self._channel, TITLE), self._line(self._channel, SUBTITLE)
         items = tuple(map(self._entry, entries))
-        following = (self._target(tag, self._links) for tag in related(self._channel, "next"))
+        following = (self._target(tag, self._links) for tag in _related(self._channel, "next"))
         next_url = next(following, None)
         head = Document(
             "\n\n".join(filter(None, (title and heading(1, title), escape_line_start(subtitle)))),
@@ -213,23 +213,23 @@ class _Reader:
 
     def _metadata(self, subtitle: str) -> Metadata:
         return checked_metadata(
-            author=author_of(self._channel),
-            published=value_of(self._channel, *PUBLISHED),
-            modified=value_of(self._channel, *MODIFIED),
-            language=value_of(self._channel, "language", "dc:language") or self._language,
+            author=_author_of(self._channel),
+            published=_value_of(self._channel, *PUBLISHED),
+            modified=_value_of(self._channel, *MODIFIED),
+            language=_value_of(self._channel, "language", "dc:language") or self._language,
             description=subtitle,
         )
 
     def _entry(self, entry: XmlElement) -> tuple[str, str]:
         checkpoint()
         links = self._within(entry, self._links)
-        title, page = self._line(entry, TITLE) or "(untitled)", link_of(entry)
+        title, page = self._line(entry, TITLE) or "(untitled)", _link_of(entry)
         url = self._target(page, links) if page else None
         lines = [f"- {link(title, self._shown(url, plain_line(title)))}"]
-        date = short_line(value_of(entry, *PUBLISHED, *MODIFIED))
-        if byline := ", ".join(filter(None, (date, author_of(entry)))):
+        date = short_line(_value_of(entry, *PUBLISHED, *MODIFIED))
+        if byline := ", ".join(filter(None, (date, _author_of(entry)))):
             lines.append(_paragraph(byline))
-        for file in files_of(entry):
+        for file in _files_of(entry):
             if target := self._shown(links.absolute(file), f"Attachment: {plain_line(title)}"):
                 lines.append(link("Attachment", target))
         texts = [self._markdown(tag, links) for tag in _fields(entry, SUMMARY)]
@@ -287,7 +287,7 @@ def _letters(markdown: str) -> str:
     return re.sub(r"[\W_]", "", without_link_targets(markdown[: 8 * MAX_SUMMARY_CHARS]))
 
 
-def value_of(holder: XmlElement, *names: str) -> str:
+def _value_of(holder: XmlElement, *names: str) -> str:
     """The first of some short fields that is filled."""
     values = (tag.content(MAX_URL_CHARS).strip() for tag in holder.named(*names))
     return next(filter(None, values), "")
@@ -333,7 +333,7 @@ def _is_html(tag: XmlElement, text: str, is_atom: bool) -> bool:
     return tag.name not in TITLE or re.search(r"</\w", text) is not None
 
 
-def author_of(holder: XmlElement) -> str:
+def _author_of(holder: XmlElement) -> str:
     """All who are named in the best field that is filled."""
     for field in _AUTHORS:
         if names := dict.fromkeys(filter(None, map(_person, holder.named(field)))):
@@ -342,15 +342,15 @@ def author_of(holder: XmlElement) -> str:
 
 
 def _person(tag: XmlElement) -> str:
-    name, email = value_of(tag, "name", "atom:name"), value_of(tag, "email", "atom:email")
+    name, email = _value_of(tag, "name", "atom:name"), _value_of(tag, "email", "atom:email")
     if name or email:
         return f"{name} ({email})" if name and email else name or email
     return "" if any(tag.named("name", "uri", "url")) else tag.content(MAX_AUTHOR_CHARS).strip()
 
 
-def link_of(entry: XmlElement) -> XmlElement | None:
+def _link_of(entry: XmlElement) -> XmlElement | None:
     """The field that names the entry's page. An id that is an address stands in for it."""
-    pages = related(entry, "alternate")
+    pages = _related(entry, "alternate")
     pages.sort(key=lambda tag: tag.attributes.get("type", "text/html") not in _PAGE_TYPES)
     ids = (tag for tag in entry.named("guid", "id") if _is_permalink(tag))
     written = (tag for tag in entry.named("link") if tag.content(MAX_URL_CHARS).strip())
@@ -362,25 +362,18 @@ def _is_permalink(tag: XmlElement) -> bool:
     return not is_denied and tag.content(200).lstrip().lower().startswith(("http", "/"))
 
 
-def related(holder: XmlElement, relation: str) -> list[XmlElement]:
+def _related(holder: XmlElement, relation: str) -> list[XmlElement]:
     """Atom's links of one kind. RSS borrows them."""
     links = (tag for tag in holder.children if tag.name.rpartition(":")[2] == "link")
-    return [
-        tag
-        for tag in links
-        if "href" in tag.attributes and tag.attributes.get("rel", "alternate").lower() == relation
-    ]
+    pointing = (tag for tag in links if "href" in tag.attributes)
+    return [tag for tag in pointing if tag.attributes.get("rel", "alternate").lower() == relation]
 
 
-def files_of(entry: XmlElement) -> list[str]:
+def _files_of(entry: XmlElement) -> list[str]:
     """What an entry carries, such as a podcast's recording."""
-    media = (
-        tag
-        for owner in (entry, *entry.named("media:group"))
-        for tag in owner.named("media:content")
-    )
+    media = _fields(entry, ("media:content",))
     played = (tag for tag in media if _kind(tag).startswith(("audio", "video")))
-    tags = [*entry.named("enclosure"), *related(entry, "enclosure"), *played]
+    tags = [*entry.named("enclosure"), *_related(entry, "enclosure"), *played]
     urls = (tag.attributes.get("url") or tag.attributes.get("href") for tag in tags)
     return list(dict.fromkeys(url for url in urls if url))[:_MAX_FILES]
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from attrs import evolve
 from returns.result import Success
 
 from webstages.pipeline import Stage
@@ -55,8 +54,7 @@ def _read_text(options: ConvertOptions, body: Body) -> Outcome[Document]:
     elif "\ufffd" in text:
         notes.append(Message(Topic.INCOMPLETE, INVALID_BYTES))
     if _is_markdown(body):
-        document = markdown_document(text, body.url, options.link_urls)
-        return Success(evolve(document, notes=tuple(notes)))
+        return Success(_markdown_document(text, body.url, options.link_urls, notes))
     return Success(Document(text, notes=tuple(notes), is_plain_text=True))
 
 
@@ -76,7 +74,7 @@ def _is_markdown(body: Body) -> bool:
     return _MARKDOWN_NAME.search(path) is not None
 
 
-def markdown_document(markdown: str, url: str, link_urls: bool = True) -> Document:
+def _markdown_document(markdown: str, url: str, link_urls: bool, notes: list[str]) -> Document:
     """The text as it is, with the fields that can be read from it."""
     head = re.sub("\r\n?", "\n", markdown[:_HEAD_CHARS])
     front = _FRONT_MATTER.match(head)
@@ -85,6 +83,7 @@ def markdown_document(markdown: str, url: str, link_urls: bool = True) -> Docume
     return Document(
         markdown if link_urls else without_link_targets(markdown),
         short_line(fields.get("title") or _title(head[front.end() if front else 0 :])),
+        tuple(notes),
         metadata=checked_metadata(
             author=fields.get("author"),
             published=fields.get("date") or fields.get("published"),
@@ -123,6 +122,3 @@ def _targets(markdown: str, resolver: Links) -> Iterator[Link]:
 def plain_line(markdown: str, limit: int = MAX_TITLE_CHARS) -> str:
     """A line's words without their links, emphasis and escapes."""
     return short_line(re.sub(r"\\(\W|_)|[*`]", r"\1", without_link_targets(markdown)), limit)
-
-
-TEXT = text_format(ConvertOptions())

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
 from webstages.stages.convert.decoding import decode_xml
 from webstages.stages.convert.office.marks import LOWERED, RAISED
-from webstages.stages.convert.office.package import Package, Refusal, prune, resolve
+from webstages.stages.convert.office.package import Package, Refusal, has_text, prune, resolve
 
 _LOCKS = "meta-inf/encryption.xml"
 _TAG_LOOKS = {"sup": "super", "sub": "sub"}
@@ -24,9 +24,7 @@ def book_manifest(package: Package) -> str:
 def prepare_book(package: Package, main: str) -> None:
     """Check that every chapter is there and not encrypted, and rewrite each."""
     manifest = package.read(main)
-    items = {
-        item.get("id"): item.attrib["href"] for item in manifest.findall("{*}manifest/{*}item")
-    }
+    items = {one.get("id"): one.attrib["href"] for one in manifest.findall("{*}manifest/{*}item")}
     spine = manifest.findall("{*}spine/{*}itemref")
     chapters = dict.fromkeys(resolve(main, items[item.get("idref")]) for item in spine)
     # Fonts are often listed here too, which is no lock.
@@ -106,4 +104,4 @@ def _rewrite(root: Element, looks: dict[str, str]) -> int:
             hidden.add(node)
         elif mark := _MARKS.get(look or _TAG_LOOKS.get(tag, "")):
             node.text, node[:] = mark[0] + "".join(node.itertext()) + mark[1], []
-    return sum(bool("".join(node.itertext()).strip()) for node in prune(root, hidden.__contains__))
+    return sum(map(has_text, prune(root, hidden.__contains__)))

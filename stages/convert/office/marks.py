@@ -8,6 +8,7 @@ import re
 from webstages.stages.markdown.write import around, script
 
 RAISED, LOWERED, STRUCK = "\ufdd0\ufdd1", "\ufdd2\ufdd3", "\ufdd4\ufdd5"
+SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}  # As Word and Excel name them.
 
 
 def marked(text: str, mark: str) -> str:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from posixpath import dirname, join, normpath, split
-from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, fromstring, tostring
 from xml.parsers.expat import ParserCreate
@@ -14,6 +13,8 @@ from zipfile import ZipFile
 
 from webstages.policies.limits import MB
 
+Relation = tuple[str, str]
+"""What a part points to: the kind, and the name of another part or, for a link, a URL."""
 MAX_MEMBERS = 10_000
 MAX_UNPACKED_BYTES = 50 * MB
 MAX_TAGS = 2_000_000
@@ -30,13 +31,6 @@ _AROUND_ROWS = re.compile(
 
 class Refusal(Exception):
     """The file is not read. The arguments are the kind of fault, and perhaps our reason."""
-
-
-class Relation(NamedTuple):
-    """What a part points to. `target` is the name of another part or, for a link, a URL."""
-
-    kind: str
-    target: str
 
 
 class Package:
@@ -141,7 +135,7 @@ class Package:
             target = item.get("Target", "")
             if item.get("TargetMode") != "External":
                 target = resolve(name, target)
-            found[item.get("Id", "")] = Relation(item.get("Type", "").rpartition("/")[2], target)
+            found[item.get("Id", "")] = item.get("Type", "").rpartition("/")[2], target
         return found
 
     def related(self, name: str, *kinds: str) -> list[str]:
@@ -177,6 +171,10 @@ def namespace(element: Element) -> str:
 def is_on(value: str | None) -> bool:
     """An attribute's truth, in any of its spellings."""
     return value in ("1", "true", "on")
+
+
+def has_text(element: Element) -> bool:
+    return any(map(str.strip, element.itertext()))
 
 
 def prune(root: Element, is_unwanted: Callable[[Element], bool]) -> list[Element]:

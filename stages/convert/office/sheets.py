@@ -10,25 +10,14 @@ from functools import lru_cache
 from xml.etree.ElementTree import Element, SubElement
 
 from webstages.policies.limits import MB
-from webstages.stages.convert.office.marks import (
-    LOWERED,
-    RAISED,
-    STRUCK,
-    marked,
-)
-from webstages.stages.convert.office.package import (
-    Package,
-    fair_share,
-    is_on,
-    namespace,
-)
+from webstages.stages.convert.office.marks import SCRIPTS, STRUCK, marked
+from webstages.stages.convert.office.package import Package, fair_share, is_on, namespace
 from webstages.stages.convert.symbol_fonts import in_unicode
 
 MAX_CELLS = 300_000
 KEPT_CELLS = 150_000  # Of a larger workbook, which has spent much of its time on being unpacked.
 MAX_TEXT_BYTES = 28 * MB
 FIRST_ROWS = "The workbook is too large, so only its first rows are given."
-_SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}
 _FIRST_FREE_FORMAT = 100_000
 _LAST_COLUMN = 16_384
 # Most sheets need no change, and a search of their bytes is ten times quicker than a tree.
@@ -43,7 +32,7 @@ _ESCAPE = re.compile(rb"_x000[dD]_(?:\r?\n|_x000[aA]_)|_x([0-9A-Fa-f]{4})_")
 _ROW_NUMBER = re.compile(rb"""(?s).*row r=["'](\d{1,9})""")
 # A file names these by number alone. Their currency, and the look of the East Asian (27 to 36, 50
 # to 58) and Thai (59 to 81) ones, depend on the reader's country.
-BUILT_IN = {
+_BUILT_IN = {
     0: "General", 1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%",
     11: "0.00E+00", 12: "# ?/?", 13: "# ??/??", 14: "yyyy-mm-dd", 15: "d-mmm-yy", 16: "d-mmm",
     17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss",
@@ -62,6 +51,7 @@ _TOKEN = re.compile(
     r'(?is)"[^"]*+"|[\\_*].|\[[^\[\]]*+\]|general|standard|g/\w++|am/pm|a/p|上午/下午|e[-+]|b[12]'
     r"|y++|m++|d++|h++|s++|e++|b++|g++|a{3,4}+|\.0++|."
 )
+_COLOUR = re.compile(r"(?i)\[(?:[a-z]{3,7}|color ?\d{1,2})\]")
 _UNIT = re.compile(r"(?i)\[?([ymdhs])\1*+\]?")
 # The names of General in other languages, and the parts of other calendars as Gregorian ones.
 _SYNONYMS = {"standard": "General", "上午/下午": "AM/PM", "aaa": "ddd", "aaaa": "dddd"}
@@ -158,20 +148,18 @@ def _mend_formats(styles: Element) -> dict[str, str]:
     x = namespace(styles)
     if (custom := styles.find(f"{x}numFmts")) is None:
         styles.insert(0, custom := Element(f"{x}numFmts"))
-    codes = {str(number): code for number, code in BUILT_IN.items()}
+    codes = {str(number): code for number, code in _BUILT_IN.items()}
     codes |= {item.get("numFmtId", ""): item.get("formatCode", "") for item in custom}
-    fonts = styles.findall(f"{x}fonts/{x}font")
-    struck_fonts = {
-        str(at) for at, font in enumerate(fonts) if is_on(_properties(font).get("strike"))
-    }
+    fonts = map(_properties, styles.findall(f"{x}fonts/{x}font"))
+    struck_fonts = {str(at) for at, font in enumerate(fonts) if is_on(font.get("strike"))}
     applied: dict[str, str] = {}
     numbers: dict[str, str] = {}
     for at, style in enumerate(styles.findall(f"{x}cellXfs/{x}xf")):
         code = _mended(codes.get(style.get("numFmtId", "0")) or "General")
         if style.get("fontId") in struck_fonts:
-            code = struck(code)
+            code = _struck(code)
         is_plain = ".0" not in code and STRUCK[0] not in code
-        if is_plain and is_whole_date(code) and is_date_format(code):
+        if is_plain and _is_whole_date(code) and is_date_format(code):
             has_time = any(unit == "h" for unit, _ in _fields(code))
             code = "yyyy-mm-dd hh:mm:ss" if has_time else "yyyy-mm-dd"
         elif code == "General" or is_date_format(code):
@@ -186,7 +174,7 @@ def _mend_formats(styles: Element) -> dict[str, str]:
 def _mended(code: str) -> str:
     """A format as anydoc needs it, which would show 3.5 under `.00` as `.50`, and pass over a
     whole format for one bare sign, as in `£0`."""
-    sections = _sections(signed(code))
+    sections = _sections(_signed(code))
     for tokens in sections:
         if _shows_digits(tokens):
             first = next(at for at, token in enumerate(tokens) if re.match(r"[#?]|\.?0", token))
@@ -249,7 +237,7 @@ def _rewrite_runs(root: Element) -> None:
         if look is not None and text is not None:
             own = _properties(look)
             words = in_unicode(text.text or "", own.get("rFont"))
-            words = marked(words, _SCRIPTS.get(own.get("vertAlign", ""), ""))
+            words = marked(words, SCRIPTS.get(own.get("vertAlign", ""), ""))
             text.text = marked(words, STRUCK if is_on(own.get("strike")) else "")
 
 
@@ -257,18 +245,22 @@ def _properties(font: Element) -> dict[str, str]:
     return {item.tag.rpartition("}")[2]: item.get("val", "1") for item in font}
 
 
-def signed(code: str) -> str:
+def _signed(code: str) -> str:
     """The format with a minus where only a colour says that a number is negative."""
     sections = _sections(code)
     if len(sections) < 2 or "[<" in code or "[>" in code or "[=" in code:
         return code
-    plain, negative = ([t for t in section if t[0] not in "[_"] for section in sections[:2])
-    if negative and negative == plain and sections[0] != sections[1]:
+    plain, negative = ("".join(t for t in part if t[0] not in "[_") for part in sections[:2])
+    # With a colour, the digits may differ too, as long as no sign or word is added.
+    rest = negative.replace("General", "0")
+    is_coloured = _COLOUR.search("".join(sections[1])) and {*"0#?"} & {*rest}
+    is_unsigned = negative == plain or (is_coloured and {*rest} <= {*plain, *'0#?.,\\" '})
+    if negative and is_unsigned and sections[0] != sections[1]:
         sections[1] = _surrounded(sections[1], "-", "")
     return ";".join(map("".join, sections))
 
 
-def struck(code: str) -> str:
+def _struck(code: str) -> str:
     """The format with the mark of struck text around whatever it shows."""
     sections = _sections(code)
     if "@" not in sections[-1]:
@@ -285,7 +277,7 @@ def is_date_format(code: str) -> bool:
     return not is_other and any(unit for unit, _ in _fields(code))
 
 
-def is_whole_date(code: str) -> bool:
+def _is_whole_date(code: str) -> bool:
     """Whether it has a day, a month and a year in digits, whose order a reader could mistake."""
     units = {unit for unit, token in _fields(code) if unit == "y" or len(token) <= 2}
     return units >= {"y", "m", "d"}
@@ -331,7 +323,7 @@ Fields = tuple[tuple[str, str], ...]
 @lru_cache(maxsize=1024)
 def _plan(code: str) -> tuple[Fields, int, bool]:
     """The fields to show, the digits of a second's fraction, and whether hours run to 12."""
-    fields = _in_iso_order(_fields(code)) if is_whole_date(code) else _fields(code)
+    fields = _in_iso_order(_fields(code)) if _is_whole_date(code) else _fields(code)
     digits = max((len(token) - 1 for unit, token in fields if unit == "."), default=0)
     return fields, digits, any(unit == "a" for unit, _ in fields)
 

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from webstages.stages.convert.office.charts import mend_charts
 from webstages.stages.convert.office.marks import LOWERED, RAISED, marked
-from webstages.stages.convert.office.package import Package, is_on, namespace, prune
+from webstages.stages.convert.office.package import Package, has_text, is_on, namespace, prune
 from webstages.stages.convert.symbol_fonts import in_unicode
 from webstages.stages.markdown.write import escape, escape_line_start, heading
 
@@ -16,13 +16,11 @@ def prepare_slides(package: Package, main: str) -> None:
     relations = package.relations(main)
     with package.editing(main) as root:
         for listing in root.findall("{*}sldIdLst"):
-            slides = [(item, package.target_of(item, relations).target) for item in listing]
-            listing[:] = [
-                item
-                for number, (item, name) in enumerate(slides, 1)
-                if _prepare_slide(package, name, number)
-            ]
-            package.left_out["hidden slides"] += len(slides) - len(listing)
+            for number, item in enumerate(list(listing), 1):
+                _, name = package.target_of(item, relations)
+                if not _prepare_slide(package, name, number):
+                    listing.remove(item)
+                    package.left_out["hidden slides"] += 1
 
 
 def _prepare_slide(package: Package, name: str, number: int) -> bool:
@@ -91,8 +89,7 @@ def _role(shape: Element) -> str | None:
 def _put_title_first(shapes: Element, number: int) -> None:
     """Move or add the title at the front, since text before it would join the previous slide."""
     titles = (shape for shape in shapes if _role(shape) in ("title", "ctrTitle"))
-    title = next((shape for shape in titles if "".join(shape.itertext()).strip()), None)
-    if title is None:
+    if (title := next(filter(has_text, titles), None)) is None:
         title = _title(namespace(shapes), f"Slide {number}")
     shapes[:] = [title, *(shape for shape in shapes if shape is not title)]
 

@@ -3,15 +3,14 @@
 from xml.etree.ElementTree import Element
 
 from webstages.stages.convert.office.charts import mend_charts
-from webstages.stages.convert.office.marks import LOWERED, RAISED, marked
-from webstages.stages.convert.office.package import Package, is_on, namespace, prune
+from webstages.stages.convert.office.marks import LOWERED, RAISED, SCRIPTS, marked
+from webstages.stages.convert.office.package import Package, has_text, is_on, namespace, prune
 from webstages.stages.convert.symbol_fonts import in_unicode
 
 Look = dict[str, str]
 """A run's properties, each by its name without the namespace."""
 
 _MAX_STYLE_DEPTH = 20
-_SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}
 _SHIFT_HALF_POINTS = 6  # What Word's "Raised" and "Lowered" give. Less only mends a baseline.
 _MAX_SHIFTED_CHARS = 8
 
@@ -34,9 +33,8 @@ def prepare_word(package: Package, main: str) -> None:
         margin = package.read(name)
         texts = (text.text or "" for text in margin.iter(f"{namespace(margin)}t"))
         package.left_out["page headers and footers"] += any(map(str.isalpha, "".join(texts)))
-    package.left_out["comments"] += sum(
-        len(package.read(name)) for name in package.related(main, "comments")
-    )
+    for name in package.related(main, "comments"):
+        package.left_out["comments"] += len(package.read(name))
     package.left_out["embedded files"] += len(package.related(main, "aFChunk", "package"))
 
 
@@ -59,8 +57,9 @@ class _Story:
 
     def rewrite(self, root: Element) -> None:
         w, left_out = self._w, self._package.left_out
-        gone = prune(root, self._is_gone) if self._may_have_gone(root) else []
-        for element in filter(self._has_text, gone):
+        may_have_gone = any(list(root.iter(w + tag)) for tag in ("del", "moveFrom", "hidden"))
+        gone = prune(root, self._is_gone) if may_have_gone else []
+        for element in filter(has_text, gone):
             is_hidden = element.find(f"{w}trPr/{w}hidden") is not None
             left_out["hidden rows" if is_hidden else "tracked deletions"] += 1
         for ruby in list(root.iter(f"{w}r")):
@@ -76,19 +75,12 @@ class _Story:
         if unseen:
             prune(root, unseen.__contains__)
 
-    def _may_have_gone(self, root: Element) -> bool:
-        tags = ("del", "moveFrom", "hidden")
-        return any(next(root.iter(self._w + tag), None) is not None for tag in tags)
-
     def _is_gone(self, element: Element) -> bool:
         name = element.tag[len(self._w) :]
         if name == "tr":
             row = self._properties(element.find(f"{self._w}trPr"))
             return "del" in row or is_on(row.get("hidden"))
         return name in ("del", "moveFrom") and len(element) > 0
-
-    def _has_text(self, element: Element) -> bool:
-        return bool("".join(element.itertext()).strip())
 
     def _rewrite_paragraph(self, paragraph: Element) -> bool:
         """Rewrite its runs, and return whether all of it is hidden, even its number in a list."""
@@ -98,7 +90,7 @@ class _Story:
         for run in self._runs(paragraph):
             look = self._look(base, run)
             if is_on(look.get("vanish")):
-                hides = hides or self._has_text(run)
+                hides = hides or has_text(run)
                 run[:] = run.findall(f"{w}fldChar")
             else:
                 shows = True
@@ -169,4 +161,4 @@ def _script(look: Look, text: str) -> str:
     size = shift.removeprefix("-")
     if size.isdecimal() and int(size) >= _SHIFT_HALF_POINTS and len(text) <= _MAX_SHIFTED_CHARS:
         return LOWERED if shift[0] == "-" else RAISED
-    return _SCRIPTS.get(look.get("vertAlign", ""), "")
+    return SCRIPTS.get(look.get("vertAlign", ""), "")

@@ -92,21 +92,16 @@ def _read(data: bytes, kind: Any, url: str, link_urls: bool) -> dict[str, Any]:
     title, metadata = _about(package, about)
     links = markdown_links(markdown + listed, url)
     markdown, anchors = _anchored(markdown if link_urls else without_link_targets(markdown))
-    starts = (
-        [block.start for block in blocks(markdown) if block.level == 2] if package.slides else []
-    )
+    starts = [one.start for one in blocks(markdown) if one.level == 2] if package.slides else []
     if len(starts) == len(package.slides):
-        anchors |= {
-            f"slide={number}": at for number, at in zip(package.slides, starts, strict=True)
-        }
+        anchors.update(zip((f"slide={number}" for number in package.slides), starts, strict=True))
     first = next(blocks(markdown), None) if kind not in ("xlsx", "ods") else None
     heading = heading_text(markdown, first) if first and first.kind == "heading" else ""
     title = title or short_line(heading.replace("**", ""))
     package.notes += [f"Left out: {left}."] if (left := _left_out(package)) else []
     notes = tuple(Message(Topic.INCOMPLETE, note) for note in package.notes)
-    return document_to_json(
-        Document(markdown, title, notes, anchors, metadata=metadata, links=links)
-    )
+    document = Document(markdown, title, notes, anchors, metadata=metadata, links=links)
+    return document_to_json(document)
 
 
 def _unprepared(package: Package, data: bytes) -> tuple[bytes, str]:
@@ -122,7 +117,7 @@ def _unprepared(package: Package, data: bytes) -> tuple[bytes, str]:
             package.limit(["content.xml"], b"</table:table-cell>", KEPT_CELLS, "")
         package.whole("content.xml")
         data = package.packed()
-        package.notes += [FIRST_ROWS] if package.shortened else []
+        package.notes += [f"{FIRST_ROWS} Any later sheets are left out."] * len(package.shortened)
     elif kind == "rtf":
         braces = re.sub(rb"\\[\\{}]", b"", data)
         if braces.count(b"{") > braces.count(b"}"):

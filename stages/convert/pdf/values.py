@@ -40,8 +40,6 @@ Part = tuple[str, int, str | list[list[str]]]
 class Style:
     """A typeface at a size. A document makes each only once, so they compare by identity."""
 
-    __slots__ = ("font", "is_bold", "is_italic", "is_mono", "size")
-
     def __init__(
         self, font: str, size: float, bold: bool = False, italic: bool = False, mono: bool = False
     ) -> None:
@@ -57,12 +55,8 @@ class Word:
     def __init__(
         self, text: str, left: float, right: float, y: float, style: Style, order: float
     ) -> None:
-        self.text = text
-        self.left = left
-        self.right = right
-        self.y = y
-        self.style = style
-        self.order = order
+        self.text, self.style, self.order = text, style, order
+        self.left, self.right, self.y = left, right, y
         self.link = 0  # The number of its link, from 1.
         self.is_glued = False  # Whether no space parts it from the word before.
 
@@ -108,22 +102,14 @@ class Line:
 class Table:
     """Rows of equal length. `edges` are where its columns part."""
 
-    __slots__ = ("box", "edges", "rows", "words")
-
     def __init__(self, rows: list[list[str]], edges: list[float], words: list[Word]) -> None:
         self.rows, self.edges, self.words = rows, edges, words
-        self.box = (
-            min([word.left for word in words]),
-            min([word.y for word in words]),
-            max([word.right for word in words]),
-            max([word.y for word in words]),
-        )
+        (left, right), heights = extent(words), [word.y for word in words]
+        self.box = left, min(heights), right, max(heights)
 
 
 class UprightPage:
     """What a page shows in one direction of reading, turned upright."""
-
-    __slots__ = ("asides", "box", "dots", "rules", "words")
 
     def __init__(self, words: list[Word], box: Box) -> None:
         self.words, self.box = words, box
@@ -146,3 +132,8 @@ class Paragraph:
     @property
     def text(self) -> str:
         return " ".join([line.text for line in self.lines])
+
+
+def extent(items: list[Word] | list[Line]) -> tuple[float, float]:
+    """How far words or lines reach to the left, and to the right."""
+    return min([item.left for item in items]), max([item.right for item in items])

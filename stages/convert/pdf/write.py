@@ -1,24 +1,24 @@
-"""The child's report as a `Document`: its Markdown, page anchors, metadata and notes."""
+"""The child's report as a `Document`: its Markdown, page anchors, metadata and notes.
+
+A paragraph's text is written in the notation that HTML pages get.
+"""
 
 import re
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import Budget
 from webstages.policies.message import Message, Topic, page_numbers
-from webstages.policies.text import one_line
+from webstages.policies.text import one_line, printable
 from webstages.stages.convert.fields import checked_metadata, is_placeholder, short_line
-from webstages.stages.convert.pdf.inline import Inline
-from webstages.stages.convert.pdf.values import UNKNOWN, Part
+from webstages.stages.convert.pdf import values
+from webstages.stages.convert.pdf.values import END, LINK, LINK_END, LINK_TEXT, LOWERED, RAISED
+from webstages.stages.markdown import write
 from webstages.stages.markdown.targets import Links
-from webstages.stages.markdown.write import (
-    escape_heading_or_fence,
-    escape_line_start,
-    fence,
-    heading,
-    table,
-)
-from webstages.stages.page import Document, Metadata
+from webstages.stages.markdown.write import escape, escape_heading_or_fence, escape_line_start
+from webstages.stages.page import Document, Link, Metadata
 
 _MAX_LINKS = 10_000
 _MAX_LABEL_CHARS = 16
@@ -47,6 +47,104 @@ _FLAWS = {
 _FILE_NAME = re.compile(
     r"(?i)^Microsoft \w++ - |\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|txt|html?|pdf|tex|dvi|indd|qxd)\Z"
 )
+_SCRIPT = re.compile(f"([{RAISED}{LOWERED}])([^{RAISED}{LOWERED}{END}]*+){END}")
+_LINKED = re.compile(f"{LINK}([0-9]{{1,9}}){LINK_TEXT}([^{LINK}{LINK_END}]*+){LINK_END}")
+_LIGATURE = re.compile("[\ufb00-\ufb06\ud800-\udbff]")
+_LETTERS = str.maketrans(dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", "ff fi fl ffi ffl st st".split(), strict=True)))
+_MAX_LINK_CHARS = 200
+_LAST_WORD = re.compile(r"(?<![^\W_])[^\W_]{1,40}+\Z")
+_FIRST_WORD = re.compile(r"[^\W_]{1,40}+")
+_SAMPLE_CHARS = 2_000_000
+_ALWAYS_JOINED = frozenset("self non well cross half quasi".split())
+_SUSPENDED = frozenset(("and", "or", "und", "oder"))
+
+
+class Inline:
+    """Writes one document's texts.
+
+    `targets` are its links by number, from 1, with None for one that cannot be followed.
+    """
+
+    def __init__(self, whole: str, targets: list[str | None], link_urls: bool) -> None:
+        self._sample = _spelled_out(whole)[:_SAMPLE_CHARS]
+        self._targets, self._link_urls = targets, link_urls
+        self._link_words: dict[str, str] = {}
+
+    def markdown(self, text: str) -> str:
+        if text.isalnum() and text.isascii():
+            return text
+        text = _struck(escape(self._mended(text)))
+        if END in text:
+            text = _SCRIPT.sub(_script, text)
+        if LINK in text:
+            text = _LINKED.sub(self._link, text)
+        return printable(text)
+
+    def verbatim(self, text: str) -> str:
+        """The text with nothing escaped: for code, and for pages without structure."""
+        text = _SCRIPT.sub(_script, _struck(self._mended(text)))
+        return printable(text.replace(values.LINE_END_HYPHEN, "-"))
+
+    def words(self, text: str) -> str:
+        """The text with no markup."""
+        return self.verbatim(_LINKED.sub(r"\2", text))
+
+    def links(self) -> tuple[Link, ...]:
+        """Each web address once, with the first words that were written for it."""
+        found = dict.fromkeys(filter(None, self._targets))
+        web = [target for target in found if target.startswith(("http://", "https://"))]
+        return tuple(Link(target, self._link_words.get(target, "")) for target in web)
+
+    def _link(self, found: re.Match[str]) -> str:
+        target, whole = self._targets[int(found[1]) - 1], found[2]
+        text = whole.rstrip(".,;:")
+        if not target or not text:
+            return whole
+        is_address = text.replace(" ", "").replace("\\", "") == target
+        self._link_words.setdefault(target, printable(text[:_MAX_LINK_CHARS]).replace("\\", ""))
+        if self._link_urls:
+            return write.link(target if is_address else text, target) + whole[len(text) :]
+        return whole
+
+    def _mended(self, text: str) -> str:
+        """Mend line-end hyphens. The document tells whether each splits a word or belongs to it."""
+        text = _spelled_out(text.replace(values.STRUCK_END + values.STRUCK, ""))
+        if values.LINE_END_HYPHEN not in text:
+            return text
+        parts = text.split(values.LINE_END_HYPHEN)
+        mended = parts[:1]
+        for before, after in pairwise(parts):
+            checkpoint()
+            mended += [self._joint(before[-80:], after), after]
+        return "".join(mended)
+
+    def _joint(self, before: str, after: str) -> str:
+        start, end = _LAST_WORD.search(before[-41:]), _FIRST_WORD.match(after)
+        if not start or not end or not (start[0][-1] + end[0][0]).isalpha():
+            return "-"
+        first, second = start[0].lower(), end[0].lower()
+        if self._has(f"{first}-{second}"):
+            return "-"
+        if self._has(first + second):
+            return ""
+        if second in _SUSPENDED and len(first) > 2:  # As in "pre- and post-war".
+            return "- "
+        is_name = end[0][0].isupper() != start[0][-1].isupper()
+        is_address = "://" in before.rpartition(" ")[2]
+        is_compound = min(len(first), len(second)) > 3 and self._has(first) and self._has(second)
+        return "-" if is_name or is_address or is_compound or first in _ALWAYS_JOINED else ""
+
+    def _has(self, word: str) -> bool:
+        return word in self._words or ("-" in word and word in self._compounds)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {chunk.strip(".,;:!?()[]\"'“”‘’") for chunk in set(self._sample.lower().split())}
+
+    @cached_property
+    def _compounds(self) -> set[str]:
+        chains = [word.split("-") for word in self._words if "-" in word]
+        return {f"{a}-{b}" for chain in chains for a, b in pairwise(chain)}
 
 
 def document_of(report: dict[str, Any], url: str, link_urls: bool) -> Document:
@@ -58,14 +156,14 @@ def document_of(report: dict[str, Any], url: str, link_urls: bool) -> Document:
     ]
     prose = " ".join([text for page in pages for _, _, text in page if isinstance(text, str)])
     inline = Inline(prose, targets, link_urls)
-    markdown, anchors = write_pages(pages, report["labels"], report["flaws"], inline)
+    markdown, anchors = _write_pages(pages, report["labels"], report["flaws"], inline)
     heading = next((text for kind, level, text in pages[0] if (kind, level) == ("heading", 1)), "")
     return Document(
         markdown,
-        pdf_title(report["about"], inline.words(heading), markdown),
+        _title(report["about"], inline.words(heading), markdown),
         _notes(pages, report["flaws"], markdown),
         anchors,
-        metadata=pdf_metadata(report["about"]),
+        metadata=_metadata(report["about"]),
         links=inline.links(),
     )
 
@@ -83,17 +181,17 @@ def _notes(pages: list[Any], flaws: list[str], markdown: str) -> tuple[str, ...]
             "not shown, and an exponent or a footnote mark may be joined to its number."
         )
         notes.append(Message(Topic.INCOMPLETE, before, page_numbers(plain), after))
-    if unknown := markdown.count(UNKNOWN):
+    if unknown := markdown.count(values.UNKNOWN):
         text = (
-            f"Characters that the PDF's fonts do not name, shown as {UNKNOWN}: {unknown:,}. "
-            "One beside a number may be a sign."
+            f"Characters that the PDF's fonts do not name, shown as {values.UNKNOWN}: "
+            f"{unknown:,}. One beside a number may be a sign."
         )
         notes.append(Message(Topic.INCOMPLETE, text))
     return tuple(notes)
 
 
-def write_pages(
-    pages: list[list[Part]], labels: list[str], flaws: list[str], inline: Inline
+def _write_pages(
+    pages: list[list[values.Part]], labels: list[str], flaws: list[str], inline: Inline
 ) -> tuple[str, dict[str, int]]:
     """The Markdown, and where each page starts.
 
@@ -113,7 +211,7 @@ def write_pages(
     return "\n\n".join(texts), anchors
 
 
-def _page(page: list[Part], inline: Inline, budget: Budget) -> str:
+def _page(page: list[values.Part], inline: Inline, budget: Budget) -> str:
     written: list[str] = []
     indents: list[int] = []
     for kind, level, content in page:
@@ -137,21 +235,19 @@ def _page(page: list[Part], inline: Inline, budget: Budget) -> str:
 def _block(kind: str, level: int, content: str | list[list[str]], inline: Inline) -> str:
     if not isinstance(content, str):
         header, *rows = ([inline.markdown(cell) for cell in row] for row in content)
-        return table(header, rows)
+        return write.table(header, rows)
     if kind == "code":
-        return fence(inline.verbatim(content))
+        return write.fence(inline.verbatim(content))
     if kind == "plain":
         lines = inline.verbatim(content).split("\n")
         return "\n".join(escape_heading_or_fence(line.strip()) for line in lines)
     text = inline.markdown(content).strip()
-    return (
-        heading(level, text)
-        if kind == "heading"
-        else escape_heading_or_fence(escape_line_start(text))
-    )
+    if kind == "heading":
+        return write.heading(level, text)
+    return escape_heading_or_fence(escape_line_start(text))
 
 
-def pdf_title(about: dict[str, str], first_heading: str, markdown: str) -> str:
+def _title(about: dict[str, str], first_heading: str, markdown: str) -> str:
     """The stated title, or the first heading if that is a file's name or a stray word."""
     stated = _stated(about, "Title")
     is_stray = " " not in stated and stated.lower() not in markdown[:_TITLE_CHARS].lower()
@@ -159,7 +255,7 @@ def pdf_title(about: dict[str, str], first_heading: str, markdown: str) -> str:
     return short_line((first_heading or stated) if is_rubbish else stated)
 
 
-def pdf_metadata(about: dict[str, str]) -> Metadata:
+def _metadata(about: dict[str, str]) -> Metadata:
     return checked_metadata(
         author=_stated(about, "Author"),
         published=_date(about.get("CreationDate", "")),
@@ -180,3 +276,24 @@ def _date(text: str) -> str | None:
     if found is None:
         return text
     return "-".join(found.groups()) if found[1] >= _FIRST_YEAR else None
+
+
+def _struck(text: str) -> str:
+    """Neighbouring words that are struck become one stretch."""
+    if values.STRUCK not in text:
+        return text
+    text = text.replace(f"{values.STRUCK_END} {values.STRUCK}", " ")
+    return text.replace(values.STRUCK, "~~").replace(values.STRUCK_END, "~~")
+
+
+def _script(found: re.Match[str]) -> str:
+    following = found.string[found.end() : found.end() + 1]
+    return write.script(found[2], "^" if found[1] == RAISED else "_", following)
+
+
+def _spelled_out(text: str) -> str:
+    """Ligatures as letters, and characters that came in two halves as one."""
+    if text.isascii() or not _LIGATURE.search(text):
+        return text
+    whole = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return whole.translate(_LETTERS)

@@ -113,6 +113,11 @@ def test_hidden_word_text_stays_out_with_its_footnote():
         (2134, "00000", "02134"),
         (-5, "0.0;[Red]0.0", "-5.0"),
         (-5, "0;[Red](0)", "(5)"),
+        (-5, "0.00;[Red]0.0", "-5.0"),
+        (-5, '"$"0;[Color 3]$0', "-$5"),
+        (-5, "0;[Red]General", "-5"),
+        (-5, '0;[Red]0 "CR"', "5 CR"),
+        (-5, '0;[Red]"none"', "none"),
         (45356, 14, "2024-03-05"),
         (45356, "dd/mm/yy", "2024-03-05"),
         (45356, "mmm yyyy", "Mar 2024"),
@@ -207,6 +212,7 @@ def test_a_large_open_document_workbook_gives_its_first_rows(monkeypatch):
     page = read(office.ods(*range(99)))
     assert ("| 9 |" in page["markdown"], "| 98 |" in page["markdown"]) == (True, False)
     assert "first rows" in page["notes"][0]
+    assert "later sheets" in page["notes"][0]
 
 
 @pytest.mark.parametrize("kind", ["doc", "xls", "xlsb", "ppt", "rtf", "odt", "ods", "odp"])

@@ -150,6 +150,12 @@ def test_different_words_that_lie_on_each_other_stay_apart():
     assert {"overflowing", "1234"} <= set(markdown(page).split())
 
 
+def test_words_that_are_drawn_twice_to_look_bold_come_once():
+    between = "".join(text(200 + 20 * n, 700, "ab") for n in range(7))
+    page = text(60, 700, "Total 1250") + between + text(60.3, 700.3, "Total 1250")
+    assert markdown(page).count("1250") == 1
+
+
 def test_spaces_that_are_only_gaps_are_found():
     words = "Any reproduction either in printed or digital form".split()
     shown = " ".join(f"0 Tc ({word[:-1]}) Tj 2.2 Tc ({word[-1]}) Tj" for word in words)

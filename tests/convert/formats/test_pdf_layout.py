@@ -83,6 +83,11 @@ def test_lists_and_code_keep_their_shape():
     assert "- Sand bags\n- Pumps\n\n```\nif high:\n    warn()\n```" in text
 
 
+@pytest.mark.parametrize("item", ["− 5.2 degrees", "\ufffd 5 mg", "□ Married", "✓ Tested"])
+def test_a_sign_or_a_tick_that_starts_a_line_is_not_taken_for_a_bullet(item):
+    assert item in markdown(prose(100) + line(item, 170))
+
+
 CELLS = [
     ["Town", "Height", "Year"],
     ["Ely", "4.2", "1947"],
@@ -108,6 +113,27 @@ def test_the_rest_of_a_table_gets_its_header_again():
     rest = [["Hull", "2.0", "2007"], ["Ripon", "3.3", "2012"], ["Selby", "1.8", "2015"]]
     text = markdown(prose(600) + rows(CELLS, 680), rows(rest, 100) + prose(200))
     assert "| Town | Height | Year |\n| --- | --- | --- |\n| Hull | 2.0 | 2007 |" in text
+
+
+def test_the_rest_of_a_table_gets_each_row_of_its_header():
+    head = [["Town", "Spring", "", "Autumn"], ["", "Low", "High", "Low", "High"]]
+    body = [[town, "1.2", "4.2", "1.9", "5.1"] for town in ("Ely", "York", "Bath")]
+    text = markdown(prose(600) + rows(head + body, 680), rows(body, 100) + prose(200))
+    assert text.count("| Town | Spring |  | Autumn |  |\n") == 2
+    assert text.count(" --- |\n|  | Low | High | Low | High |\n| Ely |") == 2
+
+
+def test_numbers_that_no_rule_parts_keep_their_columns():
+    grid = [(50, y, 410, y) for y in range(188, 253, 16)]
+    grid += [(x, 188, x, 252) for x in (50, 170, 410)]
+    assert TABLE in markdown(prose(100) + rows(CELLS, 200) + prose(300), rules=grid)
+
+
+def test_a_caption_inside_the_frame_is_not_the_header():
+    grid = [(50, y, 410, y) for y in range(172, 253, 16)] + [(x, 172, x, 252) for x in (50, 410)]
+    grid += [(x, 188, x, 252) for x in (170, 290)]
+    words = prose(100) + line("Table 1 Floods", 184, 55) + rows(CELLS, 200)
+    assert f"Table 1 Floods\n\n{TABLE}" in markdown(words, rules=grid)
 
 
 def test_running_headers_go_and_printed_numbers_label_their_pages():

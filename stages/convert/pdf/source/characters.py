@@ -9,24 +9,18 @@ from itertools import repeat
 
 from webstages.stages.convert.pdf.source.library import Handle, buffer_for, pdfium
 from webstages.stages.convert.pdf.values import UNKNOWN
-from webstages.stages.convert.symbol_fonts import in_unicode
 
 PDFIUM_HYPHEN = "\ufffe"  # How it gives a hyphen at a line's end.
 _BATCH = 256
-ACCENTS = dict(
-    zip(
-        "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
-        strict=True,
-    )
-)
+_BUFFER = (c_float * (4 * _BATCH))()  # The child has one thread, so one buffer serves all calls.
+_PLACES = [byref(_BUFFER, 16 * index) for index in range(_BATCH)]
+_NUMBERS = memoryview(_BUFFER).cast("B").cast("f")
+_COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
+_ACCENTS = dict(zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", _COMBINING, strict=True))
 _SPACES = "\r\n\t\xa0\u2002\u2003\u2004\u2005\u2007\u2008\u3000"
 # A glyph that its font does not name comes as a control character. It may be a minus sign, so it
 # must leave a trace.
 _CONTROLS = [chr(code) for code in (*range(32), *range(127, 160)) if chr(code) not in _SPACES]
-# The maths fonts of a typesetting system that many journals use name their signs as letters.
-_MISNAMED_FONTS = ("AdvP4C4E", "AdvMacMthSy", "AdvMathSy", "TeX_CM_Maths_Symbols")
-_MISNAMED = str.maketrans("¼þðÞ½", "=+()[")
 _NEAR, _FAR = 3, 150  # How many characters from its letter an accent may be given.
 _MAX_ACCENTS_A_PAGE = 500
 PLACEHOLDER = "\u200b"  # It holds an index, and is dropped when the text is written.
@@ -51,28 +45,17 @@ def page_text(text_page: Handle) -> str:
     )
 
 
-class CharacterBoxes:
-    """Measures characters, through one buffer."""
+def boxes(text_page: Handle, indexes: list[int] | range, side: int | None = None) -> list[float]:
+    """Left, top, right and bottom of each character, in one flat list, with `y` growing upwards.
 
-    def __init__(self) -> None:
-        buffer = (c_float * (4 * _BATCH))()
-        self._places = [byref(buffer, 16 * index) for index in range(_BATCH)]
-        self._numbers = memoryview(buffer).cast("B").cast("f")
-
-    def boxes(self, text_page: Handle, indexes: list[int] | range) -> list[float]:
-        """Left, top, right and bottom for each, in one flat list, with `y` growing upwards."""
-        return self.sides(text_page, indexes, 0, 1)
-
-    def sides(
-        self, text_page: Handle, indexes: list[int] | range, side: int, step: int = 4
-    ) -> list[float]:
-        """One side of each character's box: 0 is left, 1 top, 2 right and 3 bottom."""
-        numbers: list[float] = []
-        for start in range(0, len(indexes), _BATCH):
-            batch = indexes[start : start + _BATCH]
-            sum(map(pdfium.FPDFText_GetLooseCharBox, repeat(text_page), batch, self._places))
-            numbers += self._numbers[side : 4 * len(batch) : step].tolist()
-        return numbers
+    With `side`, from 0 to 3, it has only that one of the four.
+    """
+    numbers: list[float] = []
+    for start in range(0, len(indexes), _BATCH):
+        batch = indexes[start : start + _BATCH]
+        sum(map(pdfium.FPDFText_GetLooseCharBox, repeat(text_page), batch, _PLACES))
+        numbers += _NUMBERS[side : 4 * len(batch) : 1 if side is None else 4].tolist()
+    return numbers
 
 
 def cleaned(text: str) -> str:
@@ -85,54 +68,30 @@ def cleaned(text: str) -> str:
     return text
 
 
-def has_misnamed_signs(font: str) -> bool:
-    """Whether the font is known to call its signs something else."""
-    return font.startswith((*_MISNAMED_FONTS, "Symbol", "Wingdings"))
-
-
-def with_true_signs(text: str, font: str) -> str:
-    """The signs that the font really draws."""
-    if font.startswith(_MISNAMED_FONTS):
-        return text.translate(_MISNAMED)
-    if font.startswith("Symbol"):  # It often gives its own codes, among the private characters.
-        return "".join([in_unicode(sign, "symbol") if sign > "\uf000" else sign for sign in text])
-    number = "".join(filter(str.isdecimal, font))
-    return in_unicode(text, f"wingdings {number}".strip())
-
-
-def accented(letter: str, accent: str) -> str | None:
-    """The one character for both, if there is one."""
-    from unicodedata import normalize
-
-    both = normalize("NFC", letter.replace("ı", "i") + ACCENTS[accent])
-    return both if len(both) == 1 else None
-
-
-def with_accents(text: str, text_page: Handle, measure: CharacterBoxes) -> str:
+def with_accents(text: str, text_page: Handle) -> str:
     """The text at the same length, with each accent on the letter that it is drawn over.
 
     TeX draws an accent and its letter apart, and PDFium may give the accent at the line's end.
     """
-    found = set(filter(text.__contains__, ACCENTS))
+    found = set(filter(text.__contains__, _ACCENTS))
     if not found:
         return text
+    from unicodedata import normalize
+
     letters = list(text)
     for at in [at for at, letter in enumerate(text) if letter in found][:_MAX_ACCENTS_A_PAGE]:
-        left, top, right, bottom = measure.boxes(text_page, [at])
+        left, top, right, bottom = boxes(text_page, [at])
         x, y = (left + right) / 2, (top + bottom) / 2
-        is_displaced = text[at + 1 : at + 2] in " " or text[at + 1] in ACCENTS
+        is_displaced = text[at + 1 : at + 2] in " " or text[at + 1] in _ACCENTS
         for reach in (_NEAR, _FAR) if is_displaced else (_NEAR,):
             near = range(max(at - reach, 0), min(at + reach, len(text)))
-            boxes = measure.boxes(text_page, near)
-            under = [
-                index
-                for index, x0, y1, x1, y0 in zip(
-                    near, *(boxes[n::4] for n in range(4)), strict=True
-                )
-                if x0 < x < x1 and y0 < y < y1 + 2 and text[index].isalpha() and index != at
-            ]
-            if under and (both := accented(letters[under[0]], text[at])):
-                is_beside = abs(under[0] - at) == 1 or not is_displaced
-                letters[under[0]], letters[at] = both, PLACEHOLDER if is_beside else " "
+            places = zip(near, *[iter(boxes(text_page, near))] * 4, strict=True)
+            around = (n for n, x0, y1, x1, y0 in places if x0 < x < x1 and y0 < y < y1 + 2)
+            if (under := next((n for n in around if text[n].isalpha() and n != at), -1)) < 0:
+                continue
+            both = normalize("NFC", letters[under].replace("ı", "i") + _ACCENTS[text[at]])
+            if len(both) == 1:
+                is_beside = abs(under - at) == 1 or not is_displaced
+                letters[under], letters[at] = both, PLACEHOLDER if is_beside else " "
                 break
     return "".join(letters)

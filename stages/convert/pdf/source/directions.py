@@ -28,14 +28,9 @@ def turned(box: Box, turn: Direction) -> Box:
     if turn is UPRIGHT and x0 <= x1:
         return (x0, -y1, x1, -y0) if y0 <= y1 else (x0, -y0, x1, -y1)
     cos, sin = turn
-    xs = (x0 * cos, x1 * cos), (y0 * sin, y1 * sin)
-    ys = (x0 * sin, x1 * sin), (-y0 * cos, -y1 * cos)
-    return (
-        min(xs[0]) + min(xs[1]),
-        min(ys[0]) + min(ys[1]),
-        max(xs[0]) + max(xs[1]),
-        max(ys[0]) + max(ys[1]),
-    )
+    xs = x0 * cos + y0 * sin, x0 * cos + y1 * sin, x1 * cos + y0 * sin, x1 * cos + y1 * sin
+    ys = x0 * sin - y0 * cos, x0 * sin - y1 * cos, x1 * sin - y0 * cos, x1 * sin - y1 * cos
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def placing(turn: Direction, is_mirrored: bool) -> Place:

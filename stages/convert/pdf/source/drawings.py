@@ -23,7 +23,7 @@ _SLACK = 0.16  # The share of a shape's size by which a point may miss its edge.
 _WHITE = 250
 _RECTANGLE_SEGMENTS = 7  # A filled path with no more is a background, and has no rules in it.
 _Matrix = tuple[float, ...]
-EVERYWHERE: Box = (-1e9, -1e9, 1e9, 1e9)
+_EVERYWHERE: Box = (-1e9, -1e9, 1e9, 1e9)
 
 
 class Shape:
@@ -53,14 +53,14 @@ class Drawings:
         self.pictures: list[tuple[Box, Handle, int]] = []  # With the number of texts under each.
         self.texts = 0
         self.unseen: set[int | None] = set()  # Text that is clipped away.
-        self._clips = Clips()
+        self._clips: dict[int | None, Box] = {}  # Many shapes share each, so it is measured once.
         self._left = _MAX_CALLS
         self._buffer = (c_float * 6)()
         self._numbers = memoryview(self._buffer).cast("B").cast("f")
         self._bounds = self._numbers[:4]
         self._places = [byref(self._buffer, 4 * index) for index in range(4)]
         count = min(pdfium.FPDFPage_CountObjects(page), 5 * _MAX_CALLS)
-        self._add(list(map(pdfium.FPDFPage_GetObject, repeat(page), range(count))), (), EVERYWHERE)
+        self._add(list(map(pdfium.FPDFPage_GetObject, repeat(page), range(count))), (), _EVERYWHERE)
 
     def count(self) -> int:
         """How many objects, and segments of paths, were looked at so far."""
@@ -77,7 +77,7 @@ class Drawings:
             box: Box | None = _moved([*self._bounds], outer)
             shown = window
             if box and (outer or kind == _FORM):
-                if (clip := self._clips.around(shape)) is not EVERYWHERE:
+                if (clip := self._clip_of(shape)) is not _EVERYWHERE:
                     shown = overlap(window, _moved([*clip], outer)) or window
                 box = overlap(box, shown)
             if kind == _FORM and len(outer) < _MAX_DEPTH:
@@ -90,6 +90,16 @@ class Drawings:
                 self._add_path(shape, box, outer)
             elif kind == _IMAGE:
                 self.pictures.append((box, shape, self.texts))
+
+    def _clip_of(self, shape: Handle) -> Box:
+        """A box outside which nothing of the shape shows, in the space of its bounds."""
+        clip, box = pdfium.FPDFPageObj_GetClipPath(shape), _EVERYWHERE
+        for path in range(min(pdfium.FPDFClipPath_CountPaths(clip), _MAX_PATHS)):
+            key = pdfium.FPDFClipPath_GetPathSegment(clip, path, 0).value
+            if key not in self._clips:
+                self._clips[key] = _bounds(clip, path)
+            box = overlap(box, self._clips[key]) or box
+        return box
 
     def _add_path(self, path: Handle, box: Box, outer: tuple[_Matrix, ...]) -> None:
         short, long = box[3] - box[1], box[2] - box[0]
@@ -202,27 +212,10 @@ def overlap(a: Box, b: Box) -> Box | None:
     return box if box[0] <= box[2] + 1 and box[1] <= box[3] + 1 else None
 
 
-class Clips:
-    """The clipping paths of one page. Many shapes share each, so it is measured once."""
-
-    def __init__(self) -> None:
-        self._known: dict[int | None, Box] = {}
-
-    def around(self, shape: Handle) -> Box:
-        """A box outside which nothing of the shape shows, in the space of its bounds."""
-        clip, box = pdfium.FPDFPageObj_GetClipPath(shape), EVERYWHERE
-        for path in range(min(pdfium.FPDFClipPath_CountPaths(clip), _MAX_PATHS)):
-            key = pdfium.FPDFClipPath_GetPathSegment(clip, path, 0).value
-            if key not in self._known:
-                self._known[key] = _bounds(clip, path)
-            box = overlap(box, self._known[key]) or box
-        return box
-
-
 def _bounds(clip: Handle, path: int) -> Box:
     count = pdfium.FPDFClipPath_CountPathSegments(clip, path)
     if not 3 < count <= _MAX_CORNERS:
-        return EVERYWHERE
+        return _EVERYWHERE
     x, y, xs, ys = c_float(), c_float(), [], []
     for index in range(count):
         corner = pdfium.FPDFClipPath_GetPathSegment(clip, path, index)

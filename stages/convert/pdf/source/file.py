@@ -40,8 +40,7 @@ class PdfFile:
         if not self.handle:
             raise Unreadable("encrypted" if pdfium.FPDF_GetLastError() in _LOCKS else "damaged")
         self.page_count: int = pdfium.FPDF_GetPageCount(self.handle)
-        self.annotations = annotations.Annotations(self.handle)
-        self.styles, self.measure = Styles(), characters.CharacterBoxes()
+        self.annotations, self.styles = annotations.Annotations(self.handle), Styles()
         self.targets: dict[str, int] = {}  # The number of each link's target.
 
     def about(self) -> dict[str, str]:
@@ -121,7 +120,7 @@ class PdfPage:
     def uprights(self) -> list[UprightPage]:
         """The page's content for each direction of reading, the main one first."""
         file, drawings = self._file, self.drawings
-        reader = PageWords(self._text, self.text, file.styles, file.measure)
+        reader = PageWords(self._text, self.text, file.styles)
         words = reader.read(drawings.unseen) or reader.read(set())
         main, leftward = directions.main_direction(words), bidi.count_right_to_left(self.text)
         is_mirrored = leftward > 0 and 2 * leftward > sum(map(str.isalpha, self.text))
@@ -176,7 +175,7 @@ class PdfPage:
             return "scanned", 0
         flaw = "picture" if len(text) * _PICTURE_PER_CHARACTER < shown else ""
         top, height = self._box[1], self._box[3] - self._box[1]
-        depths = [(-y - top) / height for y in self._file.measure.sides(page, sample, 1)]
+        depths = [(-y - top) / height for y in characters.boxes(page, sample, 1)]
         if not any(_MARGIN < depth < 1 - _MARGIN for depth in depths):
             return flaw, 0  # All of its text is in the margins, as a stamp on a scan is.
         _, image, covered = drawings.pictures[areas.index(max(areas))]

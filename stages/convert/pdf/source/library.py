@@ -79,7 +79,6 @@ def read_string(getter: Function, *arguments: object, codec: str = "") -> str:
         return ""
     buffer = buffer_for(size)
     getter(*arguments, buffer, c_ulong(size))
-    text = buffer.raw[:size]
-    return (
-        text.decode(codec, "replace") if codec else utf_16_le_decode(text, "replace")[0]
-    ).rstrip("\0")
+    data = buffer.raw[:size]
+    text = data.decode(codec, "replace") if codec else utf_16_le_decode(data, "replace")[0]
+    return text.rstrip("\0")

@@ -4,15 +4,7 @@ from webstages.stages.convert.pdf import values
 from webstages.stages.convert.pdf.source.annotations import words_between
 from webstages.stages.convert.pdf.source.drawings import Drawings, Shape, overlap
 from webstages.stages.convert.pdf.tables.ruled import grids, merged_rules
-from webstages.stages.convert.pdf.values import (
-    BY_HEIGHT,
-    STRUCK,
-    STRUCK_END,
-    Box,
-    LettersOf,
-    Place,
-    Word,
-)
+from webstages.stages.convert.pdf.values import BY_HEIGHT, STRUCK, STRUCK_END, Box, Place, Word
 
 _LOW, _HIGH = 0.15, 0.5  # How far above the baseline a line strikes.
 _STRIKE_REACH_PT, _ROW_PT = 15, 8  # How far to look for the words under a line, and for shapes.
@@ -26,7 +18,7 @@ _WRITTEN_TICKS = frozenset(f"xX×✓✔✗✘✕✖√●•■{values.UNKNOWN}"
 _EMPTY, _MARKED, _FILLED, _COLOURED, _STRAY = range(5)
 
 
-def strike_words(words: list[Word], lines: list[Box], letters_of: LettersOf) -> list[Box]:
+def strike_words(words: list[Word], lines: list[Box], letters_of: values.LettersOf) -> list[Box]:
     """Mark the letters that a line runs through, and return the lines that strike nothing."""
     by_height = sorted(words, key=BY_HEIGHT) if lines else []
     strikes: dict[Word, list[Box]] = {}
@@ -38,7 +30,7 @@ def strike_words(words: list[Word], lines: list[Box], letters_of: LettersOf) -> 
             at_height[y] = [w for w in below if _LOW < (w.y - y) / w.style.size < _HIGH]
         if not (crossed := [w for w in at_height[y] if left < w.right and w.left < right]):
             continue
-        start, end = min([w.left for w in crossed]), max([w.right for w in crossed])
+        start, end = values.extent(crossed)
         if max(start - left, right - end) < _OVERHANG * crossed[0].style.size:
             for word in crossed:
                 strikes.setdefault(word, []).append(line)

@@ -4,18 +4,12 @@ from ctypes import byref, c_float, c_void_p
 from itertools import accumulate, compress, pairwise, repeat
 from operator import attrgetter, itemgetter, sub
 
-from webstages.stages.convert.pdf.source import characters
-from webstages.stages.convert.pdf.source.characters import PDFIUM_HYPHEN, CharacterBoxes
+from webstages.stages.convert.pdf import values
+from webstages.stages.convert.pdf.source import characters, fonts
+from webstages.stages.convert.pdf.source.characters import PDFIUM_HYPHEN, boxes
 from webstages.stages.convert.pdf.source.directions import UPRIGHT, Direction, direction_of, turned
-from webstages.stages.convert.pdf.source.fonts import Styles
 from webstages.stages.convert.pdf.source.library import Handle, pdfium
-from webstages.stages.convert.pdf.values import (
-    LINE_END_HYPHEN,
-    SAME_BASELINE,
-    LettersOf,
-    Style,
-    Word,
-)
+from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, LettersOf, Style, Word
 
 _WIDEST_LETTERS = 0.8  # A chunk whose letters average more may be spaced out into several cells.
 _WORD_BREAK = 0.5  # A gap that parts two words, however their letters are spaced.
@@ -29,10 +23,9 @@ _PROBES, _PROBE_LETTERS = 4, 9  # How many long words are measured, to see wheth
 class PageWords:
     """Reads one page's words."""
 
-    def __init__(self, page: Handle, text: str, styles: Styles, measure: CharacterBoxes) -> None:
+    def __init__(self, page: Handle, text: str, styles: fonts.Styles) -> None:
         self._page: Handle = c_void_p.from_param(page.value)  # type: ignore[assignment]
-        self._styles, self._measure = styles, measure
-        self._text = characters.with_accents(text, self._page, measure)
+        self._styles, self._text = styles, characters.with_accents(text, self._page)
         matrix = (c_float * 6)()
         self._matrix, self._numbers = byref(matrix), memoryview(matrix).cast("B").cast("f")
         self._known: dict[tuple[object, ...], tuple[Style, Direction]] = {}
@@ -43,7 +36,7 @@ class PageWords:
         page, upright = self._page, self._found[UPRIGHT]
         chunks, starts, ends = _chunks(self._text)
         objects = list(map(pdfium.FPDFText_GetTextObject, repeat(page), starts))
-        lefts, rights = self._measure.sides(page, starts, 0), self._measure.sides(page, ends, 2)
+        lefts, rights = boxes(page, starts, 0), boxes(page, ends, 2)
         current: int | None = -1
         for chunk, start, first, following, left, right in zip(
             chunks, starts, objects, [*objects[1:], -1], lefts, rights, strict=False
@@ -62,9 +55,9 @@ class PageWords:
             else:
                 self._add_pieces(chunk, start, placement)
         styles = {style for style, _ in self._known.values()}
-        if odd := {style for style in styles if characters.has_misnamed_signs(style.font)}:
+        if odd := {style for style in styles if style.font.startswith(fonts.WITH_OTHER_SIGNS)}:
             for word in [word for word in upright if word.style in odd]:
-                word.text = characters.with_true_signs(word.text, word.style.font)
+                word.text = fonts.with_true_signs(word.text, word.style.font)
         return {turn: words for turn, words in self._found.items() if words}
 
     def letters_of(self, turn: Direction) -> LettersOf:
@@ -75,10 +68,10 @@ class PageWords:
         start, text = int(word.order), word.text.replace(LINE_END_HYPHEN, PDFIUM_HYPHEN)
         if start != word.order or not self._text.startswith(text, start):
             return [(word.left, word.right, word.text)]
-        numbers = self._measure.boxes(self._page, range(start, start + len(text)))
+        numbers = boxes(self._page, range(start, start + len(text)))
         if turn is not UPRIGHT:
-            boxes = zip(*[iter(numbers)] * 4, strict=True)
-            numbers = [side for box in boxes for side in turned(box, turn)]
+            fours = zip(*[iter(numbers)] * 4, strict=True)
+            numbers = [side for box in fours for side in turned(box, turn)]
         return list(zip(numbers[0::4], numbers[2::4], word.text, strict=True))
 
     def _placement(self, text_object: int | None, index: int) -> tuple[Style, Direction, float]:
@@ -91,8 +84,8 @@ class PageWords:
         if (known := self._known.get(key)) is None:
             size = abs(nominal * (a * d - b * c)) / ((a * a + b * b) ** 0.5 or 1)
             if size < _LEAST_SIZE_PT:  # A font of pictures has a scale of its own.
-                boxes = self._measure.boxes(self._page, range(index, index + 8))
-                ink = max(map(sub, boxes[1:12:4], boxes[3::4]))
+                sides = boxes(self._page, range(index, index + 8))
+                ink = max(map(sub, sides[1:12:4], sides[3::4]))
                 size = max(size, round(_LETTER_HEIGHTS * ink))
             turn = direction_of(a * (nominal or 1), b * (nominal or 1))
             known = self._known[key] = self._styles.of(font, size), turn
@@ -103,7 +96,7 @@ class PageWords:
         self, chunk: str, start: int, placement: tuple[Style, Direction, float]
     ) -> None:
         """Add a chunk as several words, split at a gap or a change of type or baseline."""
-        numbers = self._measure.boxes(self._page, range(start, start + len(chunk)))
+        numbers = boxes(self._page, range(start, start + len(chunk)))
         lefts, tops, rights, bottoms = numbers[0::4], numbers[1::4], numbers[2::4], numbers[3::4]
         style, turn, y = placement
         is_on_one_line = tops.count(tops[0]) == bottoms.count(bottoms[0]) == len(chunk)
@@ -129,7 +122,7 @@ class PageWords:
             is_figure = word and letter.isdigit() and word.text[-1].isalpha()
             if word and is_figure and word.right - left > _OVERLAP * style.size and word.y == y:
                 word = None  # A cell's words have run on into the next cell's number.
-            if word and word.style is style and abs(word.y - y) < SAME_BASELINE * style.size:
+            if word and word.style is style and abs(word.y - y) < values.SAME_BASELINE * style.size:
                 reach = _WORD_BREAK * style.size
                 if left < word.right + reach and right > word.left - reach:
                     word.text += letter
@@ -196,7 +189,7 @@ def _remade(pieces: list[Word], letters_of: LettersOf) -> list[Word]:
         if words and (left - words[-1].right < space or max(text, before[3]) > "\u0590"):
             words[-1].text, words[-1].right = words[-1].text + text, max(right, words[-1].right)
         else:
-            order = main.order + sum([len(word.text) for word in words])
+            order = words[-1].order + len(words[-1].text) if words else main.order
             words.append(Word(text, left, right, main.y, main.style, order))
     words[0].is_glued = pieces[0].is_glued
     return words

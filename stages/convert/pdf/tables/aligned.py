@@ -6,19 +6,11 @@ Most of the work is to tell the lines that start a row from those that carry on 
 from bisect import bisect_left
 from itertools import pairwise
 
-from webstages.stages.convert.pdf.tables.columns import (
-    Run,
-    TableLine,
-    baselines,
-    gutters_of,
-    runs_of,
-    span_groups,
-    table_line,
-    text_of,
-)
+from webstages.stages.convert.pdf.tables import columns
+from webstages.stages.convert.pdf.tables.columns import Run, TableLine, text_of
 from webstages.stages.convert.pdf.text.lines import joined
 from webstages.stages.convert.pdf.text.markers import is_number
-from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, Rule, Table, Word
+from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, Rule, Table, Word, extent
 
 _MAX_HEADER_LINES = 8
 _OPEN_ENDS = (LINE_END_HYPHEN, "-", "–", ",", "/", "±", "&", " and", " of", " or", " to", " the")
@@ -26,10 +18,7 @@ _UNDERLINED_LINES, _HEADER_SHARE = 6, 0.7  # Further limits on a header: in line
 _FULL_RULE = 0.9  # A rule across this share of a table parts its rows.
 _LINES_A_BAND = 6  # With fewer lines between its rules, a table has a rule under each row.
 _BY_LINE = 0.9  # A table is drawn line by line if this share of its lines lead on in order.
-_HALF_STEP, _TIGHT_STEP = (
-    0.75,
-    1.4,
-)  # Steps down to a line that is offset, and one that is set solid.
+_HALF_STEP, _TIGHT_STEP = 0.75, 1.4  # Steps down to an offset line, and to one that is set solid.
 _WRAP_STEP, _BLANK_STEP = 1.7, 1.8  # The longest step to a wrapped line; the shortest over a blank.
 _TIGHTER = 0.87  # A step of this share of that between rows stays within a row.
 _LAST_LINES, _LAST_FILLED = 3, 9  # How far back in a row to look for numbers, and for cells.
@@ -37,22 +26,22 @@ _LAST_LINES, _LAST_FILLED = 3, 9  # How far back in a row to look for numbers, a
 
 def aligned_table(words: list[Word], horizontal: list[Rule]) -> Table | None:
     """The table that the words form, or None if they have no columns."""
-    rows = [runs for row in baselines(words) if (runs := runs_of(row))]
+    rows = [runs for row in columns.baselines(words) if (runs := columns.runs_of(row))]
     if len(rows) < 2:
         return None
-    left, right = min([word.left for word in words]), max([word.right for word in words])
+    left, right = extent(words)
     top, bottom = rows[0][0][0].y, rows[-1][0][0].y
     horizontal = [r for r in horizontal if top < r[0] < bottom and r[1] < right and r[2] > left]
     least = _FULL_RULE * (right - left)
     parting = [y for y, start, end in horizontal if min(end, right) - max(start, left) > least]
     head = _header_lines([row[0][0].y for row in rows], parting)
-    gutters = gutters_of(rows)
-    if head and len(of_body := gutters_of(rows[head:])) > len(gutters):
+    gutters = columns.gutters_of(rows)
+    if head and len(of_body := columns.gutters_of(rows[head:])) > len(gutters):
         gutters = of_body
     if not gutters:
         return None
-    lines = [table_line(row, gutters, horizontal) for row in rows[:_UNDERLINED_LINES]]
-    lines += [table_line(row, gutters, []) for row in rows[_UNDERLINED_LINES:]]
+    lines = [columns.table_line(row, gutters, horizontal) for row in rows[:_UNDERLINED_LINES]]
+    lines += [columns.table_line(row, gutters, []) for row in rows[_UNDERLINED_LINES:]]
     titled = head or _unruled_header_lines(lines)
     if titled and has_stacked_rows(lines[:titled]):
         head = titled = 0
@@ -61,9 +50,9 @@ def aligned_table(words: list[Word], horizontal: list[Rule]) -> Table | None:
     for at in reversed(range(titled - (head > 0 and (0 in lines[0].cells or bool(parting))))):
         end = max(titled, at + 2)
         if not lines[at].has_groups:
-            span_groups(lines[at], lines[at + 1 : end], lines[end:])
+            columns.span_groups(lines[at], lines[at + 1 : end], lines[end:])
             head = max(head, end) if lines[at].has_groups else head
-    grouped = [*(header_rows(lines[:head]) if head else ()), *_body_rows(lines[head:], parting)]
+    grouped = [*(_header_rows(lines[:head]) if head else ()), *_body_rows(lines[head:], parting)]
     texts = [row for group in grouped if any(row := row_texts(group, len(gutters) + 1))]
     return Table(texts, [(start + end) / 2 for start, end in gutters], words)
 
@@ -87,25 +76,22 @@ def _body_rows(lines: list[TableLine], parting: list[float]) -> list[list[TableL
     for line in lines:
         bands.setdefault(bisect_left(parting, line.y), []).append(line)
     is_ruled = len(bands) > 2 and len(lines) < _LINES_A_BAND * len(bands)
-    return [
-        row
-        for band in bands.values()
-        for row in (
-            spaced_rows(band) if is_ruled and not has_stacked_rows(band) else unruled_rows(band)
-        )
-    ]
+    rows = []
+    for band in bands.values():
+        rows += spaced_rows(band) if is_ruled and not has_stacked_rows(band) else unruled_rows(band)
+    return rows
 
 
 def has_stacked_rows(lines: list[TableLine]) -> bool:
     """Whether lines with no rule between them are rows of numbers all the same."""
     full = [line for line in lines if len(line.cells) > 1]
     return any(
-        stacked_numbers(above, line) >= max(1, (len(line.cells) - 1) / 2)
+        _stacked_numbers(above, line) >= max(1, (len(line.cells) - 1) / 2)
         for above, line in pairwise(full)
     )
 
 
-def stacked_numbers(above: TableLine, line: TableLine) -> int:
+def _stacked_numbers(above: TableLine, line: TableLine) -> int:
     """In how many columns a number stands under a whole number, as it does in a new row."""
     count = 0
     for column, run in line.cells.items():
@@ -138,7 +124,7 @@ def unruled_rows(lines: list[TableLine]) -> list[list[TableLine]]:
             or (is_near and is_by_cell and _goes_back(above, line))
             or (step < _TIGHTER * pitch and step < _TIGHT_STEP * line.size)
             or (is_near and (_wraps(row, line, widths) or _describes(row, line, widths)))
-        ) and not any(stacked_numbers(other, line) for other in row[-_LAST_LINES:]):
+        ) and not any(_stacked_numbers(other, line) for other in row[-_LAST_LINES:]):
             row.append(line)
         else:
             rows.append([line])
@@ -157,9 +143,8 @@ def spaced_rows(lines: list[TableLine]) -> list[list[TableLine]]:
 
 
 def _goes_back(above: TableLine, line: TableLine) -> bool:
-    return min([run[0].order for run in line.cells.values()]) < max(
-        [run[0].order for run in above.cells.values()]
-    )
+    first = min([run[0].order for run in line.cells.values()])
+    return first < max([run[0].order for run in above.cells.values()])
 
 
 def _wraps(row: list[TableLine], line: TableLine, widths: dict[int, float]) -> bool:
@@ -196,7 +181,7 @@ def _describes(row: list[TableLine], line: TableLine, widths: dict[int, float]) 
     return words[0] < max(widths, default=0) and (has_amount[0] or not has_amount[1])
 
 
-def header_rows(lines: list[TableLine]) -> list[list[TableLine]]:
+def _header_rows(lines: list[TableLine]) -> list[list[TableLine]]:
     """Group a header's lines: they are one row, but for titles that span columns."""
     rows = [lines[:1]]
     for line in lines[1:]:
@@ -209,15 +194,10 @@ def header_rows(lines: list[TableLine]) -> list[list[TableLine]]:
             rows.append([])
         rows[-1].append(line)
     # A title that stands alone in its column belongs in the first row, wherever it is set.
-    for at, row in enumerate(rows[1:], 1):
-        taken = {
-            column
-            for earlier in rows[:at]
-            for line in earlier
-            for first, last in line.spans.items()
-            if last > first
-            for column in range(first, last + 1)
-        }
+    taken: set[int] = set()
+    for above, row in pairwise(rows):
+        for first, last in [span for line in above for span in line.spans.items()]:
+            taken.update(range(first, last + 1) if last > first else ())
         for line in row:
             moved = TableLine(line.y, line.size)
             moved.cells = {c: line.cells.pop(c) for c in list(line.cells) if c not in taken}

@@ -7,19 +7,9 @@ columns, lies where few of the table's lines have a run.
 from bisect import bisect_left
 from itertools import islice, pairwise, product, takewhile
 
-from webstages.stages.convert.pdf.text.markers import is_bullet, is_number
-from webstages.stages.convert.pdf.values import (
-    BY_HEIGHT,
-    BY_LEFT,
-    BY_ORDER,
-    LETTER_WIDTH,
-    LINE_END_HYPHEN,
-    SAME_ROW,
-    Line,
-    Rule,
-    Table,
-    Word,
-)
+from webstages.stages.convert.pdf import values
+from webstages.stages.convert.pdf.text.markers import is_number
+from webstages.stages.convert.pdf.values import BY_LEFT, Line, Rule, Table, Word
 
 Run = list[Word]
 _PREFIX_SIGNS = frozenset("$€£¥±<>≤≥=~")
@@ -34,23 +24,21 @@ _MAX_SPAN, _MAX_CHOICES = 24, 2000  # Columns under one title; ways to share the
 _TITLE_REACH = 3.5  # How far from a table's first row the foot of a turned title may be,
 _SAME_FOOT = 1.5  # and from that foot an upright title.
 _RUN_GAP, _MONO_RUN_GAP = 0.48, 0.85  # A narrower gap is a space within a cell.
-_SIGN_GAP, _BULLET_GAP = 1.5, 2  # How far a sign or a bullet may stand before what it belongs to.
+_SIGN_GAP = 1.5  # How far a sign may stand before its number.
 _LEADER_DOTS = 4  # So many dots in a row only lead the eye.
 _SPARSE = 0.4  # A gutter is crossed by at most this share of the runs in the columns beside it.
-_UNDERLINE, _GUTTER_SHARE = (
-    1.2,
-    0.6,
-)  # A title's rule is so near; a space fills so much of a gutter.
+_UNDERLINE = 1.2  # A title's own rule is so near under it.
+_GUTTER_SHARE = 0.6  # A space that fills this share of a gutter parts two cells.
 
 
 def baselines(words: list[Word]) -> list[list[Word]]:
     """The words from top to bottom, and on each baseline from left to right."""
     rows: list[list[Word]] = []
     limit = float("-inf")
-    for word in sorted(words, key=BY_HEIGHT):
+    for word in sorted(words, key=values.BY_HEIGHT):
         if word.y > limit:
             rows.append([])
-            limit = word.y + SAME_ROW * word.style.size
+            limit = word.y + values.SAME_ROW * word.style.size
         rows[-1].append(word)
     for row in rows:
         row.sort(key=BY_LEFT)
@@ -58,10 +46,7 @@ def baselines(words: list[Word]) -> list[list[Word]]:
 
 
 def runs_of(row: list[Word]) -> list[Run]:
-    """Split a baseline's words at wide gaps, and drop leader dots.
-
-    A sign stays with its number, and a bullet with its words.
-    """
+    """Split a baseline's words at wide gaps, and drop leader dots. A sign stays with its number."""
     runs: list[Run] = []
     last = None
     for word in _without_leaders(row):
@@ -71,7 +56,6 @@ def runs_of(row: list[Word]) -> list[Run]:
             gap < (_MONO_RUN_GAP if word.style.is_mono else _RUN_GAP) * size
             or (last.text in _PREFIX_SIGNS and _takes_sign(word, runs[-1], gap / size))
             or (word.text in _SUFFIX_SIGNS and gap < size and is_number(last.text))
-            or (len(last.text) == len(runs[-1]) == 1 and _is_item(last, word, gap / size))
         ):
             runs[-1].append(word)
         else:
@@ -82,11 +66,6 @@ def runs_of(row: list[Word]) -> list[Run]:
 
 def _takes_sign(word: Word, run: Run, gap: float) -> bool:
     return gap < _SIGN_GAP or (len(run) == 1 and run[0].text in "$€£¥" and is_number(word.text))
-
-
-def _is_item(mark: Word, word: Word, gap: float) -> bool:
-    is_mark = is_bullet(mark.text) and mark.text not in "-–—−*✓✔"
-    return is_mark and gap < _BULLET_GAP and word.text[0].isalpha()
 
 
 def _without_leaders(row: list[Word]) -> list[Word]:
@@ -100,7 +79,7 @@ def _without_leaders(row: list[Word]) -> list[Word]:
         if len(word.text) - len(text) < _LEADER_DOTS and not (is_spaced and word.text == "."):
             kept.append(word)
         elif text:
-            right = min(word.right, word.left + LETTER_WIDTH * word.style.size * len(text))
+            right = min(word.right, word.left + values.LETTER_WIDTH * word.style.size * len(text))
             kept.append(Word(text, word.left, right, word.y, word.style, word.order))
     return kept
 
@@ -111,8 +90,6 @@ def text_of(run: Run) -> str:
 
 class TableLine:
     """One baseline of a table. `cells` has its words by column, and `spans` their last columns."""
-
-    __slots__ = ("cells", "has_groups", "size", "spans", "y")
 
     def __init__(self, y: float, size: float) -> None:
         self.y, self.size = y, size
@@ -151,16 +128,14 @@ def gutters_of(rows: list[list[Run]]) -> list[Gutter]:
 def _is_filled(rows: list[list[Run]], before: float, gutter: float, after: float) -> bool:
     """Whether both sides hold enough to be columns, though no line uses both."""
     lefts = [run[0].left for row in rows for run in row]
-    return min(
-        sum([before <= x < gutter for x in lefts]), sum([gutter < x < after for x in lefts])
-    ) > max(2, len(rows) / 8)
+    sides = sum([before <= x < gutter for x in lefts]), sum([gutter < x < after for x in lefts])
+    return min(sides) > max(2, len(rows) / 8)
 
 
 def _sparse_stretches(rows: list[list[Run]]) -> list[Gutter]:
     """Stretches that far fewer runs cover than do the columns on both sides."""
-    changes = sorted(
-        [edge for row in rows for run in row for edge in ((run[0].left, 1), (run[-1].right, -1))]
-    )
+    runs = [run for row in rows for run in row]
+    changes = sorted([(run[0].left, 1) for run in runs] + [(run[-1].right, -1) for run in runs])
     valleys: list[Gutter] = []
     depth = peak = 0
     lowest, valley = 0, (0.0, 0.0)
@@ -168,13 +143,11 @@ def _sparse_stretches(rows: list[list[Run]]) -> list[Gutter]:
         depth += change
         if next_x - x < 0.01:
             continue
-        if lowest <= _SPARSE * min(peak, depth) and valley[1] > valley[0]:
+        is_gutter = lowest <= _SPARSE * min(peak, depth) and valley[1] > valley[0]
+        if is_gutter:
             valleys.append(valley)
-            peak = lowest = depth
-            valley = (x, x)
-        elif depth >= peak:
-            peak = lowest = depth
-            valley = (x, x)
+        if is_gutter or depth >= peak:
+            peak, lowest, valley = depth, depth, (x, x)
         elif depth < lowest or (depth == lowest and next_x - x > valley[1] - valley[0]):
             lowest, valley = depth, (x, next_x)
     return valleys
@@ -210,7 +183,7 @@ def _columns(left: float, right: float, starts: list[float], ends: list[float]) 
 
 def _parted(run: Run, gutters: list[Gutter]) -> list[Run]:
     """Split a run of cells that nearly touch, at each space that lies in a gutter."""
-    *words, last = sorted(run, key=BY_ORDER)
+    *words, last = sorted(run, key=values.BY_ORDER)
     is_amount = last.text[-3:-2] in (".", ",") and is_number(last.text)
     if is_amount and any(word.text.isalpha() for word in words[-2:]) and last.left > gutters[0][0]:
         return [words, [last]]  # A description runs up to its amount, or over it.
@@ -266,7 +239,10 @@ def _spans(
         if abs(line.y + final.y - 2 * other.y) < 2 and other.cells.keys().isdisjoint(final.cells):
             free -= {column for column in other.cells if other.spans[column] == column}
     free -= {0, *line.cells.keys() - {title}}
-    is_wrapped = run[-1].text[-1] in ("-", LINE_END_HYPHEN)  # It starts one column's own title.
+    is_wrapped = run[-1].text[-1] in (
+        "-",
+        values.LINE_END_HYPHEN,
+    )  # It starts one column's title.
     if end == title and title in under and under[title][0].style is run[0].style:
         left, right = under[title][0].left - run[0].left, under[title][-1].right - run[-1].right
         is_centred = abs(left + right) < 2 * _FLUSH_PT and not is_number(names[title])

@@ -3,21 +3,8 @@
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
-from webstages.stages.convert.pdf.tables.aligned import (
-    aligned_table,
-    cell_text,
-    has_stacked_rows,
-    row_texts,
-    spaced_rows,
-    unruled_rows,
-)
-from webstages.stages.convert.pdf.tables.columns import (
-    TableLine,
-    baselines,
-    gutters_of,
-    runs_of,
-    text_of,
-)
+from webstages.stages.convert.pdf.tables import aligned, columns
+from webstages.stages.convert.pdf.tables.columns import baselines, gutters_of, runs_of, text_of
 from webstages.stages.convert.pdf.text.markers import is_caption, is_number
 from webstages.stages.convert.pdf.values import LETTER_MIDDLE, Box, Line, Rule, Table, Word
 
@@ -25,6 +12,7 @@ _SLACK_PT = 2.5  # Rules that are nearer touch.
 _MAX_RULES = 600
 _MAX_CELLS = 10_000
 _Cells = dict[tuple[int, int], list[Word]]
+_Sides = set[tuple[int, int]]
 _LEAST_RULE_PT = 6
 _LEAST_CELLS, _FILLED = 4, 0.25  # A grid with fewer filled cells, or a smaller share, is a chart.
 _ROW_STEP, _HIDDEN_GUTTER = 1.45, 0.7  # What parts two rows, and two columns, where no rule does.
@@ -79,40 +67,35 @@ def grids(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rule]
 
 def ruled_table(words: list[Word], horizontal: list[Rule], vertical: list[Rule]) -> Table | None:
     """The table in a grid, or None for a frame or a chart. `words` are those within its height."""
-    xs = _places(
-        [r[0] for r in vertical], min([r[1] for r in horizontal]), max([r[2] for r in horizontal])
-    )
-    ys = _places(
-        [r[0] for r in horizontal], min([r[1] for r in vertical]), max([r[2] for r in vertical])
-    )
+    xs, ys = _places(vertical, horizontal), _places(horizontal, vertical)
     if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > _MAX_CELLS:
         return None
     cells = _cells(words, xs, ys, _drawn(horizontal, ys, xs), _drawn(vertical, xs, ys))
     _drop_titles(cells)
-    rows, columns = sorted({row for row, _ in cells}), sorted({column for _, column in cells})
-    least = max(_LEAST_CELLS, _FILLED * len(rows) * len(columns))
-    if len(rows) < 2 or len(columns) < 2 or len(cells) < least:
+    rows, used = sorted({row for row, _ in cells}), sorted({column for _, column in cells})
+    least = max(_LEAST_CELLS, _FILLED * len(rows) * len(used))
+    if len(rows) < 2 or len(used) < 2 or len(cells) < least:
         return None
     inside = [word for cell in cells.values() for word in cell]
     if _hides_columns(cells):
-        return aligned_table(inside, horizontal)
+        return aligned.aligned_table(inside, horizontal)
     texts = []
     for row in rows:
-        band = {at: cells[row, c] for at, c in enumerate(columns) if (row, c) in cells}
-        texts += _band_rows(band, len(columns), is_first=row == rows[0])
-    return Table(texts, [xs[column] for column in columns[1:]], inside)
+        band = {at: cells[row, c] for at, c in enumerate(used) if (row, c) in cells}
+        texts += _band_rows(band, len(used), is_first=row == rows[0])
+    return Table(texts, [xs[column] for column in used[1:]], inside)
 
 
-def _places(places: list[float], start: float, end: float) -> list[float]:
+def _places(rules: list[Rule], crossing: list[Rule]) -> list[float]:
     """The edges of the rows or columns. A table may be open at its sides, or have double rules."""
-    found = [start]
-    for place in (*places, end):
+    found = [min([start for _, start, _ in crossing])]
+    for place in (*[rule[0] for rule in rules], max([end for _, _, end in crossing])):
         if place - found[-1] > 2 * _SLACK_PT:
             found.append(place)
     return found
 
 
-def _drawn(rules: list[Rule], places: list[float], across: list[float]) -> set[tuple[int, int]]:
+def _drawn(rules: list[Rule], places: list[float], across: list[float]) -> _Sides:
     """The sides of cells that the rules draw: by the rule's place, and the cell along it."""
     middles = [(a + b) / 2 for a, b in pairwise(across)]
     return {
@@ -123,11 +106,7 @@ def _drawn(rules: list[Rule], places: list[float], across: list[float]) -> set[t
 
 
 def _cells(
-    words: list[Word],
-    xs: list[float],
-    ys: list[float],
-    tops: set[tuple[int, int]],
-    sides: set[tuple[int, int]],
+    words: list[Word], xs: list[float], ys: list[float], tops: _Sides, sides: _Sides
 ) -> _Cells:
     """The words of each cell, under its first row and column."""
     slots: _Cells = {}
@@ -155,9 +134,8 @@ def _cells(
 
 def _is_own_row(words: list[Word], above: list[Word]) -> bool:
     step = min([word.y for word in words]) - max([word.y for word in above])
-    return step > _ROW_STEP * words[0].style.size or (
-        is_number(text_of(words)) and is_number(text_of(above))
-    )
+    are_numbers = is_number(text_of(words)) and is_number(text_of(above))
+    return are_numbers or step > _ROW_STEP * words[0].style.size
 
 
 def _drop_titles(cells: _Cells) -> None:
@@ -165,9 +143,8 @@ def _drop_titles(cells: _Cells) -> None:
     for pick in (min, max):
         row = pick((row for row, _ in cells), default=0)
         keys = [key for key in cells if key[0] == row]
-        if len(keys) == 1 and (
-            len(cells[keys[0]]) > _CAPTION_WORDS or is_caption(Line(cells[keys[0]]))
-        ):
+        words = cells[keys[0]] if len(keys) == 1 else []
+        if words and (len(words) > _CAPTION_WORDS or is_caption(Line(words))):
             del cells[keys[0]]
 
 
@@ -194,14 +171,14 @@ def _band_rows(band: dict[int, list[Word]], count: int, is_first: bool) -> list[
         column_of = {word: column for column, words in band.items() for word in words}
         table_lines = []
         for row in baselines(list(column_of)):
-            line = TableLine(row[0].y, row[0].style.size)
+            line = columns.TableLine(row[0].y, row[0].style.size)
             for word in (word for run in runs_of(row) for word in run):
                 column = column_of.get(word, column_of[row[0]])
                 line.cells.setdefault(column, []).append(word)
                 line.spans[column] = column
             table_lines += [line] if line.cells else []
-        if has_stacked_rows(table_lines):
-            return [row_texts(row, count) for row in unruled_rows(table_lines)]
-        if len(rows := spaced_rows(table_lines)) > 1:
-            return [row_texts(row, count) for row in rows]
-    return [[cell_text(lines.get(column, [])) for column in range(count)]]
+        if aligned.has_stacked_rows(table_lines):
+            return [aligned.row_texts(row, count) for row in aligned.unruled_rows(table_lines)]
+        if len(rows := aligned.spaced_rows(table_lines)) > 1:
+            return [aligned.row_texts(row, count) for row in rows]
+    return [[aligned.cell_text(lines.get(column, [])) for column in range(count)]]

@@ -11,6 +11,7 @@ _MAX_LINES, _MAX_WORDS, _MAX_LEVEL = 3, 24, 6
 _OPENINGS = ("abstract", "summary", "introduction", "contents", "background", "overview")
 _Page = list[Paragraph | Table]
 _Look = tuple[float, bool, bool, bool]
+_STOPS = (".", ",", ";", ":")
 _MAX_RUN_IN_WORDS = 16
 _MIN_UNNUMBERED_RUN_INS = 3  # Without a number, so many must look alike.
 # Sizes of type, as ratios to that of the running text.
@@ -25,9 +26,9 @@ _FRONT_MATTER = 3  # So many of one look are headings, although all are on the f
 
 def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[str, int]]]) -> None:
     """Set the kind and level of each heading. `marks` are each page's bookmarks, with depths."""
-    run_in = split_run_in(pages, body)
+    candidates = _split_run_in(pages, body)
     for index, page in enumerate(pages):
-        _mark_bookmarked(page, marks.get(index, []))
+        candidates.update(_mark_bookmarked(page, marks.get(index, [])))
     blocks = [block for page in pages for block in page]
     title = _title(pages[0], body) if pages else None
     by_look: dict[_Look, list[tuple[Paragraph, bool]]] = {}
@@ -36,11 +37,7 @@ def mark_headings(pages: list[_Page], body: Style, marks: dict[int, list[tuple[s
         block = blocks[at]
         if isinstance(block, Table):
             leads_text = False
-        elif (
-            block.kind == "heading"
-            or block in run_in
-            or (block is not title and _may_head(block, body))
-        ):
+        elif block in candidates or (block is not title and _may_head(block, body)):
             after = blocks[at + 1] if at + 1 < len(blocks) else None
             is_echoed = isinstance(after, Paragraph) and _look(after) == _look(block)
             leads_text = leads_text and not (is_echoed and _depth(after) <= _depth(block))
@@ -140,11 +137,7 @@ def _may_head(block: Paragraph, body: Style) -> bool:
         len(words) <= _MAX_WORDS
         and sum(map(str.isalpha, text)) > max(1, _LETTER_SHARE * (len(text) - 2 * depth - 2))
         and (is_larger or not text[0].islower())
-        and (
-            text[-1] not in ".,;:"
-            or (depth > 0 and text[-1] != ",")
-            or style.size > _HUGE * body.size
-        )
+        and (not text.endswith("," if depth else _STOPS) or style.size > _HUGE * body.size)
         and (first.gaps in ([], [1], [2]) or (depth > 0 and len(block.lines) > 1))
         and not (is_caption(first) or markers.is_bullet(words[0].text) or markers.has_leader(text))
         and not any(map(text.__contains__, ("@", " = ", "://", "www.")))
@@ -173,7 +166,7 @@ def _prominence(block: Paragraph) -> float:
     return float(block.lines[0].style.size * min(len(block.text), _TITLE_CHARS) ** _LENGTH_POWER)
 
 
-def _mark_bookmarked(page: _Page, marks: list[tuple[str, int]]) -> None:
+def _mark_bookmarked(page: _Page, marks: list[tuple[str, int]]) -> list[Paragraph]:
     depths = {_key(title): depth for title, depth in marks}
     depths.pop("", None)
     found: dict[str, tuple[Paragraph, int]] = {}
@@ -189,6 +182,7 @@ def _mark_bookmarked(page: _Page, marks: list[tuple[str, int]]) -> None:
         if block.lines[count:]:
             page.insert(page.index(block) + 1, Paragraph("text", block.lines[count:]))
         block.kind, block.level, block.lines = "heading", depths[key], block.lines[:count]
+    return [block for block, _ in found.values()]
 
 
 def _key(title: str) -> str:
@@ -197,19 +191,13 @@ def _key(title: str) -> str:
     return "".join(filter(str.isalnum, rest if numbering_depth(first) else title)).casefold()
 
 
-def split_run_in(pages: list[list[Paragraph | Table]], body: Style) -> set[Paragraph]:
+def _split_run_in(pages: list[_Page], body: Style) -> set[Paragraph]:
     """Split each run-in heading from the rest of its paragraph, and return the headings."""
     found: dict[Style, list[tuple[Paragraph, int, int]]] = {}
-    for page in pages:
-        for block in page:
-            if (
-                isinstance(block, Paragraph)
-                and block.kind == "text"
-                and (end := _run_in_end(block, body))
-            ):
-                found.setdefault(block.lines[0].words[_depth(block) > 0].style, []).append(
-                    (block, *end)
-                )
+    for block in [block for page in pages for block in page if isinstance(block, Paragraph)]:
+        if block.kind == "text" and (end := _run_in_end(block, body)):
+            style = block.lines[0].words[_depth(block) > 0].style
+            found.setdefault(style, []).append((block, *end))
     rests: dict[Paragraph | Table, Paragraph] = {}
     for alike in found.values():
         for block, row, at in alike:

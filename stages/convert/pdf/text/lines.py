@@ -22,10 +22,7 @@ _RAISED, _LOWERED = (0.25, 0.15), (-0.2, -0.08)  # The least shift of a script: 
 _SCRIPT_GAP, _SCRIPT_SPACE = 0.6, 0.2  # The widest gap before a script, and one that is a space.
 _MARK_GAP, _MARK_CHARS = 1.5, 12  # Limits on a raised mark that comes before its word.
 _BULLET_GAP, _BULLET_LOW, _BULLET_HIGH = 2, 0.1, 0.6  # Where a drawn bullet stands by its line.
-_COLUMN_SHIFT, _GUTTER_PT = (
-    2,
-    3,
-)  # How far apart two columns' baselines are, and their lines' starts.
+_COLUMN_SHIFT, _GUTTER_PT = 2, 3  # How far two columns' baselines differ, and their lines' starts.
 _NARROWER, _FILLED = 0.75, 0.7  # The least share of a column in the other's width, and in its room.
 _LEAST_CUT = 0.3  # The share of the lines across a gutter that must be prose on both sides.
 
@@ -108,20 +105,16 @@ def _attach(last: Word, word: Word, mark: str, gap: float) -> bool:
     return True
 
 
-def with_bullets(lines: list[Line], dots: list[Box]) -> list[Line]:
-    """The lines, with a bullet added to each that has a small shape just before it."""
-    if not 0 < len(dots) <= _MAX_DOTS:
-        return lines
-    result = []
-    for line in lines:
-        first, size = line.words[0], line.style.size
+def add_bullets(lines: list[Line], dots: list[Box]) -> None:
+    """Give a bullet to each line that has a small shape just before it."""
+    for at, line in enumerate(lines if 0 < len(dots) <= _MAX_DOTS else ()):
+        size = line.style.size
         for left, top, right, bottom in dots:
             height = (line.y - (top + bottom) / 2) / size
             if 0 < line.left - right < _BULLET_GAP * size and _BULLET_LOW < height < _BULLET_HIGH:
-                line = Line([Word("•", left, right, line.y, line.style, first.order), *line.words])
+                bullet = Word("•", left, right, line.y, line.style, line.words[0].order)
+                lines[at] = Line([bullet, *line.words])
                 break
-        result.append(line)
-    return result
 
 
 def joined(lines: list[list[Word]]) -> str:
@@ -194,9 +187,8 @@ def _gutter(lines: list[Line]) -> float | None:
             before = part
     for place, found in sorted(steps.items()):
         if len(found) >= _MIN_LINES:
-            first, second, start = (
-                sorted(row)[len(found) // 2] for row in zip(*found, strict=True)
-            )
+            middle = len(found) // 2
+            first, second, start = (sorted(row)[middle] for row in zip(*found, strict=True))
             gutter = _GUTTER_PT * (place - 1) + 1
             is_even = min(first, second) > _NARROWER * max(first, second)
             cut = sum([bool(_cut(line, gutter)) for line in lines])

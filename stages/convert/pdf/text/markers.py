@@ -2,7 +2,7 @@
 
 from webstages.stages.convert.pdf.values import END, LOWERED, RAISED, STRUCK, STRUCK_END, Line
 
-_BULLETS = frozenset("•◦▪▫■□●○‣⁃∙·▸►▶➢➤❖◆◇♦✓✔*-–—−")
+_BULLETS = frozenset("•◦▪▫■□●○‣⁃∙·▸►▶➢➤❖◆◇♦✓✔*-–—−\ufffd")
 _CAPTIONS = frozenset(
     """table tab figure fig exhibit chart scheme listing box tabelle tableau tabla tabella tabela
     tabel cuadro abbildung abb figura таблица рис 表 图 図""".split()
@@ -13,9 +13,7 @@ _WITHOUT_SIGNS = str.maketrans("", "", _NUMBER_SIGNS)
 
 def is_bullet(text: str) -> bool:
     """Whether it is a bullet. Symbol fonts put theirs among the private characters."""
-    return text in _BULLETS or (
-        len(text) == 1 and ("\ue000" <= text <= "\uf8ff" or text == "\ufffd")
-    )
+    return text in _BULLETS or (len(text) == 1 and "\ue000" <= text <= "\uf8ff")
 
 
 def is_counter(text: str) -> bool:
@@ -26,9 +24,8 @@ def is_counter(text: str) -> bool:
     if core.isdecimal():
         return len(core) <= 3
     is_letter = len(core) == 1 and core.isascii() and core.isalpha() and text[-1] != "]"
-    return (is_letter and (core.islower() or text[-1] == ")")) or bool(
-        core and not core.strip("ivx")
-    )
+    is_roman = core != "" and not core.strip("ivx")
+    return is_roman or (is_letter and (core.islower() or text[-1] == ")"))
 
 
 def numbering_depth(text: str) -> int:
