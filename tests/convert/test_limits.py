@@ -81,7 +81,7 @@ def test_a_table_of_50000_rows_converts_whole():
     ],
 )
 def test_the_html5lib_engine_states_its_lower_limits(body, limit):
-    assert limit in convert(body, converter="html5lib").failure().message
+    assert limit in convert(b"<p>" + body, converter="html5lib").failure().message
 
 
 @pytest.mark.parametrize("name", sorted(COSTLY.keys() - {"many ids, cached"}))

@@ -195,7 +195,7 @@ def web(fake_web):
 def test_the_model_reads_every_outcome_and_the_run_goes_on(loop, web, fake_web, endpoint):
     seen = loop(web, endpoint)
     assert fake_web.recorded(Send)[0].json["time_range"] == "week"
-    assert "Teapots" not in web.fetch("https://example.org/new", "TEAPOTS", "find").unwrap().text
+    assert "Teapots" not in web.fetch("https://example.org/new", "TEAPOTS", "page").unwrap().text
     assert [words in text for text, (*_, words) in zip(seen, SCRIPT, strict=True)] == [True] * 5, (
         seen
     )
