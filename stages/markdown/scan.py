@@ -7,7 +7,7 @@ very many lines is read more coarsely, so that it never has more than a bounded 
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
@@ -53,6 +53,7 @@ _LANDMARK = regex(
 _ROW_START = regex(_ROW)
 _LINE_MARKER = regex(rf"\A[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
 _ITEM = regex(" *+- ")
+_NEXT_LINE, _MAX_HEADER_ROWS = regex(r"\n.*+"), 3
 _TABLE_HEADER = regex(r".*+\n[ \t>|:]*+-[-| \t:\r]*+(?=\n)")
 _LINE_OF_CELLS = r"[^\n|]*+\|.*+"
 _TABLE = regex(
@@ -146,9 +147,18 @@ def is_table_row(markdown: str, start: int) -> bool:
 
 
 def table_header(markdown: str, table: Block) -> Span | None:
-    """A table's first row with the rule under it, or None unless it has both and a further row."""
-    header = _TABLE_HEADER.match(markdown, table.start, table.end)
-    return header and Span(*header.span())
+    """A table's first row with the rule under it, or None unless it has both and a further row.
+
+    Where a title spans columns, the header goes on until a row has a first cell of its own.
+    """
+    if not (header := _TABLE_HEADER.match(markdown, table.start, table.end)):
+        return None
+    titles, end = cells(header[0].partition("\n")[0]), header.end()
+    if any(title in ("", before) for before, title in pairwise(titles)):
+        for row in islice(_NEXT_LINE.finditer(markdown, end, table.end), _MAX_HEADER_ROWS):
+            if cells(row[0])[:1] not in ([""], titles[:1]):
+                return Span(header.start(), row.start())
+    return Span(header.start(), end)
 
 
 def table_cells(markdown: str) -> Iterator[tuple[int, list[list[str]]]]:

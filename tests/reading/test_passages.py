@@ -95,6 +95,20 @@ def test_rows_of_a_table_share_one_header_and_bring_no_neighbours(mode):
     assert text == f"{source}| Name | Port |\n|---|---|\n{lines[9]}\n\n{source}{lines[700]}"
 
 
+@BOTH
+@pytest.mark.parametrize(
+    "header",
+    [
+        "| Town | Men |  | Women |\n|---|---|---|---|\n|  | Young | Old | All |",
+        "| Town | Men | Men | Women |\n|---|---|---|---|\n| Town | Young | Old | All |",
+    ],
+)
+def test_a_row_comes_with_the_titles_under_those_of_groups(mode, header):
+    lines = [f"| {'Leeds' if n == 700 else 'other'} | {n} | 2 | 3 |" for n in range(900)]
+    text = ask("\n".join([header, *lines]), "Leeds", mode, "text/markdown").text
+    assert text.endswith(f"{header}\n{lines[700]}")
+
+
 @pytest.mark.parametrize(
     ("page", "media", "header"),
     [
