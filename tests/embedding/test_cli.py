@@ -15,7 +15,7 @@ from tests.support.programs import WEBSTAGES
 from tests.support.servers import response
 from webstages import Hit
 from webstages.cli import main
-from webstages.cli.reports import show_document
+from webstages.cli.commands import show_document
 from webstages.cli.terminal import show
 from webstages.policies.message import Message, Topic, argument
 from webstages.stages.page import Document

@@ -82,7 +82,7 @@ print(web.fetch(urls[1], "parent").unwrap().text)
     assert run_python(code, timeout=120) == "child\nparent\n"
 
 
-@pytest.mark.parametrize("module", ["urllib3.util", "webstages.handlers.child.process"])
+@pytest.mark.parametrize("module", ["urllib3.util", "subprocess"])
 def test_a_fork_during_another_threads_first_fetch(site, module):
     code = """
 import os, signal, sys, threading, time

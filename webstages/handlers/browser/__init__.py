@@ -1,7 +1,7 @@
 """The handler that renders pages. With `browser` off, nothing more of it is imported.
 
 `render` starts a Chromium `process` with no network, and drives one `tab` over `cdp`. Each request
-that the page makes is paused, and `traffic` answers it through the fetch pipeline.
+that the page makes is paused, and is answered through the fetch pipeline.
 """
 
 from collections.abc import Callable

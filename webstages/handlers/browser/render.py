@@ -9,9 +9,8 @@ from returns.result import Failure, Success
 
 from webstages.handlers.browser.cdp import BrowserGone, Connection
 from webstages.handlers.browser.process import Browser, command
-from webstages.handlers.browser.tab import Late, Tab
-from webstages.handlers.browser.traffic import Departed, Traffic
-from webstages.handlers.call.host_handlers import Start
+from webstages.handlers.browser.tab import Departed, Late, Tab, Traffic
+from webstages.handlers.call.services import Start
 from webstages.handlers.child.children import find_python
 from webstages.handlers.clock import Deadline
 from webstages.handlers.per_process import PerProcess

@@ -13,8 +13,7 @@ from typing import Any, Self, TypeVar
 from returns.result import Failure, Success
 
 from webstages.handlers.cache.memory import MemoryCache
-from webstages.handlers.call.host_handlers import HostHandler, HostModel
-from webstages.handlers.call.services import Services
+from webstages.handlers.call.services import HostHandler, HostModel, Services
 from webstages.handlers.call.single_flight import Participant
 from webstages.handlers.call.waiting import GRACE_SECONDS, Invoke, Wait, Waiter
 from webstages.handlers.child.children import run_child

@@ -1,27 +1,91 @@
-"""What the calls of one `Web` share: connections, the cache, the model and the clock."""
+"""What the host gave a `Web`, and what its calls share: connections, the cache and the model."""
 
+import inspect
+import logging
 import threading
-from collections.abc import Awaitable, Callable, Mapping
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import Future
+from functools import partial
+from typing import Any, TypeVar
 
 from attrs import frozen
+from returns.result import Failure, Success
 
 from webstages.handlers.cache.memory import Cache, MemoryCache
-from webstages.handlers.call.host_handlers import HostHandler, HostModel, Summarizer
 from webstages.handlers.call.single_flight import SingleFlight
-from webstages.handlers.call.waiting import BackgroundLoop
+from webstages.handlers.call.waiting import BackgroundLoop, Invoke
 from webstages.handlers.clock import Clock, Deadline
 from webstages.handlers.http.transport import Transport
-from webstages.policies import Outcome
+from webstages.pipeline import Program
+from webstages.policies import Code, Outcome, Problem, Secret, Steps
+from webstages.policies.secret import scrub
+from webstages.policies.text import one_line
 from webstages.settings import Settings
-from webstages.stages.effects import Get, Reply, Resolve, Send
+from webstages.stages.effects import Get, Reply, Resolve, Send, Summary, SummaryRequest
 from webstages.stages.model.chat import ChatModel
 
+Start = Callable[[Program[Any]], Future[Any]]
+"""Begins a program as a branch of the call, from any thread."""
+Summarizer = Callable[[SummaryRequest], str | Awaitable[str]]
+_log = logging.getLogger("webstages.model")
 T = TypeVar("T")
 _Soon = Outcome[T] | Awaitable[Outcome[T]]
 Resolver = Callable[[Resolve, Deadline], _Soon[tuple[str, ...]]]
 Getter = Callable[[Get, Deadline], _Soon[Reply]]
 Sender = Callable[[Send, Deadline], _Soon[Reply]]
+
+
+class HostHandler:
+    """A host's handler, which takes the effect. A further parameter with no default gets the call's
+    deadline or, if it is named `start`, a `Start`."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        try:
+            _, *others = inspect.signature(function).parameters.values()
+        except ValueError:  # A built-in function may not tell.
+            others = []
+        self._asked = [
+            p
+            for p in others
+            if p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+        ]
+
+    def bound(self, effect: object, deadline: Deadline, start: Start) -> Callable[[], Any]:
+        given = {p: start if p.name == "start" else deadline for p in self._asked}
+        return partial(
+            self._function,
+            effect,
+            *(value for p, value in given.items() if p.kind != p.KEYWORD_ONLY),
+            **{p.name: value for p, value in given.items() if p.kind == p.KEYWORD_ONLY},
+        )
+
+
+class HostModel:
+    def __init__(self, summarize: Summarizer, secrets: Sequence[Secret]) -> None:
+        self._summarize = summarize
+        self._secrets = secrets
+
+    def ask(self, request: SummaryRequest, deadline: Deadline) -> Steps[Summary]:
+        try:
+            deadline.left()
+            reply = yield from Invoke(self._summarize, (request,), deadline, ignores_deadline=True)
+        except Exception as error:
+            return Failure(self._problem(error, deadline))
+        if isinstance(reply, str) and reply.strip():
+            return Success(Summary(reply.encode(errors="replace").decode()))  # No lone surrogates.
+        message = "The host's model returned no text. Try again, or tell the operator."
+        return Failure(Problem(Code.SUMMARY_FAILED, message))
+
+    def _problem(self, error: Exception, deadline: Deadline) -> Problem:
+        if isinstance(error, TimeoutError):
+            message = f"The model timed out (llm_timeout is {deadline.seconds:g} s). Try again."
+            return Problem(Code.SUMMARY_FAILED, message, retryable=True)
+        # Its text may quote the page or the host's own keys, so the agent gets only its class.
+        name = type(error).__name__
+        _log.info("summarize raised %s: %s", name, scrub(one_line(str(error)), self._secrets))
+        message = f"The host's model raised {name}. Try again, or tell the operator."
+        return Problem(Code.SUMMARY_FAILED, message, retryable=True)
 
 
 @frozen(kw_only=True)

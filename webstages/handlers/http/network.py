@@ -18,9 +18,8 @@ from urllib3 import BaseHTTPResponse, HTTPConnectionPool, exceptions
 from urllib3.exceptions import ProtocolError, SSLError
 
 from webstages.handlers.clock import Deadline
-from webstages.handlers.http.body import decoded_chunks, read_body
 from webstages.handlers.http.dialling import dial, look_up, tunnel
-from webstages.handlers.http.metering import Fault
+from webstages.handlers.http.metering import Fault, decoded_chunks, read_body
 from webstages.handlers.http.pools import ATTEMPT, Attempt, pool_manager
 from webstages.handlers.http.trust import tls_context
 from webstages.policies import Code, Outcome, Problem, Secret, is_public_address
