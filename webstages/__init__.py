@@ -27,29 +27,21 @@ if TYPE_CHECKING:
     from webstages.web import Web
 else:
     # Loaded on first use, so that a program that wants one policy does not load every stage.
-    _HOMES = {
-        "Answer": "stages.values",
-        "Document": "stages.page",
-        "Hit": "stages.search.values",
-        "Image": "stages.values",
-        "Kind": "stages.values",
-        "KnownUrls": "known_urls",
-        "Link": "stages.page",
-        "Metadata": "stages.page",
-        "Passage": "stages.values",
-        "Mode": "stages.values",
-        "Results": "stages.search.values",
-        "Settings": "settings",
-        "SummaryRequest": "stages.effects",
-        "Tool": "tools",
-        "ToolResult": "tool_text",
-        "Web": "web",
-        **dict.fromkeys(
-            ("Heading", "Table", "headings", "passages", "tables"), "stages.reading.parts"
-        ),
-        "convert": "conversion",
-        "excerpt": "stages.reading.excerpts",
+    _NAMES = {
+        "conversion": ["convert"],
+        "known_urls": ["KnownUrls"],
+        "settings": ["Settings"],
+        "stages.effects": ["SummaryRequest"],
+        "stages.page": ["Document", "Link", "Metadata"],
+        "stages.reading.excerpts": ["excerpt"],
+        "stages.reading.parts": ["Heading", "Table", "headings", "passages", "tables"],
+        "stages.search.values": ["Hit", "Results"],
+        "stages.values": ["Answer", "Image", "Kind", "Mode", "Passage"],
+        "tool_text": ["ToolResult"],
+        "tools": ["Tool"],
+        "web": ["Web"],
     }
+    _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

@@ -4,7 +4,7 @@ Each site's URLs form a queue that a few lanes work through, so a slow site hold
 """
 
 from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, wait
 from contextlib import suppress
 from contextvars import copy_context
@@ -16,10 +16,11 @@ from webstages.policies import normalize_url
 from webstages.policies.redirect import site
 
 T = TypeVar("T")
+_Queue = deque[tuple[int, str]]  # One site's URLs, each with its place among all.
 
 
 def fetch_all(
-    fetch: Callable[[str], T], urls: Sequence[str], concurrency: int, per_host: int
+    fetch: Callable[[str], T], urls: Iterable[str], concurrency: int, per_host: int
 ) -> list[T]:
     results: dict[int, T] = {}
     lanes = _lanes(urls, concurrency, per_host)
@@ -27,8 +28,8 @@ def fetch_all(
 
     def work() -> None:
         for queue in _drain(waiting):
-            for index in _drain(queue):
-                results[index] = context.copy().run(fetch, urls[index])
+            for index, url in _drain(queue):
+                results[index] = context.copy().run(fetch, url)
 
     try:
         running = {in_thread(work) for _ in lanes[:concurrency]}
@@ -39,11 +40,11 @@ def fetch_all(
     finally:
         for queue in lanes:
             queue.clear()
-    return [results[index] for index in range(len(urls))]
+    return [results[index] for index in range(len(results))]
 
 
 async def afetch_all(
-    fetch: Callable[[str], Awaitable[T]], urls: Sequence[str], concurrency: int, per_host: int
+    fetch: Callable[[str], Awaitable[T]], urls: Iterable[str], concurrency: int, per_host: int
 ) -> list[T]:
     import asyncio
 
@@ -51,23 +52,23 @@ async def afetch_all(
     lanes = _lanes(urls, concurrency, per_host)
     slots = asyncio.Semaphore(concurrency)
 
-    async def work(queue: deque[int]) -> None:
-        for index in _drain(queue):
+    async def work(queue: _Queue) -> None:
+        for index, url in _drain(queue):
             async with slots:
-                results[index] = await fetch(urls[index])
+                results[index] = await fetch(url)
 
     async with asyncio.TaskGroup() as group:
         for queue in lanes:
             group.create_task(work(queue))
-    return [results[index] for index in range(len(urls))]
+    return [results[index] for index in range(len(results))]
 
 
-def _lanes(urls: Sequence[str], concurrency: int, per_host: int) -> list[deque[int]]:
+def _lanes(urls: Iterable[str], concurrency: int, per_host: int) -> list[_Queue]:
     if concurrency < 1 or per_host < 1:
         raise ValueError("concurrency and per_host must each be 1 or more.")
-    queues: defaultdict[str, deque[int]] = defaultdict(deque)
-    for index, url in enumerate(urls):
-        queues[normalize_url(url).map(site).value_or("")].append(index)
+    queues: defaultdict[str, _Queue] = defaultdict(deque)
+    for index, url in enumerate([urls] if isinstance(urls, str) else urls):
+        queues[normalize_url(url).map(site).value_or("")].append((index, url))
     return [queue for queue in queues.values() for _ in range(min(per_host, len(queue)))]
 
 

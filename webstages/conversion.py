@@ -1,13 +1,13 @@
 """Conversion on its own: bytes in, a `Document` out, and no network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from attrs import asdict, evolve
 from returns.result import Failure
 
 from webstages.pipeline import Choice, Pipeline, Stage, Wrapper, run, stage
-from webstages.pipelines import edited
+from webstages.pipelines import Edit, edited
 from webstages.policies import Code, Outcome, Problem, Steps, Url, check_size, normalize_url
 from webstages.policies.problem import Returned, narrowed
 from webstages.settings import Settings
@@ -19,10 +19,9 @@ from webstages.stages.convert.html.engines import CONVERTERS
 from webstages.stages.convert.html.selectors import selector_fault
 from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import Reply, Response
+from webstages.stages.fetch.variants import Fetch
 from webstages.stages.page import Document, Page
-from webstages.stages.values import Answer, FetchRequest
 
-_Fetch = Pipeline[FetchRequest, Answer]
 _NO_URL = "https://unknown.invalid/"
 
 
@@ -36,7 +35,7 @@ def convert(
     keep: str | None = None,
     drop: str | None = None,
     link_urls: bool = True,
-    edit: Callable[[_Fetch], _Fetch] | None = None,
+    edit: Edit[Fetch] | None = None,
 ) -> Returned[Document]:
     """A page or a file as Markdown. `url` is the base of relative links.
 
@@ -53,10 +52,10 @@ def convert(
         (text.strip() or None) if isinstance(text, str) else text for text in (keep, drop)
     )
     for role, selector in (("keep", keep), ("drop", drop)):
-        if selector is not None and (fault := _fault(selector)):
-            return _invalid(
-                f"{role} must be a CSS selector, like article or .ad, #banner: {fault}."
-            )
+        fault = selector_fault(selector) if isinstance(selector, str) else "it is not text"
+        if selector is not None and fault:
+            message = f"{role} must be a CSS selector, like article or .ad, #banner: {fault}."
+            return _invalid(message)
     options = ConvertOptions(
         converter=name,
         main_content=bool(main_content),
@@ -64,19 +63,13 @@ def convert(
         drop_selector=drop,
         link_urls=bool(link_urls),
     )
-    return narrowed(
-        check_size(len(body)).bind(
-            lambda _: _converted(options, edit, bytes(body), content_type or "", url)
-        )
-    )
+    if isinstance(size := check_size(len(body)), Failure):
+        return Failure(size.failure())
+    return narrowed(_converted(options, edit, bytes(body), content_type or "", url))
 
 
 def _converted(
-    options: ConvertOptions,
-    edit: Callable[[_Fetch], _Fetch] | None,
-    data: bytes,
-    content_type: str,
-    url: str,
+    options: ConvertOptions, edit: Edit[Fetch] | None, data: bytes, content_type: str, url: str
 ) -> Outcome[Document]:
     body = body_of(data, content_type, url)
     if edit is None:
@@ -105,10 +98,6 @@ def _from_convert_on(steps: Sequence[Stage | Wrapper], first: Stage) -> list[Sta
                 inner = [evolve(step, inner=Pipeline(*inner))]
             return [*inner, *steps[at + 1 :]]
     return [first, *steps[[step.name for step in steps].index("convert") + 1 :]]
-
-
-def _fault(selector: object) -> str | None:
-    return selector_fault(selector) if isinstance(selector, str) else "it is not text"
 
 
 def _invalid(message: str) -> Failure[Problem]:

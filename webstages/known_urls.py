@@ -21,6 +21,7 @@ from webstages.stages.effects import audit_line, is_audited
 from webstages.stages.fetch.better_forms import better_form
 from webstages.stages.fetch.cache import sends_fragment
 from webstages.stages.fetch.variants import Fetch, observed
+from webstages.stages.markdown.targets import with_fewer_urls
 from webstages.stages.search.values import Results
 from webstages.stages.values import Answer, FetchRequest, Loaded, Passage
 
@@ -117,6 +118,9 @@ def _of_page(loaded: Loaded) -> Iterator[str]:
     yield from (url for note in document.notes for url in offered_urls(note))
     yield from (link.url for link in (*document.resources, *document.links))
     yield from urls_in(document.markdown)
+    if "![" in document.markdown:  # A tool shows a picture's relative address as a whole URL.
+        url = str(loaded.page.url)
+        yield from urls_in(with_fewer_urls(document.markdown, url, keeps_images=True))
 
 
 def _of_passages(passages: Iterable[Passage]) -> Iterator[str]:

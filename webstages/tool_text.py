@@ -1,6 +1,6 @@
 """Outcomes as the text that a model reads. All that a site wrote stands in one marked block."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from attrs import evolve, frozen
@@ -13,7 +13,7 @@ from webstages.policies.text import defuse, without_noise
 from webstages.stages.fetch.better_forms import better_form
 from webstages.stages.markdown.targets import with_fewer_urls
 from webstages.stages.model.summary import about_page
-from webstages.stages.search.values import Hit, Results
+from webstages.stages.search.values import Results
 from webstages.stages.values import Answer, Image, Kind, Mode, Passage
 
 CITE = 'Cite the URLs that you use in a "Sources" section at the end of your answer.'
@@ -47,7 +47,7 @@ def answer_result(
     answer: Answer, modes: Collection[str] = tuple(Mode), *, with_images: bool = False
 ) -> ToolResult:
     """An answer as text: the URL, the kind and the notes, then the page's words in the block."""
-    notes = tuple(note for note in answer.notes if topic_of(note) != Topic.CLUTTER)
+    notes = [note for note in answer.notes if topic_of(note) != Topic.CLUTTER]
     lines = [f"URL: {answer.url}", f"Kind: {describe_kind(answer)}", *note_lines(notes)]
     if answer.cached:
         lines.append(f"From the cache, {_age(answer.age)}. fresh=true downloads it again.")
@@ -61,7 +61,9 @@ def answer_result(
     description = answer.metadata.description if answer.total_chars < _SCANT_CHARS else None
     facts = evolve(answer.metadata, language=None, description=description)
     about = about_page(answer.title * is_own, facts, answer.next_url if is_own else None)
-    text = _header_note(answer) + answer.text
+    text = answer.text
+    if header := answer.table_header:  # The text starts in the middle of a table.
+        text = f"[The header of the table below]\n{header}\n[From the offset on]\n{text}"
     if is_own and any(_page_of(one) != answer.url.partition("#")[0] for one in answer.passages):
         text = _with_fewer_urls_by_page(text, answer.passages, with_images)
     elif answer.kind in (Kind.PAGE, Kind.EXCERPTS) and not answer.is_plain_text:
@@ -78,10 +80,9 @@ def results_result(results: Results, *, with_images: bool = False) -> ToolResult
     if not results.hits:
         return ToolResult(_outside([*lines, "No results. Try other words, or fewer filters."]))
     head = _outside([*lines, _IS_DATA])
-    results = evolve(
-        results, text=_with_fewer_urls_by_page(results.text, results.passages, with_images)
-    )
-    return ToolResult("\n".join([head, enclose(without_noise(list_results(results))), CITE]))
+    text = _with_fewer_urls_by_page(results.text, results.passages, with_images)
+    block = enclose(without_noise(list_results(evolve(results, text=text))))
+    return ToolResult("\n".join([head, block, CITE]))
 
 
 def problem_result(problem: Problem) -> ToolResult:
@@ -110,12 +111,6 @@ def _age(seconds: float | None) -> str:
     return f"{seconds:.0f} s old" if seconds < 120 else f"{seconds / 60:.0f} minutes old"
 
 
-def _header_note(answer: Answer) -> str:
-    """The header of the table in whose middle the text starts, marked as no part of the text."""
-    header = answer.table_header
-    return header and f"[The header of the table below]\n{header}\n[From the offset on]\n"
-
-
 def describe_kind(answer: Answer) -> str:
     """The kind, and whose words it is."""
     return f"{answer.kind} ({_WHOSE.get(answer.kind, _WHOSE[Kind.EXCERPTS])})"
@@ -125,38 +120,31 @@ def describe_results(results: Results) -> list[str]:
     """Who found how many hits, of what span, and whose words follow them."""
     span = results.query and results.query.recency
     count = f"{len(results.hits)}, from the last {span} only" if span else len(results.hits)
-    kind = Kind.SUMMARY if results.summary else Kind.EXCERPTS
-    read = [f"After them: {kind} of those read ({_WHOSE[kind]})"]
-    return [
-        f"Results from {results.provider}: {count}",
-        *read * bool(results.summary or results.passages),
-    ]
+    lines = [f"Results from {results.provider}: {count}"]
+    if results.summary or results.passages:
+        kind = Kind.SUMMARY if results.summary else Kind.EXCERPTS
+        lines.append(f"After them: {kind} of those read ({_WHOSE[kind]})")
+    return lines
 
 
 def list_results(results: Results) -> str:
-    """The hits, and after them the summary or the passages of those that were read."""
+    """The hits as a numbered list, and then the summary or the passages of those that were read."""
+    parts = []
+    for number, hit in enumerate(results.hits, 1):
+        published = hit.published and f"Published: {hit.published}"
+        lines = (f"{number}. {hit.title or '(untitled)'}", hit.url, published, hit.snippet)
+        parts.append("\n   ".join(filter(None, lines)))
     passages = results.text or "\n\n".join(f"[{p.url}]\n{p.text}" for p in results.passages)
-    read = (
-        f"Summary:\n{results.summary}" if results.summary else passages and f"Passages:\n{passages}"
-    )
-    return "\n\n".join(filter(None, (list_hits(results.hits), read)))
+    if results.summary or passages:
+        parts.append(
+            f"Summary:\n{results.summary}" if results.summary else f"Passages:\n{passages}"
+        )
+    return "\n\n".join(parts)
 
 
-def note_lines(notes: tuple[str, ...]) -> list[str]:
+def note_lines(notes: Iterable[str]) -> list[str]:
     """Each note as a line of its own."""
     return [f"Note: {note}" for note in notes]
-
-
-def list_hits(hits: tuple[Hit, ...]) -> str:
-    """The hits as a numbered list, with the URL, date and snippet on lines of their own."""
-    entries = (
-        (hit.title or "(untitled)", hit.url, hit.published and f"Published: {hit.published}")
-        for hit in hits
-    )
-    return "\n\n".join(
-        f"{number}. " + "\n   ".join(filter(None, (*lines, hit.snippet)))
-        for number, (hit, lines) in enumerate(zip(hits, entries, strict=True), 1)
-    )
 
 
 def _with_fewer_urls_by_page(text: str, passages: Sequence[Passage], with_images: bool) -> str:
@@ -168,11 +156,9 @@ def _with_fewer_urls_by_page(text: str, passages: Sequence[Passage], with_images
             end = max(text.find(passage.text, end), end) + len(passage.text)
         end = len(text) if (gap := text.find("\n\n", end)) < 0 else gap  # Past a closing fence.
         part, done = text[done:end], end
-        parts.append(
-            part
-            if passage.is_plain_text
-            else with_fewer_urls(part, url, keeps_images=with_images, shown=shown)
-        )
+        if not passage.is_plain_text:
+            part = with_fewer_urls(part, url, keeps_images=with_images, shown=shown)
+        parts.append(part)
     return "".join([*parts, text[done:]])
 
 

@@ -22,10 +22,12 @@ from webstages.settings import Settings
 from webstages.stages.fetch.truncate import UNGATED
 from webstages.stages.reading.modes import ModeInfo
 from webstages.stages.search.default import choose_provider
-from webstages.stages.search.values import RECENCIES, Results
-from webstages.stages.values import LEAST_MAX_CHARS, Answer, Mode
+from webstages.stages.search.values import RECENCIES
+from webstages.stages.values import LEAST_MAX_CHARS, Mode
 from webstages.tool_text import CITE, ToolResult, answer_result, problem_result, results_result
 
+Calls = tuple[Callable[..., Outcome[Any]], Callable[..., Awaitable[Outcome[Any]]]]
+"""The sync and the async call that a tool runs."""
 _log = logging.getLogger("webstages.tools")
 _EXPECTED = {
     "string": "a string",
@@ -105,11 +107,7 @@ def _no_such_tool(tools: Sequence[Tool]) -> ToolResult:
 
 
 def fetch_tool(
-    fetch: Callable[..., Outcome[Answer]],
-    afetch: Callable[..., Awaitable[Outcome[Answer]]],
-    settings: Settings,
-    has_model: bool,
-    modes: Mapping[str, ModeInfo],
+    calls: Calls, settings: Settings, has_model: bool, modes: Mapping[str, ModeInfo]
 ) -> Tool:
     """Build WebFetch on these two calls. Of `modes`, it offers those that can work."""
     is_gated = has_model and not settings.allow_verbatim
@@ -120,20 +118,14 @@ def fetch_tool(
         for name in (*UNGATED, *own_text)
         if name in modes
     }
-    told = (
-        _fetch_description(settings, meanings, is_gated),
-        _fetch_schema(settings, meanings, is_gated),
-    )
+    description = _fetch_description(settings, meanings, is_gated)
+    schema = _fetch_schema(settings, meanings, is_gated)
     show = partial(answer_result, modes=modes, with_images=Mode.IMAGE in meanings)
-    return Tool("WebFetch", *told, fetch, afetch, show, settings.secrets)
+    return Tool("WebFetch", description, schema, *calls, show, settings.secrets)
 
 
 def search_tool(
-    search: Callable[..., Outcome[Results]],
-    asearch: Callable[..., Awaitable[Outcome[Results]]],
-    settings: Settings,
-    has_own_search: bool,
-    modes: Collection[str],
+    calls: Calls, settings: Settings, has_own_search: bool, modes: Collection[str]
 ) -> Tool:
     """Build WebSearch on these two calls. `modes` are those of WebFetch, which it may advise."""
     told = _search_description(settings, has_own_search, modes), _search_schema(settings)
@@ -141,7 +133,7 @@ def search_tool(
     def capped(call: Callable[..., Any], read: int = 0, **given: Any) -> Any:
         return call(**given, read=min(read, settings.search_reads)) if read else call(**given)
 
-    calls = partial(capped, search), partial(capped, asearch)
+    calls = partial(capped, calls[0]), partial(capped, calls[1])
     show = partial(results_result, with_images=settings.images)
     return Tool("WebSearch", *told, *calls, show, settings.secrets)
 
@@ -239,14 +231,12 @@ def _search_description(settings: Settings, has_own_search: bool, modes: Collect
 def _search_schema(settings: Settings) -> dict[str, Any]:
     hosts = {"items": {"type": "string"}}
     like = "Host names like example.com; each covers its subdomains. Empty for no filter."
+    span = 'Only results from the last such span. The default is "any".'
     properties = {
         "query": _property("string", f"{MIN_QUERY_CHARS} to {MAX_QUERY_CHARS} characters."),
         "allowed_domains": _property("array", f"Only results from these. {like}") | hosts,
         "blocked_domains": _property("array", f"No results from these. {like}") | hosts,
-        "recency": _property(
-            "string", 'Only results from the last such span. The default is "any".'
-        )
-        | {"enum": list(RECENCIES)},
+        "recency": _property("string", span) | {"enum": list(RECENCIES)},
     }
     if settings.search_reads:
         properties["read"] = _property(

@@ -14,13 +14,14 @@ from webstages.batch import afetch_all, fetch_all
 from webstages.handlers.browser import browser_handlers
 from webstages.handlers.cache.memory import Cache
 from webstages.handlers.call.call import Call
-from webstages.handlers.call.host_handlers import HostHandler, Summarizer
 from webstages.handlers.call.services import (
     Getter,
+    HostHandler,
     HostOptions,
     Resolver,
     Sender,
     Services,
+    Summarizer,
     model_of,
 )
 from webstages.handlers.call.waiting import Awaiting, Blocking
@@ -43,10 +44,9 @@ from webstages.stages.fetch.variants import Fetch, load_page, variant
 from webstages.stages.search.read import noting_unread
 from webstages.stages.search.values import Results, SearchRequest
 from webstages.stages.values import Answer, FetchRequest, Mode, check_request
-from webstages.tools import Tool, fetch_tool, search_tool
+from webstages.tools import Calls, Tool, fetch_tool, search_tool
 
 T = TypeVar("T")
-_Calls = tuple[Callable[..., Any], Callable[..., Any]]
 _log = logging.getLogger("webstages.trace")
 
 
@@ -137,16 +137,13 @@ class Web:
 
     def load(self, url: str, *, fresh: bool = False, whole_page: bool = False) -> Returned[Page]:
         """A whole page for a program, under every rule of the pipeline, uncut and with no model."""
-        return self._run(
-            load_page(self._variant(bool(whole_page), is_observed=True, reads=False), url), fresh
-        )
+        return self._run(self._loading(url, whole_page), fresh)
 
     async def aload(
         self, url: str, *, fresh: bool = False, whole_page: bool = False
     ) -> Returned[Page]:
         """As `load`."""
-        steps = load_page(self._variant(bool(whole_page), is_observed=True, reads=False), url)
-        return await self._arun(steps, fresh)
+        return await self._arun(self._loading(url, whole_page), fresh)
 
     def fetch_many(
         self,
@@ -168,7 +165,7 @@ class Web:
             return self._run(steps, fresh, batch)
 
         try:
-            return fetch_all(fetch, _listed(urls), concurrency, per_host)
+            return fetch_all(fetch, urls, concurrency, per_host)
         finally:  # After an interrupt, this stops the fetches under way.
             batch.cancel()
 
@@ -193,7 +190,7 @@ class Web:
             max_chars=max_chars,
             whole_page=whole_page,
         )
-        return await afetch_all(fetch, _listed(urls), concurrency, per_host)
+        return await afetch_all(fetch, urls, concurrency, per_host)
 
     def search(
         self,
@@ -220,9 +217,8 @@ class Web:
         read: int = 0,
     ) -> Returned[Results]:
         """As `search`."""
-        return await self._arun(
-            self._searching(query, allowed_domains, blocked_domains, recency, read)
-        )
+        steps = self._searching(query, allowed_domains, blocked_domains, recency, read)
+        return await self._arun(steps)
 
     def tools(self, *, known_urls: KnownUrls | None = None) -> tuple[Tool, Tool]:
         """WebFetch and WebSearch, for any framework.
@@ -230,20 +226,20 @@ class Web:
         With `known_urls`, WebFetch takes only the URLs in it, and both tools add those they find.
         """
         settings, modes = self.settings, self._modes
-        fetches: _Calls = self.fetch, self.afetch
-        searches: _Calls = self.search, self.asearch
+        fetches: Calls = self.fetch, self.afetch
+        searches: Calls = self.search, self.asearch
         if known_urls is not None:
             fetches = self._calls(partial(self._fetching, known=known_urls))
             searches = self._calls(
                 lambda **given: search_known(known_urls, self._searching(**given))
             )
         has_model = self._given.model is not None
-        fetch = fetch_tool(*fetches, settings, has_model, modes)
+        fetch = fetch_tool(fetches, settings, has_model, modes)
         if Mode.IMAGE in modes:
             rest = {name: mode for name, mode in modes.items() if name != Mode.IMAGE}
             fetches = self._calls(partial(self._fetching, known=known_urls, modes=rest))
-            fetch = evolve(fetch, text_only=fetch_tool(*fetches, settings, has_model, rest))
-        return fetch, search_tool(*searches, settings, self._has_own_search, modes)
+            fetch = evolve(fetch, text_only=fetch_tool(fetches, settings, has_model, rest))
+        return fetch, search_tool(searches, settings, self._has_own_search, modes)
 
     def close(self) -> None:
         """Drop the connections, the cache and the kept loop, once the calls under way end."""
@@ -276,7 +272,7 @@ class Web:
         with Call(self._services.get(), Awaiting(), tracer, fresh=fresh) as call:
             return narrowed(await arun(steps, call.handlers(), tracer))
 
-    def _calls(self, start: Callable[..., Steps[Any]]) -> _Calls:
+    def _calls(self, start: Callable[..., Steps[Any]]) -> Calls:
         """A sync and an async call that run the steps which `start` makes of their arguments."""
         return (
             lambda fresh=False, **given: self._run(start(**given), fresh),
@@ -308,19 +304,22 @@ class Web:
         steps = fetch(request) if known is None else fetch_known(known, fetch, request)
         return with_picture_advice(self.settings, modes, request, (yield from steps))
 
+    def _loading(self, url: str, whole_page: bool = False) -> Steps[Page]:
+        return load_page(self._variant(bool(whole_page), is_observed=True, reads=False), url)
+
     def _searching(self, *given: Any, **named: Any) -> Steps[Results]:
         request = evolve(SearchRequest(*given, **named), has_model=self._given.model is not None)
         steps = self._search(request)
         if request.read:  # As in `load`, the rules that stand outside `redirects` hold too.
-            loader = self._variant(False, is_observed=True, reads=False)
-            steps = intercept(steps, Load, lambda load: load_page(loader, load.url))
+            steps = intercept(steps, Load, lambda load: self._loading(load.url))
         outcome = yield from with_reentry(steps, self._fetch)
         return outcome.map(partial(noting_unread, self._search)) if request.read else outcome
 
     def _renewing(self, steps: Steps[T]) -> Steps[T]:
-        both = (False, True)
+        """The steps, with each URL's older copies dropped, whichever kind of call stored them."""
+        kinds = [{}, {"is_walk": True}, *[{"is_image": True}] * (Mode.IMAGE in self._modes)]
         return forgetting(
-            steps, [self._variant(whole, is_walk=walk) for whole in both for walk in both]
+            steps, [self._variant(whole, **kind) for whole in (False, True) for kind in kinds]
         )
 
     def _tracer(self) -> Tracer | None:
@@ -337,7 +336,3 @@ class Web:
 
 def _callback_raised(error: Exception) -> None:
     _log.warning("on_event or around_stage raised %s. The call goes on.", type(error).__name__)
-
-
-def _listed(urls: Iterable[str]) -> list[str]:
-    return [urls] if isinstance(urls, str) else list(urls)

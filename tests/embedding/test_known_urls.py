@@ -124,3 +124,12 @@ def test_no_page_pushes_out_what_the_host_added(monkeypatch):
         list(pool.map(fetch, [A] * 8))
     assert B in known
     assert sum(f"https://example.com/{n}" in known for n in range(50)) <= 10
+
+
+def test_a_picture_that_the_tool_shows_can_be_fetched():
+    fake = FakeWeb().page(A, "![Chart](chart.png) [![Badge](/badge.png)](/b)", "text/markdown")
+    known, fetch, _ = conversation(fake, images=True)
+    shown = fetch(A)
+    for url in ("https://example.com/chart.png", "https://example.com/badge.png"):
+        assert url in shown
+        assert url in known

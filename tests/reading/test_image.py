@@ -492,3 +492,12 @@ def test_smolagents_does_not_offer_the_mode():
     tool = tools(FakeWeb().page(URL, picture(), "").web(ON))[0]
     assert "image" not in tool.inputs["mode"]["enum"]
     assert "invalid_argument" in tool(**CALL)
+
+
+def test_a_fresh_fetch_in_another_mode_retires_the_cached_picture():
+    fake = FakeWeb().page(URL, picture(), "image/png")
+    with fake.web(ON) as web:
+        assert seen(web.fetch(URL, "What is it?", "image")).size == (30, 20)
+        fake.page(URL, picture(size=(8, 8)), "image/png")
+        web.fetch(URL, "What is it?", fresh=True)
+        assert seen(web.fetch(URL, "What is it?", "image")).size == (8, 8)
