@@ -105,11 +105,9 @@ def _coarse_blocks(markdown: str) -> Iterator[Block]:
     marks, done = _LANDMARK.finditer(f"\n{markdown}"), 0
     for mark in islice(marks, _MAX_MARKS):
         checkpoint()
-        start, end = mark.start(), mark.end() - 1
+        start, end, kind = mark.start(), mark.end() - 1, mark.lastgroup
         yield from _stretch(markdown, done, start)
-        yield (
-            Block(start, end, mark.lastgroup) if mark.lastgroup else _heading(markdown, start, end)
-        )
+        yield Block(start, end, kind) if kind else _heading(markdown, start, end)
         done = end
     yield from _stretch(markdown, done, len(markdown), "rest" if next(marks, None) else "text")
 

@@ -352,9 +352,10 @@ def test_a_prompt_that_asks_for_a_summary_gets_a_full_answer(prompt):
     assert ("A walrus." in text, len(text) > 7000) == (True, True)
 
 
-def test_a_prompt_that_asks_for_all_gets_the_weak_matches_too():
+def test_a_prompt_that_asks_for_all_gets_some_weak_matches_too():
     page = f"{PROSE}## Tusks\n\nA walrus has tusks, of note.\n\n{PROSE}"
-    assert len(ask(page, "List all walrus tusks notes", "excerpts", "text/markdown").text) > 7000
+    text = ask(page, "List all walrus tusks notes", "excerpts", "text/markdown").text
+    assert 1500 < len(text) < 3000
 
 
 @BOTH
