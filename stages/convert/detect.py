@@ -47,13 +47,12 @@ _FEED_START = regex(
     _PROLOG + rb"(?:<!doctype[^>\[]*+(?:\[.*?\]\s*+)?>\s*+)?<(?:rss|(?:\w++:)?feed|rdf:rdf)[\s>]"
 )
 _JSON_START = regex(
-    rb"""(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+
+    rb"""(?x)(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+
     (?: \)\]\}',? | [\w$.]++\( )?  # A guard against being run, or the call of JSONP.
     (?: [\[\s]*+ \{ \s*+ "(?:[^"\\]|\\.)*+" \s*+ :
       | \s*+ \[ [\[\s]*+ (?: "(?:[^"\\]|\\.)*+" \s*+ [,\]] | (?:[-+.\de]++|true|false|null) \s*+ ,
                              (?![-\d\s,]*+\]\s*+[^\s,\])]) ) )  # Not a citation, as in [1, 2] Ann.
-    """,
-    re.VERBOSE,
+    """
 )
 # A comment, a script's first line, and Markdown's heading, fence and front matter.
 _TEXT_START = regex(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+(?://|/\*|#!|#++ |```|---\r?\n)")

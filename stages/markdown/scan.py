@@ -5,7 +5,6 @@ quoting need only the outer shape, which one regular expression finds in linear 
 very many lines is read more coarsely, so that it never has more than a bounded number of blocks.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -33,22 +32,20 @@ _ROW = r"[ \t>]*+\|"
 _FILLED = r"(?=[^\S\n]*+\S)"
 _ENDS_TEXT = rf"[^\S\n]*+$|{_HEADING}|{_ROW}|[ \t]*+{_MARKER}|{_BEFORE_FENCE}(?:{_FENCE})"
 _BLOCK = regex(
-    rf"""^{_FILLED}(?:
+    rf"""(?mx)^{_FILLED}(?:
         (?P<code>{_CODE})
       | (?P<heading>(?-x:{_HEADING}).*)
       | (?P<table>(?:[ \t]*+{_MARKER}(?=\|.*+\n{_ROW}))?{_ROW}.*+(?:\n{_ROW}.*)*+)
       | (?P<setext>\w.*+\n(?:={{3,}}+|-{{3,}}+)[ \t\r]*+$)
       | (?P<text>.*+(?:\n(?!(?-x:{_ENDS_TEXT})).*)*+)
-    )""",
-    re.MULTILINE | re.VERBOSE,
+    )"""
 )
-_PARAGRAPH = regex(rf"^{_FILLED}(?P<text>.*+(?:\n{_FILLED}.*+)*+)", re.MULTILINE)
+_PARAGRAPH = regex(rf"(?m)^{_FILLED}(?P<text>.*+(?:\n{_FILLED}.*+)*+)")
 # These two start with a line feed, which is found far more quickly than `^`.
-_FENCED = regex(rf"\n(?:{_CODE})", re.MULTILINE)
+_FENCED = regex(rf"(?m)\n(?:{_CODE})")
 _LANDMARK = regex(
-    rf"\n(?=[-+*:0-9 \t>#`~|])"
-    rf"(?:(?P<code>{_CODE})|(?P<table>{_ROW}.*+(?:\n{_ROW}.*+)++)|{_HEADING}.*+)",
-    re.MULTILINE,
+    rf"(?m)\n(?=[-+*:0-9 \t>#`~|])"
+    rf"(?:(?P<code>{_CODE})|(?P<table>{_ROW}.*+(?:\n{_ROW}.*+)++)|{_HEADING}.*+)"
 )
 _ROW_START = regex(_ROW)
 _LINE_MARKER = regex(rf"\A[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
@@ -57,10 +54,9 @@ _NEXT_LINE, _MAX_HEADER_ROWS = regex(r"\n.*+"), 3
 _TABLE_HEADER = regex(r".*+\n[ \t>|:]*+-[-| \t:\r]*+(?=\n)")
 _LINE_OF_CELLS = r"[^\n|]*+\|.*+"
 _TABLE = regex(
-    rf"""(?m)^[ \t>]*+(?:{_MARKER}){{0,20}}+(?P<header>{_LINE_OF_CELLS})
+    rf"""(?mx)^[ \t>]*+(?:{_MARKER}){{0,20}}+(?P<header>{_LINE_OF_CELLS})
     \n(?={_LINE_OF_CELLS})[ \t>|:]*+-[-| \t:\r]*+
-    (?P<rows>(?:\n(?![ \t>]*+(?:{_MARKER}\||\#{{1,6}}[ \t])){_LINE_OF_CELLS})*+)$""",
-    re.VERBOSE,
+    (?P<rows>(?:\n(?![ \t>]*+(?:{_MARKER}\||\#{{1,6}}[ \t])){_LINE_OF_CELLS})*+)$"""
 )
 _CELL_BORDER = regex(r"(?<!\\)\|")
 _BREAKS = ("\n", ". ", "。", " ", "},", ",")

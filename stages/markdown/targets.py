@@ -1,6 +1,5 @@
 """Link targets: absolute, safe between Markdown's parentheses, and no more than a reader needs."""
 
-import re
 from functools import partial
 
 from webstages.policies.budget import Budget
@@ -16,10 +15,9 @@ _UNSAFE = regex(r"[ <>`|\\]")
 # Most links need no parser: they have no dot segments and nothing to encode.
 _REST = r"[\w%=&?#:+~,.-]*+"
 _SIMPLE = regex(
-    rf"""(?:(?P<absolute>https://[a-z][a-z0-9.-]*+(?=/)) | (?P<rooted>)(?=/)
+    rf"""(?ax)(?:(?P<absolute>https://[a-z][a-z0-9.-]*+(?=/)) | (?P<rooted>)(?=/)
           | (?P<fragment>\#{_REST}) | (?P<relative>\w[\w.-]*+(?:[?\#]{_REST})?+))
-        (?:/(?![./]){_REST})*+""",
-    re.ASCII | re.VERBOSE,
+        (?:/(?![./]){_REST})*+"""
 )
 _STARTS = {"rooted": "/", "fragment": "#", "relative": "."}
 _RESOLVING_COST = 200  # In characters of budget, so that a flood of short links runs it down too.

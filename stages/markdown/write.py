@@ -10,9 +10,8 @@ LINE_BREAK = "\0"  # Stands in until white space is collapsed. Parsers never let
 
 # `\(` and `\[` stay as they are, since in running text they open a formula.
 _MISREAD = regex(
-    r"""(?=`|\*(?<!\s\*)|\*(?!\s)|<(?:[A-Za-z/!?]|$)|&\#?\w{1,32};|~~|\][(:]
-      |\\(?:[!-'*-/:-@\\^_`{-~]|$))""",
-    re.VERBOSE,
+    r"""(?x)(?=`|\*(?<!\s\*)|\*(?!\s)|<(?:[A-Za-z/!?]|$)|&\#?\w{1,32};|~~|\][(:]
+      |\\(?:[!-'*-/:-@\\^_`{-~]|$))"""
 )
 _CLOSING_UNDERSCORE = regex(r"[^\s_]_++(?!\w)")
 _OUTER_UNDERSCORES = regex(r"(?<!\w)_++|(?<!_)_++(?!\w)")

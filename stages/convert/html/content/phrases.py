@@ -125,7 +125,7 @@ _STEM = regex(r"([^\W\d]{1,7}|[©$€£?|:»@])[^\W\d]*+|[0-9]++")
 IDEOGRAPH = regex(r"[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uff60]")
 _LISTED = _STEM.findall(" ".join([*OPENINGS.values(), *WORDS.values()]))
 # Where no spaces part the words, each listed word is one, and so is each other character.
-_UNSPACED_WORD = regex("|".join([*filter(IDEOGRAPH.match, _LISTED), IDEOGRAPH.pattern]))
+_UNSPACED_WORD = regex("|".join([*(one for one in _LISTED if one >= "\u3000"), IDEOGRAPH.pattern]))
 _CUE_OF_OPENING = {
     tuple(_STEM.findall(phrase)): CUES[kind]
     for kind, phrases in OPENINGS.items()
