@@ -1,7 +1,6 @@
 """The default engine: turbohtml's C parser."""
 
 import re
-from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -70,14 +69,9 @@ def _with_modest_copies(root: turbohtml.Element) -> turbohtml.Element:
 
 
 def _having(root: Any, attributes: frozenset[str]) -> list[Element]:
-    found: list[Element] = root.select(_any_of(attributes))
-    return found
-
-
-@lru_cache(maxsize=8)
-def _any_of(attributes: frozenset[str]) -> str:
     escaped = (name.replace("@", "\\@").replace(":", "\\:") for name in sorted(attributes))
-    return ",".join(f"[{name}]" for name in escaped)
+    found: list[Element] = root.select(",".join(f"[{name}]" for name in escaped))
+    return found
 
 
 ENGINE = Engine(parse, turbohtml.Element, turbohtml.Text, "fast", _having)
