@@ -23,12 +23,7 @@ from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import Node
-from webstages.stages.convert.html.read.visibility import (
-    classes_of,
-    is_closed,
-    is_concealed,
-    is_spoken,
-)
+from webstages.stages.convert.html.read.visibility import is_hidden
 from webstages.stages.convert.html.read.vocabulary import BLOCK_TAGS, PRE_TAGS
 from webstages.stages.convert.html.rules import OPTIONAL_RULES, built_in_rules
 from webstages.stages.convert.html.values import HtmlElement, ParsedHtml, UserRule
@@ -153,14 +148,14 @@ def _replace(element: Element, text: str, is_in_code: bool) -> None:
         for name in list(element.attrs):
             del element.attrs[name]
     element.text = text
-    tag, is_hidden = element.tag, _is_hidden(element)
+    tag, hides = element.tag, is_hidden(element)
     if tag not in _SET_APART and not (is_in_code and tag == "code"):
         element.tag = "span"
     elif tag in ("br", "hr"):
         element.tag = "span" if tag == "br" else "div"
-    elif BLOCK_TAGS.get(tag) in ("div", "dl", "ol", "table", "ul") and not is_hidden:
+    elif BLOCK_TAGS.get(tag) in ("div", "dl", "ol", "table", "ul") and not hides:
         element.tag = tag if tag in ("article", "body", "main") else "div"
-    if is_hidden or is_in_code or tag in ("option", "text"):
+    if hides or is_in_code or tag in ("option", "text"):
         return
     has_class, has_place = bool(element.attr("class")), element.attr("role") in _PLACE_ROLES
     for name in set(element.attrs) - _PLACE_ATTRIBUTES - ({"role"} if has_place else set()):
@@ -172,13 +167,6 @@ def _replace(element: Element, text: str, is_in_code: bool) -> None:
 def _is_never_shown(element: Element) -> bool:
     is_hidden_field = element.tag == "input" and (element.attr("type") or "").lower() == "hidden"
     return element.tag in _NEVER_SHOWN or is_hidden_field or element.attr(LEFT_OUT) is not None
-
-
-def _is_hidden(element: Element) -> bool:
-    """Whether it is hidden as the page loads, from screen readers too."""
-    classes = classes_of(element)
-    is_unseen = is_concealed(element, classes) and not is_spoken(element, classes)
-    return is_unseen or is_closed(element)
 
 
 class _ShownTexts:
@@ -213,7 +201,7 @@ class _ShownTexts:
         return self._known[root]
 
     def _is_shown(self, element: Element) -> bool:
-        return not _is_never_shown(element) and not (self._skips_hidden and _is_hidden(element))
+        return not _is_never_shown(element) and not (self._skips_hidden and is_hidden(element))
 
     def _pieces(self, element: Element) -> Iterator[str]:
         is_in_line = True

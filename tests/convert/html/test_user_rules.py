@@ -160,7 +160,7 @@ def test_a_rule_s_text_is_content(document):
 
 def test_nested_matches_visit_each_element_once(markdown, monkeypatch):
     asked = []
-    monkeypatch.setattr(user_rules, "_is_hidden", asked.append)
+    monkeypatch.setattr(user_rules, "is_hidden", asked.append)
     reading = html_rule("reading", "div", lambda element: element.text() and None)
     assert markdown("<div>" * 100 + "<b>a</b> " * 100, edit=adding(reading)).count("a") == 100
     assert len(asked) < 200

@@ -27,6 +27,7 @@ _ICON_PREFIXES = frozenset(
     octicon ph pi ri svg tabler ti uil""".split()
 )
 _ICON_ATTRIBUTES = ("data-icon", "data-lucide", "data-feather", "data-testid", "icon", "name")
+_TOOLTIPS = ("title", "data-tooltip", "data-original-title")
 _ADDRESSES = ("href", "xlink:href", "src")
 _NAMELESS = frozenset(("input", "script", "select", "style", "template", "textarea"))
 
@@ -53,26 +54,20 @@ def stand_in(dom: BoundedDom, host: Element, guesses: bool) -> str:
         if not pending:
             break
         element = pending.pop()
-        classes = classes_of(element)
         if element.tag in _NAMELESS or element.attr("aria-checked") is not None:
             continue
-        if element is not host and is_concealed(element, classes):
-            if is_spoken(element, classes) and (name := short(dom.text(element, MAX_NAME_CHARS))):
+        if element is not host and is_concealed(element):
+            if is_spoken(element) and (name := short(dom.text(element, MAX_NAME_CHARS))):
                 return name
             continue
         if name := label_of(dom, element):
             return name
-        is_title = element.tag == "title"
-        title = title or short(dom.text(element) if is_title else _title(element))
+        tip = next(filter(None, map(element.attr, _TOOLTIPS)), None)
+        title = title or short(dom.text(element) if element.tag == "title" else tip)
         if guesses:
             sign = sign or icon_sign(element, is_alone=True)
         pending += dom.children(element, _ELEMENTS_ASKED)[::-1]
     return title or sign
-
-
-def _title(element: Element) -> str | None:
-    attr = element.attr
-    return attr("title") or attr("data-tooltip") or attr("data-original-title")
 
 
 def icon_sign(element: Element, is_alone: bool = False) -> str:

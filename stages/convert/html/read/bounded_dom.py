@@ -92,6 +92,10 @@ class BoundedDom:
         self.spend(2 * len(found) + 1)
         return found
 
+    def around(self, element: Element, most: int = 1) -> list[Element]:
+        """The nearest sibling elements before it, and then those after it."""
+        return self.beside(element, -1, most) + self.beside(element, 1, most)
+
     def text_beside(self, element: Element, side: int) -> str:
         """The bare text that touches an element, if any."""
         node = element.next_sibling if side > 0 else element.previous_sibling
@@ -105,6 +109,14 @@ class BoundedDom:
             most -= 1
             yield (found := pending.pop())
             pending += self.children(found, most)[::-1]
+
+    def shallow(self, element: Element, first: int, most: int) -> Iterator[Element]:
+        """The `first` children, and then up to about `most` descendants, breadth first."""
+        found = self.children(element, first)
+        for part in found:
+            yield part
+            if len(found) < most:
+                found += self.children(part, 3)
 
     def text(self, element: Element, most: int = 200, nodes: int = _NODES_FOR_TEXT) -> str:
         """Its text on one line. Of a longer one, the start, with more than `most` characters."""

@@ -9,7 +9,7 @@ from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, Engine
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
-from webstages.stages.convert.html.read.tree import SIGN, Node, new_block
+from webstages.stages.convert.html.read.tree import SIGN, Node, as_blocks, new_block
 from webstages.stages.convert.html.read.vocabulary import (
     BLOCK_TAGS,
     CELL_ROLES,
@@ -65,6 +65,7 @@ class Builder(ABC):
         """For each panel, the label of its tab."""
         self.moved: set[Element] = set()
         """Elements that are read elsewhere than where they stand."""
+        self.tags: dict[Element, str] = {}
         self.shown: set[Element] = set()
         """Hidden panels that a tab shows."""
         self.examined: set[Element] = set()
@@ -104,7 +105,7 @@ class Builder(ABC):
         self.cells = 0
         self.marks = 0
         self.has_title = False
-        self._languages = Languages()
+        self._languages: dict[Element, str | None] = {}
 
     @abstractmethod
     def read_into(self, nodes: Iterable[Any], out: list[Any], at_edge: bool = False) -> int:
@@ -118,6 +119,20 @@ class Builder(ABC):
         self.navigation += 1
         self.unread.append(element)
         self.gaps.append(self.chars)
+
+    def read_box(self, tag: str, nodes: Iterable[Any], names: str = "") -> Node:
+        """Read nodes into a new block of blocks, which is empty if they show nothing."""
+        start, links = self.chars, self.link_chars
+        content: list[Any] = []
+        self.read_into(nodes, content, True)
+        blocks, links = as_blocks(content, start, self.chars), self.link_chars - links
+        self.blocks += bool(blocks)
+        return new_block(tag, blocks, start, self.chars, links=links, names=names, is_leaf=False)
+
+    def read_as(self, element: Element, tag: str) -> None:
+        """Have an element read as another tag, when its turn comes."""
+        self.tags[element] = tag
+        self.call_for("read as", element)
 
     def move(self, element: Element) -> None:
         """Have the reader skip an element, since a rule reads it elsewhere."""
@@ -189,23 +204,16 @@ class Builder(ABC):
             start = self.chars
             self.chars += len(text)
             self.blocks += 1
-            name = self._languages.of(element, self.open)
-            out.append(new_block("pre", [text], start, self.chars, value=name))
+            out.append(new_block("pre", [text], start, self.chars, value=self._language(element)))
 
-
-class Languages:
-    def __init__(self) -> None:
-        self._of_wrapper: dict[Element, str | None] = {}
-
-    def of(self, block: Element, around: list[Element]) -> str:
-        """A block's language, from its `code`, from itself, or from the nearest wrapper with
-        one."""
+    def _language(self, block: Element) -> str:
+        """A block's language, from its `code`, from itself, or from the nearest wrapper."""
         code = next(block.iter_elements(("code",)), None)
         name = (code and _named(code, is_own=True)) or _named(block, is_own=True)
-        for wrapper in () if name else reversed(around[-_WRAPPERS_ASKED:]):
-            if wrapper not in self._of_wrapper:
-                self._of_wrapper[wrapper] = _named(wrapper, is_own=False)
-            if name := self._of_wrapper[wrapper]:
+        for wrapper in () if name else reversed(self.open[-_WRAPPERS_ASKED:]):
+            if wrapper not in self._languages:
+                self._languages[wrapper] = _named(wrapper, is_own=False)
+            if name := self._languages[wrapper]:
                 break
         return name if name and name not in vocabulary.NO_LANGUAGE else ""
 

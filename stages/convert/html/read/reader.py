@@ -250,21 +250,13 @@ class Reader(Builder):
         """Read the pop-ups that the block's controls have opened."""
         waiting, self.waiting = self.waiting, []
         for pop_up in waiting:
-            start, links = self.chars, self.link_chars
-            content: list[Any] = []
-            self.anchors.setdefault(pop_up.attr("id") or "", start)
+            self.anchors.setdefault(pop_up.attr("id") or "", self.chars)
             self.open.append(pop_up)
-            self.read_into(pop_up, content, True)
+            box = self.read_box("div", pop_up, POP_UP)
             self.open.pop()
-            if blocks := as_blocks(content, start, self.chars):
-                self.blocks += 1
-                links = self.link_chars - links
-                _unname(blocks)
-                out.append(
-                    new_block(
-                        "div", blocks, start, self.chars, links=links, names=POP_UP, is_leaf=False
-                    )
-                )
+            if box.children:
+                _unname(box.children)
+                out.append(box)
 
 
 def _unname(blocks: list[Node]) -> None:

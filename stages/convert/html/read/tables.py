@@ -91,15 +91,12 @@ def _is_data(rows: list[Node], has_head: bool) -> bool:
         return False
     if any(_size(cell) > _PAGE_CELL_CHARS for cell in cells):
         return False
-    return not any(_is_page(cell, 3) or _is_prose(cell) for cell in rich) or _is_regular(rows)
+    has_prose = any(_is_page(cell, 3) or _size(cell) > _PROSE_CELL_CHARS for cell in rich)
+    return not has_prose or _is_regular(rows)
 
 
 def _size(node: Node) -> int:
     return node.end - node.start
-
-
-def _is_prose(cell: Node) -> bool:
-    return _size(cell) > _PROSE_CELL_CHARS
 
 
 def _is_page(node: Node, depth: int) -> bool:

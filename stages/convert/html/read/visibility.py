@@ -1,7 +1,5 @@
 """Whether a visitor can see an element as the page loads. Style sheets are not read."""
 
-from collections.abc import Collection
-
 from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, first_child
 from webstages.stages.convert.html.read import vocabulary
@@ -22,13 +20,14 @@ def is_closed(element: Element) -> bool:
     return is_dialog or element.attr("popover") is not None
 
 
-def is_concealed(element: Element, classes: Collection[str]) -> bool:
+def is_concealed(element: Element) -> bool:
     hidden = element.attr("hidden")
     if hidden is not None and hidden.lower() != "until-found":
         return True
     style = (element.attr("style") or "").lower()
     if style and vocabulary.HIDING_STYLE.search(style):
         return True
+    classes = classes_of(element)
     # A class is only a guess at the style sheet, and hidden code is mostly part of a live example.
     if not vocabulary.HIDING_CLASSES.isdisjoint(classes) and element.tag != "pre":
         return not vocabulary.SHOWN_SOMETIMES.search(" ".join(classes))
@@ -49,7 +48,7 @@ def _has_styled_child(element: Element) -> bool:
     return False
 
 
-def is_removed(element: Element, classes: Collection[str]) -> bool:
+def is_removed(element: Element) -> bool:
     """Of a concealed element: whether it takes up no place, and is silent too."""
     if element.attr("hidden") is not None or _REMOVED.search((element.attr("style") or "").lower()):
         return True
@@ -57,12 +56,17 @@ def is_removed(element: Element, classes: Collection[str]) -> bool:
         name in vocabulary.HIDING_CLASSES
         and name not in vocabulary.SPOKEN_CLASSES
         and name != "invisible"
-        for name in classes
+        for name in classes_of(element)
     )
 
 
-def is_spoken(element: Element, classes: Collection[str]) -> bool:
+def is_hidden(element: Element) -> bool:
+    """Whether it is hidden as the page loads, from screen readers too."""
+    return is_closed(element) or (is_concealed(element) and not is_spoken(element))
+
+
+def is_spoken(element: Element) -> bool:
     """Of a concealed element: whether it is there for screen readers."""
     is_clipped = _CLIPPED.search((element.attr("style") or "").lower()) is not None
-    is_meant = is_clipped or not vocabulary.SPOKEN_CLASSES.isdisjoint(classes)
-    return is_meant and not is_removed(element, classes)
+    is_meant = is_clipped or not vocabulary.SPOKEN_CLASSES.isdisjoint(classes_of(element))
+    return is_meant and not is_removed(element)

@@ -42,7 +42,7 @@ _RULES = (
     # What it is read as, and what goes around it.
     structure.ROLE,
     structure.TABLE_STYLE,
-    structure.GRID_CELL,
+    structure.READ_AS,
     styles.SET_APART,
     styles.SIDE_NOTE,
     styles.STRUCK,
@@ -50,7 +50,6 @@ _RULES = (
     prices.CENTS,
     styles.RAISED,
     prices.FRACTION,
-    prices.DENOMINATOR,
     structure.ACCEPTED,
     posts.POST,
     posts.BYLINE,

@@ -168,7 +168,6 @@ def _targets_in_page(page: Builder) -> set[str]:
     if page.targets is None:
         page.targets = set()
         for control in page.engine.having(page.root, _FAR_POINTERS):
-            page.dom.spend(1)
             href = control.attr("href") or ""
             names = control.attr("aria-controls") or (href[1:] if href[:1] == "#" else "")
             if names and page.dom.text(control, 1):
@@ -244,7 +243,8 @@ def open_pop_up(page: Builder, control: Element, name: str) -> bool:
     if name in page.anchors or vocabulary.MACHINERY.search(page.dom.names(control)):
         return False
     parts = list(page.dom.within(target, 60))
-    if any(part.tag in ("form", "nav") or _is_field(part) for part in parts):
+    kinds = {part.attr("type") for part in parts if part.tag == "input"}
+    if kinds - {"checkbox", "radio"} or any(part.tag in ("form", "nav") for part in parts):
         return False
     page.move(target)
     page.waiting.append(target)
@@ -256,10 +256,6 @@ def _is_pop_up(page: Builder, element: Element) -> bool:
     is_marked = element.tag == "dialog" or element.attr("popover") is not None
     is_named = element.attr("role") in ("dialog", "tooltip") or vocabulary.POP_UP.search(names)
     return bool(is_marked or is_named) and not vocabulary.MACHINERY.search(names)
-
-
-def _is_field(element: Element) -> bool:
-    return element.tag == "input" and element.attr("type") not in ("checkbox", "radio")
 
 
 BUTTON = Rule(

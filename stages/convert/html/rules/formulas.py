@@ -68,11 +68,8 @@ def _from_source(page: Builder, visit: Visit, classes: list[str]) -> str:
     for part in (element, *inner) if visit.tag == "mjx-container" else (element,):
         for name in _SOURCES:
             if (tex := part.attr(name)) and (is_typeset or name in _SOURCES[1:3] or "\\" in tex):
-                return (
-                    ""
-                    if tex in ("true", "false", "inline", "block")
-                    else delimited(tex, is_display)
-                )
+                is_switch = tex in ("true", "false", "inline", "block")
+                return "" if is_switch else delimited(tex, is_display)
     if "ql-formula" in classes:
         return delimited(element.attr("data-value") or "", is_display)
     is_drawn = visit.tag == "mjx-container" or "katex" in classes or element.attr("role") == "math"
@@ -93,18 +90,13 @@ def _wrapped(page: Builder, visit: Visit, classes: list[str]) -> str:
 
 
 def _mathml(page: Builder, wrapper: Element) -> Element | None:
-    found = page.dom.children(wrapper, 3)
-    for part in found:
-        if part.tag == "math":
-            return part
-        if len(found) < 20:
-            found += page.dom.children(part, 3)
-    return None
+    return next((part for part in page.dom.shallow(wrapper, 3, 20) if part.tag == "math"), None)
 
 
 def formula(math: Element) -> str:
-    notes = (note for note in math.iter_elements(("annotation",)) if _is_tex(note))
-    tex = next((note.text for note in notes), None) or math.attr("alttext") or _tex(math, Budget())
+    notes = math.iter_elements(("annotation",))
+    texts = (note.text for note in notes if (note.attr("encoding") or "").lower().endswith("tex"))
+    tex = next(texts, None) or math.attr("alttext") or _tex(math, Budget())
     return delimited(tex, is_display=math.attr("display") == "block")
 
 
@@ -113,10 +105,6 @@ def delimited(tex: str, is_display: bool) -> str:
     if not tex or tex.startswith(("$", r"\(", r"\[")):
         return tex
     return f"$${tex}$$" if is_display else f"${tex}$"
-
-
-def _is_tex(annotation: Element) -> bool:
-    return (annotation.attr("encoding") or "").lower().endswith("tex")
 
 
 def _tex(element: Element, budget: Budget) -> str:

@@ -19,12 +19,11 @@ from webstages.stages.convert.html.read.inline_markup import edge
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tables import spans_of
 from webstages.stages.convert.html.read.visibility import (
-    classes_of,
     is_concealed,
     is_removed,
     is_spoken,
 )
-from webstages.stages.convert.html.rules.code_text import is_gutter
+from webstages.stages.convert.html.rules.code import is_gutter
 from webstages.stages.convert.html.rules.controls import is_revealed
 from webstages.stages.convert.html.rules.formulas import delimited
 
@@ -53,15 +52,15 @@ _SHARED_WORDS = 0.7
 
 
 def _hidden(page: Builder, visit: Visit) -> bool:
-    element, classes = visit.element, classes_of(visit.element)
+    element = visit.element
     is_closed = visit.tag == "dialog" and element.attr("open") is None
     if element in page.shown:
         return False
-    if not (is_closed or element.attr("popover") is not None or is_concealed(element, classes)):
-        return is_gutter(page, element, classes)
-    if visit.tag in vocabulary.CELL_TAGS and not is_removed(element, classes):
-        return _keep_place(page, visit, is_spoken(element, classes))
-    if is_spoken(element, classes):
+    if not (is_closed or element.attr("popover") is not None or is_concealed(element)):
+        return is_gutter(page, element)
+    if visit.tag in vocabulary.CELL_TAGS and not is_removed(element):
+        return _keep_place(page, visit, is_spoken(element))
+    if is_spoken(element):
         # A box that is drawn by its label still has its state here.
         return visit.tag != "input" and read_spoken(page, visit)
     has_text = not is_closed and len(element)
@@ -231,7 +230,7 @@ def _responsive_copy(page: Builder, visit: Visit) -> bool:
     if _USUAL.search(own):
         return False
     text = None
-    for other in (*dom.beside(element, -1, 2), *dom.beside(element, 1, 2)):
+    for other in dom.around(element, 2):
         classes = dom.value(other, "class")
         is_usual = _USUAL.search(classes) is not None
         is_light = "light" in classes and "dark" in own and other.tag == visit.tag

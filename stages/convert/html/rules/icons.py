@@ -18,7 +18,7 @@ from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import edge
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import Node
-from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
+from webstages.stages.convert.html.read.visibility import is_concealed
 
 _SILENT_ATTRIBUTES = frozenset(("aria-hidden", "id", "style"))
 _FONT_TAGS = ("mat-icon", "md-icon")
@@ -80,7 +80,7 @@ def _is_undrawn(part: Element) -> bool:
     is_off = attr("display") == "none" or attr("visibility") == "hidden" or attr("opacity") == "0"
     # A line that is given no place stands above the drawing's edge.
     is_outside = part.tag == "text" and not part.attrs and not part.parent.attrs
-    return part.tag in _UNDRAWN or is_off or is_outside or is_concealed(part, classes_of(part))
+    return part.tag in _UNDRAWN or is_off or is_outside or is_concealed(part)
 
 
 def _spans(page: Builder, text: Element) -> Iterator[str]:
@@ -157,7 +157,7 @@ def _starts_item(page: Builder) -> bool:
         if block.tag == "li" or dom.value(block, "role") == "listitem":
             return True
         if (names := dom.value(block, "class")) and not dom.text(block, _ITEM_CHARS)[_ITEM_CHARS:]:
-            beside = (*dom.beside(block, -1, 2), *dom.beside(block, 1, 2))
+            beside = dom.around(block, 2)
             if sum(dom.value(other, "class") == names for other in beside) > 1:
                 return True
     return False
@@ -209,7 +209,7 @@ def _is_one_star(dom: BoundedDom, element: Element) -> bool:
     """Whether it is a control for voting, or one of several stars that each have a label."""
     if element.attr("role") in ("button", "option", "radio") or element.attr("onclick"):
         return True
-    beside = (*dom.beside(element, -1), *dom.beside(element, 1))
+    beside = dom.around(element)
     return not dom.children(element, 2)[1:] and any(
         other.tag == element.tag
         and _VALUE.search(label_of(dom, other) or short(other.attr("title")))

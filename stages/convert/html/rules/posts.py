@@ -8,6 +8,7 @@ names that a visitor sees count, and none in a quotation, a sentence or a line a
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, pairwise
 
 from attrs import define
@@ -127,7 +128,8 @@ def _texts(content: list[Node | str]) -> Iterator[str]:
 def find_posts(page: Builder, tree: Node) -> list[FoundPost]:
     """The posts of which some part is in the tree, in order, if there are several."""
     kept = [leaf.start for leaf in leaves(tree)] if len(page.posts) > 1 else []
-    boxes = [box for box in page.posts if _between(kept, box.node.start, box.node.end)]
+    before = partial(bisect_left, kept)
+    boxes = [box for box in page.posts if before(box.node.start) < before(box.node.end)]
     if len(boxes) < 2:
         return []
     marks = sorted(page.bylines)
@@ -155,10 +157,6 @@ def _drop_head(box: Node, signed: dict[Node, FoundPost]) -> None:
     inner = [node for node in islice(reversed(signed), 2) if node.start >= box.start]
     if len(inner) == 1 and inner[0].end < min(box.end, box.start + _BYLINE_CHARS + _NAME_CHARS):
         del signed[inner[0]]
-
-
-def _between(positions: list[int], start: int, end: int) -> bool:
-    return bisect_left(positions, start) < bisect_left(positions, end)
 
 
 def _marks_in(marks: list[Mark], node: Node) -> list[Mark]:

@@ -3,15 +3,13 @@
 import re
 
 from webstages.policies.patterns import regex
-from webstages.stages.convert.html.engines.element import Element, contains
-from webstages.stages.convert.html.read.bounded_dom import BoundedDom
+from webstages.stages.convert.html.engines.element import contains
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import edge, mark_up
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
 from webstages.stages.convert.html.read.vocabulary import CURRENCY, RAISED_CLASSES
 
-_FORMER = r"(?<![a-z])(?:old|was|former|previous|compare|original|before|strike|struck|crossed)"
 _USUAL = regex(r"regular|list|retail|rrp|msrp|base|normal")
 _REDUCED = regex(r"sale|special|current|now|final|new|discount|reduced")
 _PRICE_CHARS = 40
@@ -19,7 +17,9 @@ _WORD_START = regex(r"(?<=[a-z])(?=[A-Z])")
 _CENTS = regex(rf"[.,]?([0-9]{{2}})(?: ?({CURRENCY}))?")
 _WHOLE = regex(rf"({CURRENCY})?\s?(?<![0-9.,])([0-9]{{1,3}}(?:[.,][0-9]{{3}})++|[0-9]++)([.,]?)\Z")
 _STARTS_WITH_CURRENCY = regex(rf"\s*+(?:{CURRENCY})")
-_IS_FORMER = regex(_FORMER)
+_IS_FORMER = regex(
+    r"(?<![a-z])(?:old|was|former|previous|compare|original|before|strike|struck|crossed)"
+)
 
 
 def _former_price(page: Builder, visit: Visit) -> bool:
@@ -29,12 +29,14 @@ def _former_price(page: Builder, visit: Visit) -> bool:
     words = _WORD_START.sub("-", " ".join(names)[:400]).lower()
     text = dom.text(element, _PRICE_CHARS)
     numbers = _numbers(text)
-    if len(text) > _PRICE_CHARS or len(numbers) != 1 or _has_own_mark(dom, element):
+    if len(text) > _PRICE_CHARS or len(numbers) != 1:
+        return False
+    if any(part.tag in ("del", "s", "strike") for part in dom.within(element, 4)):
         return False
     # A shop gives its only price the same names, so a lower one must stand beside it.
     for other in (*dom.beside(element, 1, 2), *dom.beside(element, -1, 2)):
         others = _numbers(dom.text(other, _PRICE_CHARS))
-        if not others or others[-1] >= numbers[0] or is_concealed(other, classes_of(other)):
+        if not others or others[-1] >= numbers[0] or is_concealed(other):
             continue
         is_reduced = _USUAL.search(words) and _REDUCED.search(dom.value(other, "class"))
         if _IS_FORMER.search(words) or (is_reduced and len(others) == 1):
@@ -49,10 +51,6 @@ def _numbers(text: str) -> list[tuple[int, str]]:
     return [(int(re.sub("[^0-9]", "", whole)), cents.ljust(2, "0")) for whole, cents in sums]
 
 
-def _has_own_mark(dom: BoundedDom, element: Element) -> bool:
-    return any(part.tag in ("del", "s", "strike") for part in dom.within(element, 4))
-
-
 def _fraction(page: Builder, visit: Visit) -> bool:
     """Read `1<sup>1</sup>/<sub>2</sub>` as a fraction, and not as a power."""
     dom, element = page.dom, visit.element
@@ -62,7 +60,7 @@ def _fraction(page: Builder, visit: Visit) -> bool:
         if below.tag == "sub":
             visit.tag = "span"
             visit.out.append(" ")
-            page.call_for(DENOMINATOR.name, below)
+            page.read_as(below, "span")
     return False
 
 
@@ -93,11 +91,6 @@ def _cents(page: Builder, visit: Visit) -> bool:
     return True
 
 
-def _denominator(page: Builder, visit: Visit) -> bool:
-    visit.tag = "span"
-    return False
-
-
 FORMER_PRICE = Rule(
     "former price",
     _former_price,
@@ -115,4 +108,3 @@ CENTS = Rule(
     classes=RAISED_CLASSES,
     style_hint=hint("vertical-align", r"vertical-align\s*+:\s*+(?:super|top|text-top|0?\.?[1-9])"),
 )
-DENOMINATOR = Rule("denominator", _denominator, is_optional=False)

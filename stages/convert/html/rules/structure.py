@@ -2,7 +2,6 @@
 
 from functools import partial
 from itertools import takewhile
-from typing import Any
 
 from webstages.pipeline import checkpoint
 from webstages.policies.budget import MAX_BLOCKS
@@ -13,8 +12,8 @@ from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import hold
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
-from webstages.stages.convert.html.read.tree import Node, as_blocks, new_block
-from webstages.stages.convert.html.read.visibility import classes_of, is_concealed, is_removed
+from webstages.stages.convert.html.read.tree import new_block
+from webstages.stages.convert.html.read.visibility import is_concealed, is_removed
 
 _TAGS = {
     **dict.fromkeys(("grid", "table", "treegrid"), "table"),
@@ -112,14 +111,12 @@ def _grid(page: Builder, visit: Visit) -> bool:
     if any(dom.text_beside(cell, 1).strip() or cell.tag not in ("div", "span") for cell in cells):
         return False
     hold(page, visit, "grid")
-    rows: list[Node] = []
-    for at in range(0, len(cells), width):
-        for cell in cells[at : at + width]:
-            page.call_for(GRID_CELL.name, cell)
-        rows.append(_row(page, cells[at : at + width]))
+    for cell in cells:
+        page.read_as(cell, "td")
+    rows = [page.read_box("tr", cells[at : at + width]) for at in range(0, len(cells), width)]
     table = new_block("table", rows, rows[0].start, page.chars, names="<table", is_leaf=False)
     table.value, table.links = True, sum(row.links for row in rows)
-    page.blocks += len(rows) + 1
+    page.blocks += 1
     visit.out.append(table)
     return True
 
@@ -128,16 +125,8 @@ def _is_column_head(dom: BoundedDom, cell: Element) -> bool:
     return bool(_COLUMN_HEAD.search(f"{dom.value(cell, 'role')} {dom.value(cell, 'class')}"))
 
 
-def _row(page: Builder, cells: list[Element]) -> Node:
-    start, links = page.chars, page.link_chars
-    content: list[Any] = []
-    page.read_into(cells, content, True)
-    blocks = as_blocks(content, start, page.chars)
-    return new_block("tr", blocks, start, page.chars, links=page.link_chars - links, is_leaf=False)
-
-
-def _grid_cell(page: Builder, visit: Visit) -> bool:
-    visit.tag = "td"
+def _read_as(page: Builder, visit: Visit) -> bool:
+    visit.tag = page.tags[visit.element]
     return False
 
 
@@ -163,10 +152,9 @@ def _items(page: Builder, element: Element) -> list[Element]:
     items = []
     for child in page.engine.child_elements(element):
         for item in page.engine.child_elements(child) if child.tag == "div" else (child,):
-            if item.tag == "li" or item.attr("role") == "listitem":
-                classes = classes_of(item)
-                if not (item.attrs and is_concealed(item, classes) and is_removed(item, classes)):
-                    items.append(item)
+            is_item = item.tag == "li" or item.attr("role") == "listitem"
+            if is_item and not (item.attrs and is_concealed(item) and is_removed(item)):
+                items.append(item)
     return items
 
 
@@ -227,7 +215,7 @@ def _is_only_one(page: Builder) -> bool:
 ROLE = Rule("role", _role, roles=_TAGS)
 TABLE_STYLE = Rule("table style", _table_style, style_hint=_DISPLAY)
 GRID = Rule("grid", _grid, roles=("grid", "table"), class_hint=_GRID)
-GRID_CELL = Rule("grid cell", _grid_cell, is_optional=False)
+READ_AS = Rule("read as", _read_as, is_optional=False)
 NUMBERING = Rule(
     "numbering", _numbering, tags=("ol",), classes=("list-decimal",), style_hint=_LIST_STYLE
 )

@@ -11,7 +11,7 @@ from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.visibility import classes_of
 from webstages.stages.convert.html.read.vocabulary import LOWERED_CLASSES, RAISED_CLASSES
-from webstages.stages.convert.html.rules.code_text import code_text
+from webstages.stages.convert.html.rules.code import code_text
 
 _WHITE_SPACE = regex(r"white-?space(?:-collapse)?\s*+[:-]\s*+([a-z-]++)")
 _MONOSPACE = regex(r"mono|courier|consolas|menlo|(?<![a-z])code")
@@ -93,7 +93,8 @@ def _kept_lines(page: Builder, visit: Visit) -> bool:
         return False
     if found and keeps and found[1] != "pre-line" and _is_laid_out(page, visit):
         text = code_text(page, element)
-        is_code = found[1] == "pre" or _MONOSPACE.search(marks) or _is_indented(text)
+        is_indented = not text[:1].isspace() and _INDENTED.search(text.rstrip())
+        is_code = found[1] == "pre" or _MONOSPACE.search(marks) or is_indented
         if is_code and "\n" in text.strip():
             page.code_block(text.strip("\n"), element, visit.out)
             return True
@@ -108,10 +109,6 @@ def _is_laid_out(page: Builder, visit: Visit) -> bool:
         return False
     hold(page, visit, "lines")
     return not contains(visit.element, "a", "img", "li", "p", "pre", "table", *vocabulary.HEADINGS)
-
-
-def _is_indented(text: str) -> bool:
-    return not text[:1].isspace() and _INDENTED.search(text.rstrip()) is not None
 
 
 BREAK = Rule("break", _break, tags=("br", "hr"))

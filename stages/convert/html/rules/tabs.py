@@ -10,7 +10,7 @@ from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import TAB_LABEL
-from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
+from webstages.stages.convert.html.read.visibility import is_concealed
 from webstages.stages.convert.html.rules.controls import targets_of
 
 _MAX_TABS = 40
@@ -149,7 +149,7 @@ def _panels_among(
         chosen = [tab.attr("aria-selected") == "true" for tab in tabs]
         return [panels[0] if is_chosen else None for is_chosen in chosen] if any(chosen) else []
     boxes = boxes[: len(tabs)]
-    shown = [box for box in boxes if not is_concealed(box, classes_of(box))]
+    shown = [box for box in boxes if not is_concealed(box)]
     is_alike = len({box.tag for box in boxes}) == 1 and len(boxes) == len(tabs)
     active = _is_active(dom, boxes)
     is_chosen = len(shown) == 1 or (active >= 0 and _is_active(dom, tabs) in (active, -1))
@@ -166,7 +166,7 @@ def _is_panel(dom: BoundedDom, box: Element, by_name: bool = True, by_hiding: bo
     if box.attr("role") == "tabpanel" or box.attr("x-show") or box.attr("v-show"):
         return True
     is_named = by_name and _PANEL.search(dom.value(box, "class")) is not None
-    return is_named or (by_name and by_hiding and is_concealed(box, classes_of(box)))
+    return is_named or (by_name and by_hiding and is_concealed(box))
 
 
 def _panel(page: Builder, visit: Visit) -> bool:

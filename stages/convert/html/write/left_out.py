@@ -11,7 +11,6 @@ from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.visibility import (
-    classes_of,
     is_closed,
     is_concealed,
     is_spoken,
@@ -88,7 +87,6 @@ def _shown_texts(page: Builder, root: Element) -> Iterator[str]:
 
 def _is_hidden(page: Builder, element: Element) -> bool:
     """Whether no click shows it."""
-    classes = classes_of(element)
-    if not is_concealed(element, classes):
+    if not is_concealed(element):
         return is_closed(element)
-    return is_spoken(element, classes) or not (len(element) and is_revealed(page, element, True))
+    return is_spoken(element) or not (len(element) and is_revealed(page, element, True))

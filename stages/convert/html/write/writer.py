@@ -46,19 +46,15 @@ class Caption(NamedTuple):
     markdown: str
 
 
-def _inline_writer(engine: Engine) -> Callable[[Inline, Links], str]:
-    if engine.name == "fast":
-        return _write_inline
-    from webstages.stages.convert.html.write import pure_inline
-
-    return pure_inline.write_inline
-
-
 class Writer:
     """Writes one tree, which it leaves unchanged, and remembers where each block went."""
 
     def __init__(self, engine: Engine, links: Links, budget: Budget) -> None:
-        self._write_inline = _inline_writer(engine)
+        self._write_inline: Callable[[Inline, Links], str] = _write_inline
+        if engine.name != "fast":
+            from webstages.stages.convert.html.write.pure_inline import write_inline
+
+            self._write_inline = write_inline
         self._links = links
         self._budget = budget
         self._parts: list[str] = []
@@ -198,7 +194,7 @@ class Writer:
                 indent = self._numbered(item)
             elif item.tag in ("ul", "ol") or node.tag == "ol":  # It belongs to the item before.
                 self._nested([item], indent, indent)
-            elif _starts_with_heading(item):
+            elif not item.is_leaf and next(leaves(item), item).tag in HEADINGS:
                 self._block(item)
             else:
                 self._nested([item], "- ", "  ")
@@ -358,10 +354,6 @@ def _unlinked(leaf: Node) -> Inline:
             else [item]
         )
     ]
-
-
-def _starts_with_heading(node: Node) -> bool:
-    return not node.is_leaf and next(leaves(node), node).tag in HEADINGS
 
 
 def _items(child: Node) -> list[Node]:
