@@ -6,8 +6,8 @@ from attrs import evolve
 from returns.result import Failure, Success
 
 from webstages import Document, Problem, Settings
-from webstages.handlers.cache.entry_format import decode, encode
 from webstages.handlers.cache.memory import MemoryCache
+from webstages.handlers.cache.shared import decode, encode
 from webstages.pipeline import stage
 from webstages.policies import Url
 from webstages.stages import Page, fetch_pipeline

@@ -22,7 +22,7 @@ from tests.support.pdfs import pdf
 from tests.support.servers import response
 from webstages import Image, KnownUrls, Problem, Settings
 from webstages.cli import main
-from webstages.handlers.cache.entry_format import decode
+from webstages.handlers.cache.shared import decode
 from webstages.pipeline import stage
 from webstages.policies.limits import MAX_IMAGE_BYTES, MB
 from webstages.stages.effects import Get, InChild

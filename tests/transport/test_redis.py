@@ -11,8 +11,7 @@ from tests.support.programs import listening, program, run_python
 from tests.support.servers import free_port, response
 from tests.support.shared import ROOT, shared
 from webstages import Settings
-from webstages.handlers.cache.entry_format import decode, encode
-from webstages.handlers.cache.shared import SharedCache
+from webstages.handlers.cache.shared import SharedCache, decode, encode
 from webstages.policies import Url
 from webstages.stages.page import Document, Link, Metadata, Page, Redirect
 

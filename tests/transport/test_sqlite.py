@@ -16,7 +16,7 @@ from tests.support.servers import response
 from tests.support.shared import shared
 from webstages import Settings
 from webstages.handlers.cache import sqlite_store
-from webstages.handlers.cache.entry_format import decode
+from webstages.handlers.cache.shared import decode
 from webstages.policies.cache import Entry
 
 URL = "https://example.com/"

@@ -141,18 +141,17 @@ def run_search(options: argparse.Namespace, settings: Settings) -> int:
 
 def run_convert(options: argparse.Namespace, settings: Settings) -> int:
     """`webstages convert`."""
+    path = options.file
     try:
-        with (
-            nullcontext(sys.stdin.buffer) if options.file == "-" else open(options.file, "rb") as f
-        ):
-            body = f.read(MAX_RESPONSE_BYTES + 1)
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            body = file.read(MAX_RESPONSE_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"cannot read {options.file}: {error.strerror}") from None
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
     with working("Converting"):
         outcome = convert(
             body,
             url=options.url,
-            content_type=options.content_type or _content_type(options.file),
+            content_type=options.content_type or _content_type(path),
             converter=settings.converter,
             main_content=settings.main_content and not options.whole_page,
             keep=options.keep or (None if options.whole_page else settings.keep_selector),

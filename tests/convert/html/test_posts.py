@@ -3,7 +3,7 @@
 import pytest
 
 from tests.convert.conftest import URL
-from webstages.handlers.cache.entry_format import decode, encode
+from webstages.handlers.cache.shared import decode, encode
 from webstages.policies import normalize_url
 from webstages.stages import Page
 

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from webstages.extras import needs_extra
-from webstages.handlers.cache.entry_format import VERSION
+from webstages.handlers.cache.shared import VERSION
 from webstages.policies import Secret
 from webstages.policies.cache import LIFETIME_SECONDS, Entry, evictions
 

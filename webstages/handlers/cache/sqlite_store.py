@@ -18,7 +18,7 @@ from contextlib import closing, suppress
 from functools import partial
 from typing import TypeVar
 
-from webstages.handlers.cache.entry_format import VERSION
+from webstages.handlers.cache.shared import VERSION
 from webstages.policies.cache import LIFETIME_SECONDS, Entry, evictions
 
 T = TypeVar("T")
