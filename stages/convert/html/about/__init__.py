@@ -3,4 +3,5 @@
 `metadata` gives the author, dates and language: from `structured_data`, which is what the page
 states for machines, or else from the `byline` among the elements `nearby` its headline. `outlinks`
 lists its links, `paging` finds its next part, and `emptiness` says why it has no text.
+`stated_facts` adds a price or a rating that only its structured data has.
 """
