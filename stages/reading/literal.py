@@ -18,7 +18,7 @@ from webstages.stages.words.fold import UNSPACED, without_accents
 
 _PIECE_CHARS = 400
 _MAX_TRIES = 10_000
-_PIECE_START = regex(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]|(?<=[!-~])[!-~]{2}|(?<=[0-9])\s")
+_PIECE_START = regex(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]|(?<=[!-~])[!-~]{2}|(?<=[0-9A-Za-z])\s")
 _TWO_LETTERS = regex(rf"[^\W_{UNSPACED}]{{2}}")
 _TYPESET = regex(r"[\xad\u200b-\u200f\u2060\ufeff\u2010-\u2013\u2018\u2019\u201c\u201d\u2212]")
 _TYPED = {
