@@ -16,7 +16,7 @@ from webstages.stages.convert.body import body_of
 from webstages.stages.convert.default import default_formats
 from webstages.stages.convert.gzip_file import read_body
 from webstages.stages.convert.html.engines import CONVERTERS
-from webstages.stages.convert.html.selectors import selector_fault
+from webstages.stages.convert.html.user_rules import selector_fault
 from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import Reply, Response
 from webstages.stages.fetch.variants import Fetch

@@ -4,7 +4,7 @@ from attrs import field, frozen
 
 from webstages.stages import options
 from webstages.stages.convert.html.engines import CONVERTERS
-from webstages.stages.convert.html.selectors import selector_fault
+from webstages.stages.convert.html.user_rules import selector_fault
 from webstages.stages.options import IN_CACHE_KEY
 
 

@@ -27,8 +27,7 @@ from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.read.tree import Node, leaves, text_of
 from webstages.stages.convert.html.rules import built_in_rules
 from webstages.stages.convert.html.rules.posts import FoundPost, find_posts
-from webstages.stages.convert.html.selectors import drop, keep
-from webstages.stages.convert.html.user_rules import read_with_rules
+from webstages.stages.convert.html.user_rules import drop, keep, read_with_rules
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 from webstages.stages.convert.html.write.left_out import left_out
 from webstages.stages.convert.html.write.writer import Caption, Writer

@@ -1,7 +1,9 @@
-"""`html_rule` and `without_html_rules`: the stages with which a user changes how elements are read.
+"""The stages with which a user changes what is read of a page, and how: `html.drop`, `html.keep`,
+`html_rule` and `without_html_rules`.
 
-They only record their wish in `ParsedHtml`. It is carried out when the page is read, on a copy, so
-a rule acts after `keep` and `drop`, wherever its stage stands.
+All work on a copy of the page, so its title, links and metadata still come from all of it. A rule
+is only recorded in `ParsedHtml`, and carried out when the page is read. So it acts after `keep` and
+`drop`, wherever its stage stands.
 """
 
 import re
@@ -15,7 +17,7 @@ from returns.result import Success
 from webstages.pipeline import Stage, checkpoint, stage
 from webstages.policies import Outcome
 from webstages.policies.budget import OverLimit
-from webstages.policies.message import Message, Topic
+from webstages.policies.message import Message, Topic, argument
 from webstages.stages.cache_key import Keyed, keyed
 from webstages.stages.convert.html.engines.css import Matcher, parse_selectors
 from webstages.stages.convert.html.engines.element import LEFT_OUT, Element, Engine, hollow
@@ -36,6 +38,73 @@ _ROW_TAGS = ("tbody", "tfoot", "thead", "tr")
 # What gives a block its place in a table, a list or the outline.
 _PLACE_ATTRIBUTES = frozenset("aria-colindex aria-level colspan id rowspan value".split())
 _PLACE_ROLES = vocabulary.CELL_ROLES | {"heading", "listitem", "tabpanel"}
+
+
+def selector_fault(selector: str) -> str | None:
+    """What is wrong with a selector, or None if it is valid."""
+    try:
+        parse_selectors(selector)
+    except ValueError as fault:
+        return str(fault)
+    return None
+
+
+def drop(selector: str, parsed: ParsedHtml) -> Outcome[ParsedHtml]:
+    """Leave out the elements that match, and note how many they were."""
+    page, matched = _matched(selector, parsed)
+    if not matched:
+        return Success(parsed)
+    for number in matched - page.after(matched, " "):
+        hollow(page.elements[number])
+    left_out = f"Left out: {_count(len(matched))} that the drop selector matched."
+    note = Message(Topic.MAIN_CONTENT, left_out)
+    return Success(evolve(parsed, cut=page.elements[0], notes=(*parsed.notes, note)))
+
+
+def keep(selector: str, parsed: ParsedHtml) -> Outcome[ParsedHtml]:
+    """Leave out all but the elements that match, unless those show nothing."""
+    page, matched = _matched(selector, parsed)
+    if matched:
+        _cut_around(page, matched, parsed.engine.text_type)
+        counts, _, _ = read_with_rules(evolve(parsed, cut=page.elements[0]))
+        if counts.chars or counts.images:
+            note = Message(
+                Topic.MAIN_CONTENT,
+                f"Left out: all but {_count(len(matched))} that the keep selector matched. ",
+                argument("whole_page"),
+                " keeps the rest.",
+            )
+            notes = (*parsed.notes, note)
+            return Success(evolve(parsed, cut=page.elements[0], is_chosen=True, notes=notes))
+    note = Message(
+        Topic.NOT_APPLIED,
+        "The keep selector matched nothing that the page shows, so it was read as usual.",
+    )
+    return Success(evolve(parsed, notes=(*parsed.notes, note)))
+
+
+def _matched(selector: str, parsed: ParsedHtml) -> tuple[Matcher, set[int]]:
+    page = Matcher(parsed.engine, deepcopy(parsed.readable))
+    return page, page.matches(parse_selectors(selector))
+
+
+def _cut_around(page: Matcher, matched: set[int], text_type: type) -> None:
+    """Empty all but the matches. Their ancestors stay, without their own text, since they may
+    hide a match or number it."""
+    inside = matched | page.after(matched, " ")
+    holders = page.before(matched, " ") - inside
+    for number, element in enumerate(page.elements):
+        if number in holders:
+            checkpoint()
+            for child in element:
+                if type(child) is text_type:
+                    child.data = "\n"  # type: ignore[attr-defined]
+        elif number not in inside and page.parents[number] in holders:
+            hollow(element)
+
+
+def _count(elements: int) -> str:
+    return "1 element" if elements == 1 else f"{elements:,} elements"
 
 
 def html_rule(
@@ -83,8 +152,8 @@ def read_with_rules(parsed: ParsedHtml) -> tuple[Builder, Node, tuple[str, ...]]
     root, dropped = _rewritten(parsed) if parsed.rules else (parsed.readable, 0)
     notes = parsed.notes
     if dropped:
-        count = "1 element" if dropped == 1 else f"{dropped:,} elements"
-        notes += (Message(Topic.MAIN_CONTENT, f"Left out: {count} that an HTML rule dropped."),)
+        left_out = f"Left out: {_count(dropped)} that an HTML rule dropped."
+        notes += (Message(Topic.MAIN_CONTENT, left_out),)
     rules = built_in_rules(parsed.rules_off)
     return *read_page(parsed.engine, root, rules, parsed.skips_menus), notes
 
