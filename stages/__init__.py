@@ -19,7 +19,7 @@ from webstages.stages.reading.modes import reading_mode
 from webstages.stages.search.default import search_pipeline
 from webstages.stages.search.provider import Provider
 from webstages.stages.search.values import Found, Query, SearchRequest
-from webstages.stages.site import Candidate, Candidates
+from webstages.stages.site.findings import Candidate, Candidates
 from webstages.stages.values import FetchRequest, Findings, Loaded, Selection
 
 __all__ = [

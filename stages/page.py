@@ -8,14 +8,7 @@ from typing import Any
 from attrs import asdict, astuple, evolve, field, fields, fields_dict, frozen
 
 from webstages.policies import Code, Problem, Url
-from webstages.policies.message import (
-    Message,
-    Part,
-    Role,
-    Topic,
-    parts_of,
-    topic_of,
-)
+from webstages.policies.message import Message, Part, Role, Topic, parts_of, topic_of
 
 _ANCHOR_CHARS = 80
 

@@ -60,8 +60,10 @@ def decide(
     if request.is_top:
         return _visit(page, request, usage)
     # Its text could not be read, and its scripts would share this page's `allow_networks`.
-    if request.kind == "document" and not _is_same_origin(page.url, request.url):
-        return Refusal(NEEDLESS)
+    if request.kind == "document":
+        frame = normalize_url(request.url).value_or(None)
+        if frame is None or (frame.host, frame.port) != (page.url.host, page.url.port):
+            return Refusal(NEEDLESS)
     if len(request.url) > MAX_URL_CHARS:
         return Refusal(Code.INVALID_URL)
     if usage.requests >= MAX_REQUESTS or usage.size >= MAX_BYTES:
@@ -135,8 +137,3 @@ def _listed(headers: Mapping[str, str], names: frozenset[str]) -> dict[str, str]
         for name, value in headers.items()
         if name in names and _HEADER_VALUE.fullmatch(value)
     }
-
-
-def _is_same_origin(page: Url, url: str) -> bool:
-    other = normalize_url(url).value_or(None)
-    return other is not None and (other.host, other.port) == (page.host, page.port)

@@ -6,14 +6,14 @@ from functools import partial
 from attrs import evolve, field, frozen
 from returns.result import Failure, Success
 
-from webstages.pipeline import Compute, Pipeline, wrapper
+from webstages.pipeline import Compute, Pipeline
 from webstages.policies import Code, Problem, Steps
 from webstages.policies.limits import MB
 from webstages.policies.message import Message, Topic, topic_of
 from webstages.stages import options
 from webstages.stages.browser import requests
 from webstages.stages.browser.effect import RENDER, Departure, Incident, Render, Rendering
-from webstages.stages.convert.body import Body, body_of
+from webstages.stages.convert.body import body_of
 from webstages.stages.convert.html.about.emptiness import may_gain_text
 from webstages.stages.convert.html.engines import load_engine
 from webstages.stages.convert.html.steps import is_html
@@ -22,7 +22,6 @@ from webstages.stages.effects import Reply, Response
 from webstages.stages.markdown.inline import without_link_ends
 from webstages.stages.options import IN_CACHE_KEY
 from webstages.stages.page import Document, Page, Redirect
-from webstages.stages.values import Answer, FetchRequest
 
 _SHORT_CHARS = 500
 _PLACEHOLDER_CHARS = 40
@@ -61,16 +60,6 @@ class BrowserOptions(ConvertOptions):
     )
 
 
-def with_browser(
-    pipeline: Pipeline[FetchRequest, Answer], settings: BrowserOptions
-) -> Pipeline[FetchRequest, Answer]:
-    """The pipeline with `browser.render` around `convert`, unless the browser is off."""
-    if settings.browser == "off":
-        return pipeline
-    rendering = wrapper(RENDER, partial(render, settings), pipeline["convert"])
-    return pipeline.replace("convert", rendering)
-
-
 def render(
     settings: BrowserOptions, convert: Pipeline[Response, Page], response: Response
 ) -> Steps[Page]:
@@ -95,13 +84,18 @@ def render(
         return Failure(evolve(rendered.failure(), url=str(response.url)))
     reached = rendered.unwrap()
     if isinstance(reached, Departure):
-        return Failure(_redirect(response, reached.location))
+        location, source = reached.location, response.url.without_fragment()
+        if response.url.fragment and "#" not in location:
+            location += "#"  # Unlike an HTTP redirect, a script's does not hand the route on.
+        is_private = response.reply.is_private
+        return Failure(Redirect(source=source, location=location, is_private=is_private))
     return (yield from _better_page(convert, response, plain, reached))
 
 
 def _is_wanted(settings: BrowserOptions, response: Response, document: Document) -> bool:
     """Whether rendering is worth its time: the reply is HTML, and scripts may add text."""
-    body = _body(response)
+    reply = response.reply
+    body = body_of(reply.body, reply.headers.get("content-type", ""), str(response.url))
     if not is_html(body):
         return False
     if settings.browser == "always" or document.is_shell:
@@ -139,22 +133,10 @@ def _better_page(
     return Success(evolve(plain, url=response.url, document=document))
 
 
-def _redirect(response: Response, location: str) -> Redirect:
-    if response.url.fragment and "#" not in location:
-        location += "#"  # Unlike an HTTP redirect, a script's does not hand the route on.
-    source, is_private = response.url.without_fragment(), response.reply.is_private
-    return Redirect(source=source, location=location, is_private=is_private)
-
-
 def _noted(document: Document, *notes: str) -> Document:
     """The document with these notes first, and without those that advise a browser."""
     kept = (note for note in document.notes if topic_of(note) != Topic.NEEDS_BROWSER)
     return evolve(document, notes=(*notes, *kept))
-
-
-def _body(response: Response) -> Body:
-    reply = response.reply
-    return body_of(reply.body, reply.headers.get("content-type", ""), str(response.url))
 
 
 def _text_chars(document: Document) -> int:

@@ -6,14 +6,15 @@ from attrs import field, frozen
 
 from webstages.pipeline import Pipeline, stage, wrapper
 from webstages.stages import options
-from webstages.stages.browser.stage import BrowserOptions, with_browser
+from webstages.stages.browser.effect import RENDER
+from webstages.stages.browser.stage import BrowserOptions, render
 from webstages.stages.fetch.answer import answer
 from webstages.stages.fetch.audit import audit_log
 from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.load import LoadOptions, load_pipeline
 from webstages.stages.fetch.robots import robots, robots_sitemaps
 from webstages.stages.fetch.truncate import truncate_stage
-from webstages.stages.model.check import check_answer
+from webstages.stages.model.summary import check_answer
 from webstages.stages.site.stage import SiteOptions, site_stages
 from webstages.stages.values import Answer, FetchRequest
 
@@ -37,7 +38,9 @@ def fetch_pipeline(settings: FetchOptions | options.OwnOptions) -> Pipeline[Fetc
         truncate_stage(settings),
         wrapper("summary.check", check_answer, stage("answer", partial(answer, settings))),
     )
-    pipeline = with_browser(pipeline, settings)
+    if settings.browser != "off":
+        rendering = wrapper(RENDER, partial(render, settings), pipeline["convert"])
+        pipeline = pipeline.replace("convert", rendering)
     if settings.allow_hosts or settings.block_hosts:
         lists = host_lists(allow=settings.allow_hosts, block=settings.block_hosts)
         pipeline = pipeline.insert_before("cache", lists)

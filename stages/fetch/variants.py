@@ -21,7 +21,7 @@ from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.robots import robots
 from webstages.stages.fetch.status import as_html
 from webstages.stages.page import Document, Page
-from webstages.stages.site.request_budget import within_budget
+from webstages.stages.site.walk import within_budget
 from webstages.stages.values import Answer, FetchRequest, Kind, Loaded
 
 Fetch = Pipeline[FetchRequest, Answer]
@@ -89,7 +89,8 @@ def for_a_walk(pipeline: Fetch, settings: FetchOptions) -> Fetch:
 
 
 def _within_budget(requests: int, fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
-    return (yield from within_budget(fetch(request), requests)).outcome
+    outcome, _ = yield from within_budget(fetch(request), requests)
+    return outcome
 
 
 def for_whole_page(pipeline: Fetch) -> Fetch:

@@ -59,45 +59,27 @@ def _overflow(outcome: Outcome[Summary]) -> Overflow | None:
 
 
 def _ask(model: ChatModel, request: SummaryRequest) -> Steps[Summary]:
+    body: dict[str, object] = {"model": model.name} if model.name else {}
+    question, read = {"role": "user", "content": request.user}, partial(_read, model)
     if model.api == "anthropic":
-        send = _anthropic_request(model, request)
-        return (yield from exchange(send, partial(_read, model)))
+        body |= {"system": request.system, "messages": [question], "max_tokens": model.max_tokens}
+        headers: dict[str, str | Secret] = {"anthropic-version": _ANTHROPIC_VERSION}
+        if model.key:
+            headers["x-api-key"] = model.key
+        url = _endpoint(model.url, "/messages", "/v1")
+        return (yield from exchange(Send(url, headers, body), read))
+    body["messages"] = [{"role": "system", "content": request.system}, question]
+    url = _endpoint(model.url, "/chat/completions")
     # Ollama knows only `max_tokens`, and OpenAI's reasoning models refuse it.
     fields = ["max_tokens", "max_completion_tokens"]
-    if urlsplit(model.url).hostname == "api.openai.com":
+    if urlsplit(url).hostname == "api.openai.com":
         fields.reverse()
     for limit_field in fields:
-        send = _openai_request(model, request, limit_field)
-        outcome = yield from exchange(send, partial(_read, model))
-        if not (isinstance(outcome, Failure) and isinstance(outcome.failure(), WrongTokenField)):
+        send = Send(url, json={**body, limit_field: model.max_tokens}, bearer=model.key)
+        outcome = yield from exchange(send, read)
+        if not isinstance(outcome.swap().value_or(None), WrongTokenField):
             break
     return outcome
-
-
-def _openai_request(model: ChatModel, request: SummaryRequest, limit_field: str) -> Send:
-    messages = [
-        {"role": "system", "content": request.system},
-        {"role": "user", "content": request.user},
-    ]
-    body = {**_named(model), "messages": messages, limit_field: model.max_tokens}
-    return Send(_endpoint(model.url, "/chat/completions"), json=body, bearer=model.key)
-
-
-def _anthropic_request(model: ChatModel, request: SummaryRequest) -> Send:
-    body = {
-        **_named(model),
-        "system": request.system,
-        "messages": [{"role": "user", "content": request.user}],
-        "max_tokens": model.max_tokens,
-    }
-    headers: dict[str, str | Secret] = {"anthropic-version": _ANTHROPIC_VERSION}
-    if model.key:
-        headers["x-api-key"] = model.key
-    return Send(_endpoint(model.url, "/messages", "/v1"), headers, body)
-
-
-def _named(model: ChatModel) -> dict[str, object]:
-    return {"model": model.name} if model.name else {}
 
 
 def _endpoint(url: str, route: str, version: str = "") -> str:
@@ -114,10 +96,10 @@ def _read(model: ChatModel, reply: Reply) -> Outcome[Summary]:
     body = json_body(reply)
     if reply.status != 200 or dig(body, "error"):
         return Failure(model_problem(reply, secrets))
-    text, stop = _anthropic_text(body) if model.api == "anthropic" else _openai_text(body)
+    text, stop = _text_and_stop(model, body)
     if stop in ("refusal", "content_filter"):
         return Failure(failed("The model refused to answer. Reword the prompt."))
-    answer = without_reasoning(_whole_characters(text))
+    answer = without_reasoning(text)
     if answer:
         return Success(Summary(without_keys(answer, secrets), stop in _CUT, *_tokens(model, body)))
     if stop == "model_context_window_exceeded":
@@ -125,11 +107,6 @@ def _read(model: ChatModel, reply: Reply) -> Outcome[Summary]:
     if stop in _CUT or answer is None:
         return Failure(failed("The model spent its tokens before it wrote. Raise llm_max_tokens."))
     return Failure(failed("The model's reply was empty. Check llm_url and llm_api, or try again."))
-
-
-def _whole_characters(text: str) -> str:
-    """The text with lone surrogates replaced. JSON can spell them, but `encode` refuses them."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _tokens(model: ChatModel, body: Any) -> tuple[int | None, int | None]:
@@ -142,15 +119,14 @@ def _tokens(model: ChatModel, body: Any) -> tuple[int | None, int | None]:
     return total("prompt_tokens"), total("completion_tokens")
 
 
-def _openai_text(body: Any) -> tuple[str, str]:
+def _text_and_stop(model: ChatModel, body: Any) -> tuple[str, str]:
+    """The reply's text, and the reason why the model stopped."""
+    if model.api == "anthropic":
+        return _text_blocks(dig(body, "content")), text_at(body, "stop_reason")
     choice = dig(body, "choices", 0)
     stop = "refusal" if dig(choice, "message", "refusal") else text_at(choice, "finish_reason")
     content = dig(choice, "message", "content")
     return content if isinstance(content, str) else _text_blocks(content), stop
-
-
-def _anthropic_text(body: Any) -> tuple[str, str]:
-    return _text_blocks(dig(body, "content")), text_at(body, "stop_reason")
 
 
 def _text_blocks(content: Any) -> str:

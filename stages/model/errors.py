@@ -76,7 +76,9 @@ def model_problem(reply: Reply, secrets: Sequence[Secret]) -> Problem:
     # JSON may escape any sign of the reason, and the fields beside it tell things too.
     words = f"{reason[:_READ_CHARS]} {reply.body[:_READ_CHARS].decode(errors='replace')}".lower()
     if status == 413 or any(phrase in words for phrase in _OVERFLOW):
-        return _overflow_in(words, status)
+        words = re.sub(r"(?<=[0-9]),(?=[0-9]{3}\b)", "", words)
+        context, prompt = _first(_CONTEXT, words), _first(_PROMPT, words)
+        return Overflow(status=status, context=context, prompt=prompt)
     kind, retryable = Problem, False
     if status == 402 or any(phrase in words for phrase in _QUOTA):
         cause = "The model account's quota is spent. Waiting will not help: tell the operator."
@@ -121,12 +123,6 @@ class Overflow(ContextOverflow):
         room = (self.context - _reply_tokens(self.context, max_tokens)) * per_token
         share = max((room - (size - page)) / page, _LEAST_CHARS / len(request.markdown))
         return share if share < 1 else _BLIND_SHARE  # It did not fit, so the estimate is wrong.
-
-
-def _overflow_in(words: str, status: int) -> Overflow:
-    """An overflow with the sizes that an error reply names."""
-    words = re.sub(r"(?<=[0-9]),(?=[0-9]{3}\b)", "", words)
-    return Overflow(status=status, context=_first(_CONTEXT, words), prompt=_first(_PROMPT, words))
 
 
 def _first(patterns: tuple[str, ...], words: str) -> int | None:

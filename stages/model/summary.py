@@ -1,20 +1,26 @@
-"""What a model is asked, and what it replies."""
+"""What a model is asked, and what is kept of its reply and checked in it (`summary.check`)."""
 
 import re
 from collections.abc import Iterable
+from functools import partial
+from typing import TypeVar
 
-from attrs import asdict, frozen
+from attrs import asdict, evolve, frozen
+from returns.result import Success
 
-from webstages.policies import Code, Problem, clamp, enclose
+from webstages.pipeline import Compute, Pipeline, Program, intercept
+from webstages.policies import Code, Problem, Steps, clamp, enclose
+from webstages.policies.grounding import missing_numbers, missing_quotations
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, MAX_URL_CHARS, TRUNCATED
 from webstages.policies.message import Message, Topic
 from webstages.policies.patterns import regex
 from webstages.policies.redirect import MAX_SHOWN_URL_CHARS
 from webstages.policies.text import BLOCK, one_line
-from webstages.stages.effects import Summary, SummaryRequest
+from webstages.stages.effects import Summarize, Summary, SummaryRequest
+from webstages.stages.markdown.inline import without_link_targets
 from webstages.stages.markdown.scan import last_break
 from webstages.stages.page import Metadata
-from webstages.stages.values import Passage
+from webstages.stages.values import Answer, Kind, Passage, Selection
 
 _FACT_CHARS = 300
 _SHORT_ID = regex(r"[\w.:=-]{1,64}")
@@ -24,6 +30,8 @@ SYSTEM = (
     "Use only the page. Keep names, numbers, code and URLs exact. "
     "If the page does not answer the question, say so."
 )
+T = TypeVar("T")
+_MAX_LISTED, _NUMBER_CHARS = 20, 30
 
 
 @frozen(kw_only=True)
@@ -70,7 +78,7 @@ def summary_request(
 
 def fitted_reply(summary: Summary, limit: int | None = None) -> tuple[str, tuple[str, ...]]:
     """The model's reply, cut to the limit that applies, and a note if it is cut."""
-    text = re.sub("[\ud800-\udfff]", "\ufffd", summary.text)
+    text = re.sub("[\ud800-\udfff]", "\ufffd", summary.text)  # JSON has them, but UTF-8 does not.
     if limit and len(text) > limit:
         text, note = text[: last_break(text, 0, limit)], "The model's reply was cut at max_chars."
     elif summary.is_cut or len(text) > MAX_MARKDOWN_CHARS:
@@ -89,3 +97,41 @@ def _unquoting(url: str) -> str:
     """The URL without a fragment that quotes the page: a text directive or a JSON Pointer."""
     address, _, fragment = url.partition("#")
     return url if _SHORT_ID.fullmatch(fragment) else address
+
+
+def check_answer(answer: Pipeline[Selection, Answer], selection: Selection) -> Steps[Answer]:
+    """Run `answer` and, if it gives a summary, fill `unverified`. The summary stays as it is."""
+    asked: list[SummaryRequest] = []
+    outcome = yield from with_requests(answer(selection), asked)
+    found = outcome.value_or(None)
+    if not (asked and isinstance(found, Answer) and found.kind == Kind.SUMMARY):
+        return outcome
+    missing, notes = yield from Compute(partial(check_summary, found.text, asked), "summary.check")
+    return Success(evolve(found, unverified=missing, notes=(*found.notes, *notes)))
+
+
+def with_requests(program: Program[T], asked: list[SummaryRequest]) -> Program[T]:
+    """The program, with each request that a model answers added to `asked`."""
+
+    def record(effect: Summarize) -> Program[object]:
+        reply = yield from effect
+        asked.extend([effect.request] * isinstance(reply, Success))
+        return reply
+
+    return intercept(program, Summarize, record)
+
+
+def check_summary(
+    summary: str, asked: list[SummaryRequest]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What a summary has beyond the page and prompt that the model got, and any note on it."""
+    source = "\n\n".join(request.user for request in asked)
+    numbers = missing_numbers(summary, source)
+    # A quotation may run across a link, with or without its target.
+    quotations = missing_quotations(summary, f"{source}\n\n{without_link_targets(source)}")
+    listed = [clamp(number, _NUMBER_CHARS) for number in numbers[:_MAX_LISTED]]
+    listed += [f"{len(numbers) - _MAX_LISTED} more numbers"] if numbers[_MAX_LISTED:] else []
+    # Only a count: a quotation's words would stand outside the block that marks untrusted text.
+    listed += [f"{len(quotations)} of its quotations"] if quotations else []
+    note = f"In the summary, but not on the page as written: {'; '.join(listed)}. Check before use."
+    return numbers + quotations, (Message(Topic.UNVERIFIED, note),) if listed else ()

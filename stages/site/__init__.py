@@ -1,12 +1,7 @@
 """The mode `site`: a short walk of a site, for the passages that answer a prompt.
 
-It is a best-first crawl within a number of requests (`request_budget`). In each round, `walk`
-loads a few lists of pages (`discovery`, `search_indexes`), or else the best pages of the
-`frontier`, which ranks them by what their `links` say of the prompt's terms (`question`). Then
-`stage` has the pages cut into passages, puts them in order (`rank`), and shows the best
-(`findings`).
+It is a best-first crawl within a number of requests. In each round, `walk` loads a few lists of
+pages (`discovery`), or else the best pages of the `frontier`, which ranks them by what their
+`links` say of the prompt's terms (`question`). Then `stage` has the pages cut into passages, put
+in order and shown (`findings`).
 """
-
-from webstages.stages.site.rank import Candidate, Candidates
-
-__all__ = ["Candidate", "Candidates"]

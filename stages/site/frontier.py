@@ -58,6 +58,7 @@ class _Entry:
     prior: float
     in_url: dict[int, float]
     vectors: set[_Vector] = Factory(set)
+    terms: set[int] = Factory(set)
     sources: int = 0
     mentions: int = 0
     parent_fit: float = 0.0
@@ -78,7 +79,6 @@ class Frontier:
         self._entries: dict[str, _Entry] = {}
         self._taken: dict[str, float] = {}
         self._pages_with: Counter[int] = Counter()
-        self._terms_of: dict[str, set[int]] = {}
         self.has_index = False
         self._hubs_taken = 0
         self._unspent = [1.0] * len(question.weights)
@@ -208,13 +208,11 @@ class Frontier:
                     vector[term] = max(round(strength * weight, 1), vector.get(term, 0.0))
         if not vector or (vector is entry.in_url and entry.vectors):
             return
-        known = self._terms_of.setdefault(entry.url, set())
-        new = vector.keys() - known
+        new = vector.keys() - entry.terms
         if new or len(entry.vectors) < _MAX_VECTORS or len(vector) > 1 + len(entry.in_url):
             entry.vectors.add(frozenset(vector.items()))
-        if new:
-            self._pages_with.update(new)
-            known.update(new)
+        self._pages_with.update(new)
+        entry.terms |= new
 
 
 def _hub_bonus(label: str) -> float:

@@ -72,7 +72,8 @@ class Scope:
     def prior(self, url: str) -> float:
         """How likely a page is to help, from its URL's shape alone: a factor of at most 1."""
         prior = 1.0 if url.startswith(self.folder) else _OUTSIDE
-        if _is_auxiliary(self.words(url), self._question):
+        name = _AUXILIARY.search(self.words(url).lower())
+        if name and 1.0 not in self._question.strengths(name[0]).values():  # Unless asked for.
             prior *= _AUXILIARY_WEIGHT
         return prior * _QUERY if "?" in url else prior
 
@@ -81,12 +82,6 @@ class Scope:
         if "//" in href and self._start.host.removeprefix("www.") not in href.lower():
             return 0.0
         return 1.0 if self.folder[len(self.root) - 1 :] in href else _OUTSIDE
-
-
-def _is_auxiliary(path: str, question: Question) -> bool:
-    """Whether it is a change log or the like, and the prompt asks for no such thing."""
-    name = _AUXILIARY.search(path.lower())
-    return name is not None and 1.0 not in question.strengths(name[0]).values()
 
 
 def page_key(url: str) -> str:

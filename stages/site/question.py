@@ -41,7 +41,8 @@ class Question:
         )
         self.words = [first_of[stem] for stem in self.stems]
         self.weights = [0.5 if word in FRAMING else 1.0 for word in self.words]
-        self.related = [self._synonyms(stem) for stem in self.stems]
+        own = set(self.stems)
+        self.related = [_synonym_stems().get(stem, frozenset()) - own for stem in self.stems]
         """For each term, the stems of its synonyms."""
         self._starts = tuple(
             {_start(stem) for stems in (self.stems, *self.related) for stem in stems}
@@ -100,9 +101,6 @@ class Question:
                 elif stem in self.related[term]:
                     found.setdefault(term, _SYNONYM)
         return tuple(found.items())
-
-    def _synonyms(self, stem: str) -> frozenset[str]:
-        return _synonym_stems().get(stem, frozenset()).difference(self.stems)
 
 
 class _Counts(NamedTuple):

@@ -11,8 +11,7 @@ from webstages.policies import Steps, Url, clamp, is_docs_host
 from webstages.policies.message import Message, Topic
 from webstages.stages import options
 from webstages.stages.reading.options import ReadOptions
-from webstages.stages.site.findings import PassagePool
-from webstages.stages.site.rank import Candidate, Candidates, rank_passages
+from webstages.stages.site.findings import Candidate, Candidates, PassagePool, rank_passages
 from webstages.stages.site.walk import LANE, End, Walk
 from webstages.stages.values import Findings, Loaded, Mode
 from webstages.stages.words.absent import absent_words
@@ -24,12 +23,6 @@ _WALK_SHARE = 0.8  # Of the time left. The rest is for ranking.
 MODEL_CHARS = 24_000
 _OPENING_PASSAGES = 50
 _MAX_ABSENT = 8
-_ENDS = {
-    End.EXHAUSTED: "and found no more to follow.",
-    End.REQUESTS: "and stopped at its limit of requests (site_requests).",
-    End.TIME: "and stopped as time ran out (timeout).",
-    End.RATE_LIMIT: "and stopped as the site asked for fewer requests (HTTP status 429 or 403).",
-}
 
 
 @frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
@@ -83,9 +76,8 @@ def _findings(walk: Walk, pool: PassagePool, prompt: str, ranked: Sequence[Candi
 
 def _notes(walk: Walk, pool: PassagePool, prompt: str, matched: bool) -> Iterator[str]:
     """What the walk read and left out, in counts, our words and the prompt's, never a site's."""
-    yield Message(
-        Topic.EXTENT, f"The walk read {_pages(len(walk.pages))} of the site, {_ENDS[walk.end]}"
-    )
+    pages = list(walk.pages.values())
+    yield Message(Topic.EXTENT, f"The walk read {_pages(len(pages))} of the site, and {walk.end}.")
     if walk.end != End.EXHAUSTED and walk.unread:
         yield Message(
             Topic.READ_ON,
@@ -99,7 +91,7 @@ def _notes(walk: Walk, pool: PassagePool, prompt: str, matched: bool) -> Iterato
             f"Sitemaps not read, or not to the end: {walk.unread_sitemaps:,}. "
             "They may list other pages.",
         )
-    incomplete = sum(bool(page.document.notes) for page in list(walk.pages.values())[1:])
+    incomplete = sum(bool(page.document.notes) for page in pages[1:])
     for count, what in (
         (walk.failed, "Skipped, as loading failed"),
         (walk.refused, "Skipped, as robots.txt or the operator's rules forbid it"),
@@ -114,7 +106,9 @@ def _notes(walk: Walk, pool: PassagePool, prompt: str, matched: bool) -> Iterato
             "Nothing in them matched the prompt, so this is the start of the first page.",
         )
         return
-    texts = (f"{page.document.title}\n{page.document.markdown}" for page in walk.pages.values())
+    documents = [page.document for page in pages]
+    texts = [f"{one.title}\n{one.markdown}" for one in documents]
+    texts += (one.left_out for one in documents if one.is_as_converted)
     if absent := [clamp(word, 40) for word in absent_words(prompt, *texts)[:_MAX_ABSENT]]:
         yield Message(
             Topic.NO_MATCH,

@@ -4,33 +4,29 @@ Everything is decided between rounds, from replies in a fixed order, so the resu
 on which load finishes first.
 """
 
-from collections.abc import Callable
-from enum import Enum, auto
+from enum import StrEnum
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from returns.result import Failure, Success
 
-from webstages.pipeline import Compute, Gather, Program
+from webstages.pipeline import Compute, Gather, Program, intercept
 from webstages.pipeline.halting import Halt
-from webstages.policies import Code, Problem, Steps
-from webstages.policies.message import Topic, topic_of
+from webstages.policies import Code, Outcome, Problem, Steps, next_hop
+from webstages.policies.limits import MAX_REDIRECTS
+from webstages.policies.message import Message, Topic, topic_of
+from webstages.policies.redirect import REDIRECT_STATUSES, quoted_location
 from webstages.stages.convert.decoding import decode_text
 from webstages.stages.convert.gzip_file import unpacked
-from webstages.stages.effects import Load, Response, unrepeated
+from webstages.stages.effects import Get, Load, LoadRaw, Reply, Response, unrepeated
 from webstages.stages.page import Page
-from webstages.stages.site.discovery import (
-    Priority,
-    Source,
-    possible_sources,
-    read_sitemap,
-)
+from webstages.stages.site.discovery import Priority, Source, possible_sources, read_sitemap
 from webstages.stages.site.frontier import Frontier
 from webstages.stages.site.links import Scope, page_key, page_mentions
 from webstages.stages.site.question import Question
-from webstages.stages.site.request_budget import Counted, load_file, within_budget
 from webstages.stages.values import Loaded
 
+_Got = Page | Response
 LANE = "site.walk"
 AT_ONCE = 4
 _WIDTH = 3
@@ -38,15 +34,17 @@ _ROUND_SHARE = 0.6  # Of the time left, so that a page that hangs does not end t
 _TRIES_A_REQUEST = 8  # A page that a rule refuses costs no request.
 _LISTED_SITEMAPS, _NAMED_SITEMAPS = 3, 200
 _FOR_PAGES = 0.25  # The share of the requests that further sitemaps leave.
+T = TypeVar("T")
+_SPENT = "The walk has used all its requests. The operator can raise site_requests."
 
 
-class End(Enum):
-    """Why a walk ended."""
+class End(StrEnum):
+    """Why a walk ended, as its note says it."""
 
-    EXHAUSTED = auto()
-    REQUESTS = auto()
-    TIME = auto()
-    RATE_LIMIT = auto()
+    EXHAUSTED = "found no more to follow"
+    REQUESTS = "stopped at its limit of requests (site_requests)"
+    TIME = "stopped as time ran out (timeout)"
+    RATE_LIMIT = "stopped as the site asked for fewer requests (HTTP status 429 or 403)"
 
 
 class Walk:
@@ -81,7 +79,7 @@ class Walk:
         try:
             named, requests = yield from within_budget(_succeeding(sitemaps), max(self._left, 0))
             self._left -= requests
-            yield from _computing(partial(self._begin, named.value_or(())))
+            yield from Compute(partial(self._begin, named.value_or(())), LANE)
             while (end := (yield from self._round())) is None:
                 pass
             self.end = end
@@ -112,23 +110,19 @@ class Walk:
     def _round(self) -> Program[End | None]:
         if self._left <= 0 or self._tries <= 0:
             return End.REQUESTS
-        chosen: list[Source] = yield from _computing(self._choose)
+        chosen: list[Source] = yield from Compute(self._choose, LANE)
         if not chosen:
             return End.EXHAUSTED
         # Each load has its own share, so that none can take what another was about to.
         share, spare = divmod(self._left, len(chosen))
         loads = [within_budget(_load(one), share + (at < spare)) for at, one in enumerate(chosen)]
-        replies: list[Counted[Any]] = yield from Gather(
-            loads, limit=AT_ONCE, time_share=_ROUND_SHARE
-        )
+        replies = yield from Gather(loads, limit=AT_ONCE, time_share=_ROUND_SHARE)
         found = [
             (one, got)
-            for one, counted in zip(chosen, replies, strict=True)
-            if (got := self._account(one, counted)) is not None
+            for one, (outcome, requests) in zip(chosen, replies, strict=True)
+            if (got := self._account(one, outcome, requests)) is not None
         ]
-        problems = [
-            counted.outcome.failure() for counted in replies if isinstance(counted.outcome, Failure)
-        ]
+        problems = [outcome.failure() for outcome, _ in replies if isinstance(outcome, Failure)]
         if any(one.status == 429 or (one.status == 403 and one.retryable) for one in problems):
             return End.RATE_LIMIT
         timed_out = sum(problem.code == Code.TIMEOUT for problem in problems) == len(chosen)
@@ -136,7 +130,7 @@ class Walk:
         if self._timed_out_rounds == 2:
             return End.TIME
         if self._left > 0:
-            yield from _computing(partial(self._learn, found))
+            yield from Compute(partial(self._learn, found), LANE)
         else:  # No request is left for what these pages name.
             self.unread = self._frontier.unread
         return None
@@ -163,33 +157,28 @@ class Walk:
         # A list is of use only if a request is left for a page that it names.
         room = min(room, self._left // 2)
         for priority, is_worth in worth.items():
-            sources = [
-                one
-                for one in self._sources
-                if one.priority == priority or (priority == Priority.REMOTE)
-            ][:room]
+            sources = [one for one in self._sources if priority in (one.priority, Priority.REMOTE)]
+            sources = sources[:room]
             if is_worth and sources:
                 self._sources = [one for one in self._sources if one not in sources]
                 return sources
         return []
 
-    def _account(self, one: Source, counted: Counted[Page | Response]) -> Page | Response | None:
+    def _account(self, one: Source, outcome: Outcome[_Got], requests: int) -> _Got | None:
         """Count a load's requests and failure, and return what it gave if that is new."""
         self._tries -= 1
-        if isinstance(counted.outcome, Failure):
-            problem: Problem = counted.outcome.failure()
-            self._left -= counted.requests
+        if isinstance(outcome, Failure):
+            problem: Problem = outcome.failure()
+            self._left -= requests
             is_there = one.is_named_sitemap or problem.code == Code.TOO_LARGE
             self._lost_sitemaps += one.read is read_sitemap and is_there
-            if (
-                one.priority == Priority.LINKED
-                and topic_of(problem.message) != Topic.REQUESTS_SPENT
-            ):
+            was_tried = topic_of(problem.message) != Topic.REQUESTS_SPENT
+            if one.priority == Priority.LINKED and was_tried:
                 self.refused += problem.code == Code.BLOCKED_BY_POLICY
                 self.failed += problem.code != Code.BLOCKED_BY_POLICY
             return None
-        self._left -= max(counted.requests, 1)
-        got = counted.outcome.unwrap()
+        self._left -= max(requests, 1)
+        got = outcome.unwrap()
         if isinstance(got, Page):
             key = page_key(str(got.url))
             if key in self.pages:
@@ -197,7 +186,7 @@ class Walk:
             self.pages[key] = got
         return got
 
-    def _learn(self, found: list[tuple[Source, Page | Response]]) -> None:
+    def _learn(self, found: list[tuple[Source, _Got]]) -> None:
         """Add to the frontier what these pages and lists name."""
         frontier = self._frontier
         for one, got in found:
@@ -229,9 +218,45 @@ def _load(one: Source) -> Steps[Any]:
     return (yield from load_file(one.url) if one.read else page)
 
 
-def _computing(work: Callable[[], Any]) -> Compute:
-    return Compute(work, LANE)
-
-
 def _succeeding(sitemaps: Program[tuple[str, ...]]) -> Steps[tuple[str, ...]]:
     return Success((yield from sitemaps))
+
+
+def within_budget(program: Steps[T], budget: int) -> Program[tuple[Outcome[T], int]]:
+    """A program's outcome, and how many requests it made. Those past `budget` are refused.
+
+    A browser's requests do not count, since it has limits of its own.
+    """
+    unspent = list(range(budget))  # Branches may run on threads, and `pop` is atomic.
+
+    def ask(request: Get) -> Steps[Reply]:
+        try:
+            if request.purpose != "render":
+                unspent.pop()
+        except IndexError:
+            return Failure(Problem(Code.BLOCKED_BY_POLICY, Message(Topic.REQUESTS_SPENT, _SPENT)))
+        return (yield from request)
+
+    try:
+        outcome = yield from intercept(program, Get, ask)
+    except Halt as halt:
+        outcome = Failure(halt.failure)  # type: ignore[arg-type]
+    return outcome, budget - len(unspent)
+
+
+def load_file(url: str) -> Steps[Response]:
+    """Load a file unconverted, through redirects. It is not cached, as it would evict pages."""
+    for followed in range(MAX_REDIRECTS + 1):
+        outcome = yield from LoadRaw(url)
+        response = outcome.value_or(None)
+        if response is None or response.reply.status == 200:
+            break
+        status, location = response.reply.status, response.reply.headers.get("location")
+        if status not in REDIRECT_STATUSES or location is None:
+            message = f"The site answered with HTTP status {status}."
+            return Failure(Problem(Code.HTTP_STATUS, message, status=status))
+        target = next_hop(response.url, quoted_location(location), followed)
+        if isinstance(target, Failure):
+            return Failure(target.failure())
+        url = str(target.unwrap())
+    return outcome

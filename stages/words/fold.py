@@ -12,8 +12,6 @@ UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 
 Korean is one of them, since its particles join the word before them.
 """
-LONGEST_WORD = 40
-"""Longer words are not stemmed."""
 
 # Normalising sorts each run of marks, in quadratic time. No script stacks more than a few.
 _LONG_RUN = regex(r"([^\x00-\u02ff\w\u2000-\u20cf\u2100-\u2bff\U0001f000-\U0001faff]{12})")
@@ -25,14 +23,7 @@ _SPACES = bytes.maketrans(_TO_SPACE, b" " * len(_TO_SPACE))
 _WIDE_PUNCTUATION = regex(r"[¡«·»¿\u060c\u061f\u0964\u2000-\u206f\u3000-\u3003\u3008-\u301f]")
 _UNSPACED_RUN = regex(f"([{UNSPACED}]++)")
 _ENDING = regex(r"(?:ies|ied|ing|ed|es|en|er|ly|[aeiosy]|[^\x00-\x7f]{1,3})$")
-_SHORTEST_STEM = 3
-
-
-def composed(text: str) -> str:
-    """The text in NFC."""
-    if text.isascii() or unicodedata.is_normalized("NFC", text):
-        return text
-    return "".join([unicodedata.normalize("NFC", part) for part in _LONG_RUN.split(text)])
+_SHORTEST_STEM, _LONGEST_STEMMED = 3, 40
 
 
 def without_accents(text: str) -> str:
@@ -84,4 +75,4 @@ def english_stemmer() -> Callable[[str], str]:
     from snowballstemmer import stemmer  # type: ignore[import-untyped,unused-ignore]
 
     stem = stemmer("english").stemWord
-    return lambda word: stem(word) if len(word) <= LONGEST_WORD else word
+    return lambda word: stem(word) if len(word) <= _LONGEST_STEMMED else word

@@ -204,3 +204,11 @@ def test_links_after_a_fence_that_holds_a_shorter_one_keep_their_context():
     fake = manual().page(START, text, "text/markdown")
     walk(fake, site_requests=3)
     assert fake.requested[-1] == f"{START}care.html"
+
+
+def test_a_word_that_stands_only_in_a_footer_is_not_called_absent():
+    care = f"<main>{CARE}<p>{'Rinse it well. ' * 40}</main><footer>Warranty: two years.</footer>"
+    fake = manual(0).page(f"{START}care.html", care)
+    answer = walk(fake, "descale warranty zeppelin")
+    assert "Warranty" not in answer.text
+    assert answer.notes[-1].endswith("in none of the pages read: zeppelin.")
