@@ -9,10 +9,9 @@ from webstages.stages.convert.body import Body, file_format
 from webstages.stages.convert.html.user_rules import html_rule, without_html_rules
 from webstages.stages.convert.html.values import HtmlBlocks, HtmlElement, ParsedHtml
 from webstages.stages.effects import Response
-from webstages.stages.fetch.audit import audit_log
 from webstages.stages.fetch.default import fetch_pipeline
-from webstages.stages.fetch.host_lists import host_lists
 from webstages.stages.fetch.robots import robots
+from webstages.stages.fetch.rules import audit_log, host_lists
 from webstages.stages.fetch.site_text import map_site_text
 from webstages.stages.page import Page
 from webstages.stages.reading.modes import reading_mode

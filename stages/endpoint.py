@@ -116,15 +116,16 @@ def retry_after(reply: Reply, is_limited: bool = False) -> float | None:
             return _until(float(value) / (1000 if float(value) > 10**12 else 1), now)
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return min(float(value), _MAX_WAIT_SECONDS)
-    return _until(_unix_time(value), now) if value else None
+    return _until(unix_time(value), now) if value else None
 
 
 def _until(then: float | None, date: str) -> float | None:
-    now = _unix_time(date)
+    now = unix_time(date)
     return None if then is None or now is None else min(max(0.0, then - now), _MAX_WAIT_SECONDS)
 
 
-def _unix_time(date: str) -> float | None:
+def unix_time(date: str) -> float | None:
+    """The time in an HTTP date, or None."""
     from email.utils import mktime_tz, parsedate_tz  # Slow to import, and rarely needed.
 
     try:

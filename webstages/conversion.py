@@ -19,7 +19,7 @@ from webstages.stages.convert.html.engines import CONVERTERS
 from webstages.stages.convert.html.user_rules import selector_fault
 from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import Reply, Response
-from webstages.stages.fetch.variants import Fetch
+from webstages.stages.fetch.rules import Fetch
 from webstages.stages.page import Document, Page
 
 _NO_URL = "https://unknown.invalid/"

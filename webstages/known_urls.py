@@ -20,7 +20,8 @@ from webstages.policies.message import offered_urls
 from webstages.stages.effects import audit_line, is_audited
 from webstages.stages.fetch.better_forms import better_form
 from webstages.stages.fetch.cache import sends_fragment
-from webstages.stages.fetch.variants import Fetch, observed
+from webstages.stages.fetch.rules import Fetch
+from webstages.stages.fetch.variants import observed
 from webstages.stages.markdown.targets import with_fewer_urls
 from webstages.stages.search.values import Results
 from webstages.stages.values import Answer, FetchRequest, Loaded, Passage

@@ -10,7 +10,7 @@ from webstages.pipeline import Pipeline, Stage, Wrapper
 from webstages.settings import Settings
 from webstages.stages import Provider, fetch_pipeline, search_pipeline
 from webstages.stages.fetch.default import FetchOptions
-from webstages.stages.fetch.variants import Fetch, with_rules
+from webstages.stages.fetch.rules import Fetch, with_rules
 from webstages.stages.search.default import SearchOptions, choose_provider
 from webstages.stages.search.read import READ, read_hits, read_stage
 from webstages.stages.search.values import Results, SearchRequest

@@ -32,15 +32,16 @@ from webstages.pipeline import Event, Tracer, arun, intercept, run
 from webstages.pipeline.interception import with_reentry
 from webstages.pipeline.trace import AroundStage
 from webstages.pipelines import Edit, Search, fetch_pipeline_of, search_pipeline_of
-from webstages.policies import Steps
+from webstages.policies import Problem, Steps
 from webstages.policies.problem import Returned, narrowed
 from webstages.settings import Settings
 from webstages.stages import Page, Provider
 from webstages.stages.effects import Load
-from webstages.stages.fetch.answer import with_picture_advice
+from webstages.stages.fetch.answer import advising_only, with_picture_advice
 from webstages.stages.fetch.cache import forgetting
+from webstages.stages.fetch.rules import Fetch
 from webstages.stages.fetch.truncate import modes_of
-from webstages.stages.fetch.variants import Fetch, load_page, variant
+from webstages.stages.fetch.variants import load_page, variant
 from webstages.stages.search.read import noting_unread
 from webstages.stages.search.values import Results, SearchRequest
 from webstages.stages.values import Answer, FetchRequest, Mode, check_request
@@ -313,6 +314,8 @@ class Web:
         if request.read:  # As in `load`, the rules that stand outside `redirects` hold too.
             steps = intercept(steps, Load, lambda load: self._loading(load.url))
         outcome = yield from with_reentry(steps, self._fetch)
+        if isinstance(outcome, Failure) and isinstance(problem := outcome.failure(), Problem):
+            return Failure(evolve(problem, message=advising_only(self._modes, problem.message)))
         return outcome.map(partial(noting_unread, self._search)) if request.read else outcome
 
     def _renewing(self, steps: Steps[T]) -> Steps[T]:

@@ -99,7 +99,7 @@ def _summarized(selection: Selection, summary: Summary) -> Selection:
 
 def _answer(selection: Selection) -> Answer:
     page, modes = selection.loaded.page, selection.loaded.modes
-    notes = (_advising_only(modes, note) for note in (*page.document.notes, *selection.notes))
+    notes = (advising_only(modes, note) for note in (*page.document.notes, *selection.notes))
     return Answer(
         kind=selection.kind,
         text=selection.text,
@@ -120,7 +120,7 @@ def _answer(selection: Selection) -> Answer:
     )
 
 
-def _advising_only(modes: Collection[str], note: str) -> str:
+def advising_only(modes: Collection[str], note: str) -> str:
     """The note without each sentence that advises a mode which the pipeline lacks."""
     parts = parts_of(note)
     lacking = {part for part in parts if part.name == "mode" and part.value not in modes}

@@ -14,28 +14,19 @@ _PACKAGE = "The package's data is JSON at"
 _WITHHELD = " a URL that the page names, which is not shown here."
 _NAME = r"[\w.@%+~-]++"
 _NPM = rf"\Anpmjs\.com/package/((?:@{_NAME}/)?{_NAME})"
-# A URL without its scheme, `www.` and query; what is said; and the better URL.
-_BY_URL = {
-    regex(rf"\Agithub\.com/({_NAME}/{_NAME})/blob/(.+)"): (
-        _FILE,
-        r"raw.githubusercontent.com/\1/\2",
-    ),
-    regex(rf"\Agist\.github\.com/({_NAME}/\w++)"): (
-        _FILE,
-        r"gist.githubusercontent.com/\1/raw",
-    ),
-    regex(r"\A((?:[^/]++/){3,12}?)-/blob/(.+)"): (_FILE, r"\1-/raw/\2"),
-    regex(rf"\Apypi\.org/project/({_NAME}(?:/{_NAME})?)"): (
-        _PACKAGE,
-        r"pypi.org/pypi/\1/json",
-    ),
-    regex(rf"{_NPM}/v/({_NAME})"): (_PACKAGE, r"registry.npmjs.org/\1/\2"),
-    regex(_NPM): (_PACKAGE, r"registry.npmjs.org/\1/latest"),
-    regex(rf"\Acrates\.io/crates/({_NAME}(?:/{_NAME})?)"): (
-        _PACKAGE,
-        r"crates.io/api/v1/crates/\1",
-    ),
-    regex(rf"\Arubygems\.org/gems/({_NAME})"): (_PACKAGE, r"rubygems.org/api/v1/gems/\1.json"),
+_RELEASE = rf"({_NAME}(?:/{_NAME})?)"  # A package, with or without a version.
+# A URL without its scheme, `www.` and query, and the better URL.
+_FILES = {
+    regex(rf"\Agithub\.com/({_NAME}/{_NAME})/blob/(.+)"): r"raw.githubusercontent.com/\1/\2",
+    regex(rf"\Agist\.github\.com/({_NAME}/\w++)"): r"gist.githubusercontent.com/\1/raw",
+    regex(r"\A((?:[^/]++/){3,12}?)-/blob/(.+)"): r"\1-/raw/\2",
+}
+_PACKAGES = {
+    regex(rf"\Apypi\.org/project/{_RELEASE}"): r"pypi.org/pypi/\1/json",
+    regex(rf"{_NPM}/v/({_NAME})"): r"registry.npmjs.org/\1/\2",
+    regex(_NPM): r"registry.npmjs.org/\1/latest",
+    regex(rf"\Acrates\.io/crates/{_RELEASE}"): r"crates.io/api/v1/crates/\1",
+    regex(rf"\Arubygems\.org/gems/({_NAME})"): r"rubygems.org/api/v1/gems/\1.json",
 }
 # By the role of one of the page's resources.
 _BY_ROLE = {
@@ -52,8 +43,9 @@ def better_form(url: str) -> tuple[str, ...]:
     address = re.sub(r"^https?://(?:www\.)?", "", address.partition("?")[0]).rstrip("/")
     lines = f"#{fragment}" if re.fullmatch(r"L[0-9][0-9LC-]{0,30}", fragment) else ""
     if len(address) <= MAX_SHOWN_URL_CHARS:
-        for pattern, (words, better) in _BY_URL.items():
+        for pattern, better in (*_FILES.items(), *_PACKAGES.items()):
             if found := pattern.fullmatch(address):
+                words = _FILE if pattern in _FILES else _PACKAGE
                 return _note(words, f"https://{found.expand(better)}{lines}")
     return ()
 

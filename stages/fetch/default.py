@@ -2,17 +2,16 @@
 
 from functools import partial
 
-from attrs import field, frozen
+from attrs import frozen
 
 from webstages.pipeline import Pipeline, stage, wrapper
 from webstages.stages import options
 from webstages.stages.browser.effect import RENDER
 from webstages.stages.browser.stage import BrowserOptions, render
 from webstages.stages.fetch.answer import answer
-from webstages.stages.fetch.audit import audit_log
-from webstages.stages.fetch.host_lists import host_lists
-from webstages.stages.fetch.load import LoadOptions, load_pipeline
-from webstages.stages.fetch.robots import robots, robots_sitemaps
+from webstages.stages.fetch.load import load_pipeline
+from webstages.stages.fetch.robots import robots_sitemaps
+from webstages.stages.fetch.rules import RuleOptions, with_rules
 from webstages.stages.fetch.truncate import truncate_stage
 from webstages.stages.model.summary import check_answer
 from webstages.stages.site.stage import SiteOptions, site_stages
@@ -20,13 +19,8 @@ from webstages.stages.values import Answer, FetchRequest
 
 
 @frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
-class FetchOptions(BrowserOptions, SiteOptions, LoadOptions):
-    """All the settings of the fetch pipeline. Its own switch on the optional rules."""
-
-    allow_hosts: tuple[str, ...] = field(default=(), converter=options.hosts)
-    block_hosts: tuple[str, ...] = field(default=(), converter=options.hosts)
-    robots: bool = field(default=False, converter=options.switch)
-    audit_log: bool = field(default=False, converter=options.switch)
+class FetchOptions(BrowserOptions, SiteOptions, RuleOptions):
+    """All the settings of the fetch pipeline."""
 
 
 def fetch_pipeline(settings: FetchOptions | options.OwnOptions) -> Pipeline[FetchRequest, Answer]:
@@ -41,9 +35,4 @@ def fetch_pipeline(settings: FetchOptions | options.OwnOptions) -> Pipeline[Fetc
     if settings.browser != "off":
         rendering = wrapper(RENDER, partial(render, settings), pipeline["convert"])
         pipeline = pipeline.replace("convert", rendering)
-    if settings.allow_hosts or settings.block_hosts:
-        lists = host_lists(allow=settings.allow_hosts, block=settings.block_hosts)
-        pipeline = pipeline.insert_before("cache", lists)
-    if settings.robots:
-        pipeline = pipeline.insert_before("cache", robots(settings))
-    return audit_log(pipeline) if settings.audit_log else pipeline
+    return with_rules(pipeline, settings)

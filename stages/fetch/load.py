@@ -9,7 +9,6 @@ from returns.result import Failure, Success
 from webstages.pipeline import Pipeline, stage, wrapper
 from webstages.policies import (
     Outcome,
-    Problem,
     Secret,
     Steps,
     Target,
@@ -151,11 +150,9 @@ def to_page(formats: Pipeline[Body, Document], response: Response) -> Steps[Page
     url, reply = str(response.url.without_fragment()), response.reply
     body = body_of(reply.body, reply.headers.get("content-type", ""), url)
     outcome = yield from read_body(formats, body)
-    return outcome.alt(partial(_at, url)).bind(partial(_page_or_redirect, response))
-
-
-def _at(url: str, problem: Problem) -> Problem:
-    return problem if isinstance(problem, Redirect) else evolve(problem, url=url)
+    if isinstance(outcome, Failure) and not isinstance(outcome.failure(), Redirect):
+        return Failure(evolve(outcome.failure(), url=url))
+    return outcome.bind(partial(_page_or_redirect, response))
 
 
 def _page_or_redirect(response: Response, document: Document) -> Outcome[Page]:

@@ -9,21 +9,9 @@ from attrs import evolve
 from returns.result import Failure, Success
 
 from webstages.pipeline import Compute, Pipeline, Program, Stage, checkpoint, stage, wrapper
-from webstages.policies import (
-    Code,
-    Outcome,
-    Problem,
-    Steps,
-    Target,
-    Url,
-    credentials,
-    parse_url,
-)
+from webstages.policies import Code, Outcome, Problem, Steps, Target, Url, credentials, parse_url
 from webstages.policies.limits import KB, MAX_URL_CHARS
-from webstages.policies.message import (
-    Message,
-    Topic,
-)
+from webstages.policies.message import Message, Topic
 from webstages.policies.patterns import regex
 from webstages.policies.url import browser_href
 from webstages.stages.convert.decoding import decode_text
@@ -89,7 +77,9 @@ def robots_sitemaps(settings: LoadOptions, url: Url) -> Program[tuple[str, ...]]
     It shares the `robots` stage's cache entry, so after that stage it makes no request.
     """
     loaded = yield from _loader(settings)(_rules_url(url))
-    lines = loaded.map(lambda page: sitemap_lines(page.document.markdown)).value_or([])
+    rules = loaded.map(lambda page: page.document.markdown).value_or("")
+    head = rules.partition("\nUser-agent: *")[0].splitlines()  # As `own_rules` wrote it.
+    lines = [line.removeprefix(_SITEMAP) for line in head if line.startswith(_SITEMAP)]
     base = str(_rules_url(url))
 
     def absolute() -> tuple[str, ...]:
@@ -185,12 +175,6 @@ def own_rules(text: str, user_agent: str) -> str:
             if name and value and fit == best:
                 rules[f"{name}: {value}"] = None
     return "\n".join([*sitemaps, "User-agent: *", *rules])
-
-
-def sitemap_lines(rules: str) -> list[str]:
-    """The sitemaps in what `own_rules` gave, as the site wrote them."""
-    lines = rules.partition("\nUser-agent: *")[0].splitlines()
-    return [line.removeprefix(_SITEMAP) for line in lines if line.startswith(_SITEMAP)]
 
 
 def _directives(text: str) -> Iterator[tuple[str, str]]:

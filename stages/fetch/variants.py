@@ -1,4 +1,4 @@
-"""Edits that a `Web` makes to its fetch pipeline, for its own rules and a call's options."""
+"""Edits that a `Web` makes to its fetch pipeline, for the options of a call."""
 
 from functools import partial
 from typing import Any
@@ -6,43 +6,20 @@ from typing import Any
 from attrs import evolve, frozen
 from returns.result import Failure, Success
 
-from webstages.pipeline import Effect, Pipeline, Program, Stage, Wrapper, intercept, stage, wrapper
-from webstages.policies import Code, Outcome, Problem, Steps, Target, Url
+from webstages.pipeline import Effect, Pipeline, Program, Wrapper, intercept, stage, wrapper
+from webstages.policies import Code, Outcome, Problem, Steps, Target
 from webstages.policies.message import Message, Topic, argument, topic_of
-from webstages.stages.cache_key import is_built_in, origins
 from webstages.stages.convert.body import body_of
 from webstages.stages.convert.detect import picture_type
 from webstages.stages.convert.gzip_file import unpacked
 from webstages.stages.convert.pdf.document import is_pdf
-from webstages.stages.effects import Get, Reply, Response
-from webstages.stages.fetch.audit import audited
+from webstages.stages.effects import Response
 from webstages.stages.fetch.default import FetchOptions
-from webstages.stages.fetch.host_lists import host_lists
-from webstages.stages.fetch.robots import robots
+from webstages.stages.fetch.rules import Fetch, with_robots
 from webstages.stages.fetch.status import as_html
 from webstages.stages.page import Document, Page
 from webstages.stages.site.walk import within_budget
 from webstages.stages.values import Answer, FetchRequest, Kind, Loaded
-
-Fetch = Pipeline[FetchRequest, Answer]
-
-
-def with_rules(pipeline: Fetch, settings: FetchOptions) -> Fetch:
-    """For a pipeline that was built from other settings. Its own rules stay too."""
-    if settings.robots:
-        pipeline = _with_robots(pipeline, settings)
-    if settings.allow_hosts or settings.block_hosts:
-        lists = host_lists(allow=settings.allow_hosts, block=settings.block_hosts)
-        pipeline = _with_url_rule(pipeline, lists)
-    if settings.audit_log and not _has_built_in(pipeline, "audit_log"):
-        pipeline = Pipeline(wrapper(_free_name(pipeline, "audit_log"), audited, pipeline))
-    return pipeline
-
-
-def _with_robots(pipeline: Fetch, settings: FetchOptions) -> Fetch:
-    if _has_built_in(pipeline, "robots") or "web.robots" in pipeline:
-        return pipeline
-    return _with_url_rule(pipeline, robots(settings))
 
 
 def variant(
@@ -57,11 +34,12 @@ def variant(
 ) -> Fetch:
     """The pipeline for one kind of call."""
     pipeline = for_whole_page(pipeline) if whole_page else pipeline
-    pipeline = for_a_walk(pipeline, settings) if is_walk else pipeline
+    if is_walk:  # The start page too obeys robots.txt, and counts towards the walk's requests.
+        bounded = partial(_within_budget, settings.site_requests)
+        pipeline = Pipeline(wrapper("site.allowance", bounded, with_robots(pipeline, settings)))
     if is_image and "convert" in pipeline:  # That is another cache key.
-        pipeline = pipeline.replace(
-            "convert", wrapper("image.file", _with_file, pipeline["convert"])
-        )
+        keeping = wrapper("image.file", _with_file, pipeline["convert"])
+        pipeline = pipeline.replace("convert", keeping)
     return with_observer(pipeline, reads=reads) if is_observed else pipeline
 
 
@@ -80,12 +58,6 @@ def _with_file(convert: Pipeline[Response, Page], response: Response) -> Steps[P
     page = outcome.value_or(blank)
     # The notes tell what the text lacks, which says nothing of the picture.
     return Success(evolve(page, document=evolve(page.document, notes=()), file=body.data))
-
-
-def for_a_walk(pipeline: Fetch, settings: FetchOptions) -> Fetch:
-    """The start page too obeys robots.txt, and counts towards the walk's requests."""
-    bounded = partial(_within_budget, settings.site_requests)
-    return Pipeline(wrapper("site.allowance", bounded, _with_robots(pipeline, settings)))
 
 
 def _within_budget(requests: int, fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
@@ -115,33 +87,6 @@ def _noting_no_whole_page(fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
     note = Message(Topic.NOT_APPLIED, argument("whole_page"), reason)
     outcome = yield from fetch(request)
     return outcome.map(lambda answer: evolve(answer, notes=(*answer.notes, note)))
-
-
-def _with_url_rule(pipeline: Fetch, rule: Stage) -> Fetch:
-    """After the user's own rules, which may rewrite a URL, and before anything is requested."""
-    rule = evolve(rule, name=_free_name(pipeline, rule.name))
-    for name in ("web.robots", "robots", "cache", "address"):
-        if name in pipeline and pipeline[name].takes is Url:
-            return pipeline.insert_before(name, rule)
-    return Pipeline(wrapper(rule.name, partial(_before_each_request, rule), pipeline))
-
-
-def _before_each_request(rule: Stage, fetch: Fetch, request: FetchRequest) -> Steps[Answer]:
-    def checked(get: Get) -> Steps[Reply]:
-        verdict = yield from rule(get.target.url)
-        return verdict if isinstance(verdict, Failure) else (yield from get)
-
-    return intercept(fetch(request), Get, checked)
-
-
-def _has_built_in(pipeline: Fetch, name: str) -> bool:
-    return name in pipeline and is_built_in(next(origins(Pipeline[Any, Any](pipeline[name]))))
-
-
-def _free_name(pipeline: Fetch, name: str) -> str:
-    while name in pipeline:
-        name = f"web.{name}"
-    return name
 
 
 @frozen

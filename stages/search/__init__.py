@@ -2,6 +2,5 @@
 
 `default` has the pipeline: it checks the query, asks a provider, holds the hits to the domain
 filter and the query's `operators`, cuts each snippet to the part that matches (`snippets`), and
-may `read` the first hits. A provider only writes a request and reads a reply (`provider`), so each
-service's module holds just its own format.
+may `read` the first hits. A provider only writes a request and reads a reply (`provider`).
 """

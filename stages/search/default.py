@@ -21,7 +21,7 @@ from webstages.policies import (
 )
 from webstages.policies.dates import parse_date
 from webstages.policies.limits import MAX_SNIPPET_CHARS, MAX_TITLE_CHARS
-from webstages.policies.message import Message, Topic
+from webstages.policies.message import Message, Topic, argument
 from webstages.policies.text import one_line
 from webstages.policies.url import browser_href, normalize_url
 from webstages.stages import options
@@ -29,14 +29,10 @@ from webstages.stages.effects import Pause, Reply
 from webstages.stages.endpoint import exchange, without_keys
 from webstages.stages.options import OwnOptions, with_defaults
 from webstages.stages.reading.options import ReadOptions
-from webstages.stages.search.brave import Brave
 from webstages.stages.search.operators import SiteOperators, permits, without_site_operators
-from webstages.stages.search.provider import MAX_HITS, Provider
+from webstages.stages.search.provider import MAX_HITS, Brave, Provider, SearXNG, Serper, Tavily
 from webstages.stages.search.read import check_results, read_stage
-from webstages.stages.search.searxng import SearXNG
-from webstages.stages.search.serper import Serper
 from webstages.stages.search.snippets import best_part
-from webstages.stages.search.tavily import Tavily
 from webstages.stages.search.values import (
     MAX_READ,
     RECENCIES,
@@ -48,10 +44,14 @@ from webstages.stages.search.values import (
 )
 
 PROVIDERS = ("tavily", "serper", "brave", "searxng")
-_INSTEAD = (
-    'Use WebFetch with a known URL instead: its mode="site" searches a whole site from any page.'
+_INSTEAD = Message(
+    Topic.OTHER,
+    " Use WebFetch with a known URL instead. With ",
+    argument("mode", "site"),
+    " it searches a whole site from any page.",
 )
 _ANY_DATE = "This provider does not apply recency, so the results may be of any date."
+_OWN_FILTER = "The provider refused the domain filter, so it was applied to its results only."
 _SPENT_OR_DOWN = (
     *(Code.QUOTA_SPENT, Code.RATE_LIMITED, Code.PROVIDER_FAILED, Code.TOO_LARGE),
     *(Code.TIMEOUT, Code.DNS_FAILURE, Code.CONNECTION_FAILED, Code.TLS_FAILURE),
@@ -121,13 +121,13 @@ def choose_provider(settings: SearchOptions, name: str = "") -> Outcome[Provider
     if name == "searxng" and settings.searxng_url:
         return Success(SearXNG(settings.searxng_url))
     if name in ("auto", "searxng"):
-        message = f"Search is not configured: the operator must set {_needed(settings)}. {_INSTEAD}"
-        return Failure(Problem(Code.SEARCH_NOT_CONFIGURED, message))
+        message = f"Search is not configured: the operator must set {_needed(settings)}."
+        return Failure(Problem(Code.SEARCH_NOT_CONFIGURED, message + _INSTEAD))
     message = (
         f"The provider {name} has no key: the operator must set {name}_api_key "
-        f"({name.upper()}_API_KEY). {_INSTEAD}"
+        f"({name.upper()}_API_KEY)."
     )
-    return Failure(Problem(Code.MISSING_KEY, message))
+    return Failure(Problem(Code.MISSING_KEY, message + _INSTEAD))
 
 
 def _needed(settings: SearchOptions) -> str:
@@ -152,9 +152,8 @@ def validate(request: SearchRequest) -> Outcome[Query]:
     span = None if recency == "any" else recency
 
     def query(text: str, given: DomainFilter) -> Query:
-        return Query(
-            text, SiteOperators.of(text).narrowing(given), span, request.read, request.has_model
-        )
+        narrowed = SiteOperators.of(text).narrowing(given)
+        return Query(text, narrowed, span, request.read, request.has_model)
 
     return check_query(request.query).bind(lambda text: domains.map(partial(query, text)))
 
@@ -202,9 +201,7 @@ def _search_one(provider: Provider, query: Query, count: int) -> Steps[Found]:
     outcome = yield from _ask(provider, query, count)
     notes = []
     if _rejects_filter(outcome) and query.domains != DomainFilter():
-        notes.append(
-            "The provider refused the domain filter, so it was applied to its results only."
-        )
+        notes.append(_OWN_FILTER)
         plain = evolve(query, text=without_site_operators(query.text), domains=DomainFilter())
         outcome = yield from _ask(provider, plain, count)
     if _rejects_filter(outcome):

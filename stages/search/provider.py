@@ -1,14 +1,18 @@
-"""The interface of a search provider, and the parts that the built-in ones share."""
+"""The interface of a search provider, and the built-in ones."""
 
+import html
 import re
 from collections.abc import Sequence
-from typing import Any, Protocol
-from urllib.parse import urlencode
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Protocol
+from urllib.parse import urlencode, urlsplit
 
+from attrs import evolve, frozen
 from returns.result import Failure, Success
 
 from webstages.policies import Code, Outcome, Problem, Secret
 from webstages.policies.dates import parse_date
+from webstages.policies.patterns import regex
 from webstages.stages.effects import Reply, Send
 from webstages.stages.endpoint import (
     dig,
@@ -18,6 +22,7 @@ from webstages.stages.endpoint import (
     quoted_reason,
     retry_after,
     text_at,
+    unix_time,
 )
 from webstages.stages.search.operators import SiteOperators
 from webstages.stages.search.values import Hit, Query
@@ -34,6 +39,26 @@ _ADVICE = {
 # "2 weeks ago" and longer name no one day, and a date would claim that they do.
 _SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": 86_400}
 _AGO = r"(\d{1,4}|an?) (sec|min|hour|day)(?:ond|ute)?s? ago"
+_TAVILY_RESULTS = 20  # They cost no more than one.
+_MAX_INCLUDED, _MAX_EXCLUDED = 300, 150
+_KEYLESS = {"X-Tavily-Access-Mode": "keyless"}
+_GET_A_KEY = "The operator must set TAVILY_API_KEY; meanwhile use WebFetch."
+_MONTH_SECONDS = 31 * 86_400
+_TAVILY_CODES = {403: Code.KEY_REJECTED, 432: Code.QUOTA_SPENT, 433: Code.QUOTA_SPENT}
+_SERPER_RESULTS = 10  # More cost extra, and free accounts refuse more together with operators.
+_GOOGLE_WORDS, _GOOGLE_CHARS = 32, 2048
+_BRAVE_RESULTS = 20
+_BRAVE_WORDS, _BRAVE_CHARS = 50, 400
+_BRAVE_CODES = {
+    "SUBSCRIPTION_TOKEN_INVALID": Code.KEY_REJECTED,
+    "QUOTA_LIMITED": Code.QUOTA_SPENT,
+    "RATE_LIMITED": Code.RATE_LIMITED,
+    "VALIDATION": Code.INVALID_DOMAIN,
+}
+_ENGINE_WORDS, _ENGINE_CHARS = 32, 500
+_NAMED_ENGINES = 10
+# Such a word would choose an engine, a language or a timeout, or make the server redirect.
+_COMMAND = regex(r"(?<!\S)[!:<]\S*")
 
 
 class Provider(Protocol):
@@ -120,11 +145,202 @@ def _published_date(text: str, replied_at: str) -> str | None:
     ago = re.fullmatch(_AGO, text.strip().lower(), re.ASCII)
     if ago is None:
         return parse_date(text)
-    from email.utils import formatdate, mktime_tz, parsedate_tz  # Slow to import.
-
     seconds = (int(ago[1]) if ago[1].isdigit() else 1) * _SECONDS[ago[2]]
+    if (now := unix_time(replied_at)) is None:
+        return None
     try:
-        now = parsedate_tz(replied_at)
-        return now and parse_date(formatdate(mktime_tz(now) - seconds, usegmt=True))
+        return parse_date(str(datetime.fromtimestamp(now - seconds, UTC)))
     except (ValueError, OverflowError, OSError):
         return None
+
+
+@frozen
+class Tavily:
+    """Tavily. Its domain filter is known to leak, which is one reason for the local one."""
+
+    url: str
+    key: Secret | None
+    """With None, it searches in the keyless mode, under low caps."""
+    name: str = "tavily"
+    applies_recency: ClassVar[bool] = True
+
+    def request(self, query: Query, count: int) -> Send:
+        allowed, blocked = query.domains.allowed, query.domains.blocked
+        body: dict[str, object] = {
+            "query": query.text,
+            "max_results": _TAVILY_RESULTS
+            if allowed or blocked
+            else min(2 * count, _TAVILY_RESULTS),
+            "search_depth": "basic",
+            "include_answer": False,
+            "include_raw_content": False,
+            "include_published_date": True,
+        }
+        if 0 < len(allowed) <= _MAX_INCLUDED:
+            body |= {"include_domains": list(allowed), "include_domains_mode": "restrict"}
+        if blocked:
+            body["exclude_domains"] = list(blocked[:_MAX_EXCLUDED])
+        if query.recency:
+            body["time_range"] = query.recency
+        return Send(self.url, {} if self.key else _KEYLESS, body, self.key)
+
+    def read(self, reply: Reply) -> Outcome[Sequence[Hit]]:
+        if reply.status == 200:
+            return read_hits(self.name, reply, ["results"], "url", "content", "published_date")
+        code = _TAVILY_CODES.get(reply.status)
+        if reply.status in (400, 422) and b"domain" in reply.body.lower():
+            code = Code.INVALID_DOMAIN
+        elif reply.status == 400 and "query" in error_text(reply).lower():
+            code = Code.INVALID_QUERY
+        if self.key is None:
+            return Failure(_keyless_problem(code, reply))
+        return Failure(provider_problem(self.name, code, reply, self.key))
+
+
+def _keyless_problem(code: Code | None, reply: Reply) -> Problem:
+    """A keyless search's problem, without the server's words: they urge the agent to pay."""
+    problem = provider_problem("tavily", code, evolve(reply, body=b""), None)
+    error = dig(json_body(reply), "error")
+    if "cap_reached" in text_at(error, "code") or problem.code == Code.QUOTA_SPENT:
+        wait = dig(error, "retry_after_seconds")
+        wait = wait if type(wait) is int and 0 <= wait <= _MONTH_SECONDS else problem.retry_after
+        message = f"Tavily's cap on searches without a key is reached. {_GET_A_KEY}"
+        return Problem(Code.QUOTA_SPENT, message, False, None, reply.status, wait)
+    if problem.code == Code.KEY_REJECTED:
+        return evolve(problem, message=f"Tavily refuses to search without a key. {_GET_A_KEY}")
+    return problem
+
+
+@frozen
+class Serper:
+    """Serper, which passes the query to Google."""
+
+    url: str
+    key: Secret
+    name: str = "serper"
+    applies_recency: ClassVar[bool] = True
+
+    def request(self, query: Query, count: int) -> Send:
+        text = with_site_operators(query, _GOOGLE_WORDS, _GOOGLE_CHARS)
+        body: dict[str, object] = {
+            "q": text,
+            "gl": "us",
+            "num": _SERPER_RESULTS,
+            "autocorrect": False,
+        }
+        if query.recency:
+            body["tbs"] = f"qdr:{query.recency[0]}"
+        return Send(self.url, {"X-API-KEY": self.key}, body)
+
+    def read(self, reply: Reply) -> Outcome[Sequence[Hit]]:
+        if reply.status == 200:
+            return read_hits(self.name, reply, ["organic"], "link", "snippet", "date")
+        words = error_text(reply).lower()
+        code = Code.KEY_REJECTED if reply.status == 403 else None
+        if "not enough credits" in words:
+            code = Code.QUOTA_SPENT
+        elif "query pattern not allowed" in words:
+            code = Code.INVALID_DOMAIN
+        return Failure(provider_problem(self.name, code, reply, self.key))
+
+
+@frozen
+class Brave:
+    """Brave Search."""
+
+    url: str
+    key: Secret
+    name: str = "brave"
+    applies_recency: ClassVar[bool] = True
+
+    def request(self, query: Query, count: int) -> Send:
+        text = with_site_operators(query, _BRAVE_WORDS, _BRAVE_CHARS)
+        url = with_parameters(
+            self.url,
+            q=text,
+            count=str(_BRAVE_RESULTS),
+            text_decorations="false",
+            spellcheck="false",  # It would put a common word in place of a rare name.
+            freshness=query.recency and f"p{query.recency[0]}",
+        )
+        return Send(url, {"X-Subscription-Token": self.key})
+
+    def read(self, reply: Reply) -> Outcome[Sequence[Hit]]:
+        if reply.status == 200:
+            path = ["web", "results"]
+            found = read_hits(self.name, reply, path, "url", "description", "page_age")
+            return found.map(lambda hits: list(map(_without_entities, hits)))
+        code = _BRAVE_CODES.get(text_at(json_body(reply), "error", "code"))
+        problem = provider_problem(self.name, code, reply, self.key)
+        is_limited = problem.code == Code.RATE_LIMITED
+        return Failure(self._limited(problem, reply) if is_limited else problem)
+
+    def _limited(self, problem: Problem, reply: Reply) -> Problem:
+        """Tell a spent monthly quota from a short wait, by the rate limit headers.
+
+        Each has a number for the second's window, and one for the month's.
+        """
+        limit, remaining, reset = (
+            _windows(reply, name) for name in ("limit", "remaining", "reset")
+        )
+        if remaining[1:] == [0] and limit[1:] != [0]:  # A limit of 0 is no limit.
+            return provider_problem(self.name, Code.QUOTA_SPENT, reply, self.key)
+        if problem.retry_after is not None:
+            return problem
+        return evolve(problem, retry_after=float(max([*reset[:1], 1])))
+
+
+def _windows(reply: Reply, name: str) -> list[int]:
+    words = [word.strip() for word in reply.headers.get(f"x-ratelimit-{name}", "").split(",")]
+    return list(map(int, words)) if all(re.fullmatch("[0-9]{1,12}", word) for word in words) else []
+
+
+def _without_entities(hit: Hit) -> Hit:
+    return evolve(hit, title=_unescaped(hit.title), snippet=_unescaped(hit.snippet))
+
+
+def _unescaped(text: str) -> str:
+    """The text with its HTML entities decoded."""
+    # `int` refuses thousands of digits, and eight are already past the last character.
+    return html.unescape(re.sub("&#(?:0(?=[0-9]))*+([0-9]{1,8}+)[0-9]*+", r"&#\1", text))
+
+
+@frozen
+class SearXNG:
+    """SearXNG, on the host's own server."""
+
+    url: str
+    name: str = "searxng"
+    applies_recency: ClassVar[bool] = True
+
+    def request(self, query: Query, count: int) -> Send:
+        plain = evolve(query, text=_COMMAND.sub(r'"\g<0>"', query.text))
+        parts = urlsplit(self.url)
+        url = parts._replace(path=parts.path.rstrip("/").removesuffix("/search") + "/search")
+        text = with_site_operators(plain, _ENGINE_WORDS, _ENGINE_CHARS)
+        return Send(with_parameters(url.geturl(), q=text, format="json", time_range=query.recency))
+
+    def read(self, reply: Reply) -> Outcome[Sequence[Hit]]:
+        if reply.status == 403:
+            message = "SearXNG refuses JSON. The operator must add json to its search.formats."
+            return Failure(Problem(Code.PROVIDER_FAILED, message, status=403))
+        if reply.status == 429:
+            message = (
+                "SearXNG's limiter refuses API clients, so waiting will not help. The operator "
+                "must switch server.limiter off, or list this machine in "
+                "botdetection.ip_lists.pass_ip."
+            )
+            return Failure(Problem(Code.RATE_LIMITED, message, status=429))
+        if reply.status != 200:
+            return Failure(provider_problem(self.name, None, reply, None))
+        return read_hits(self.name, reply, ["results"], "url", "content", "publishedDate")
+
+    def notes(self, reply: Reply) -> Sequence[str]:
+        """A note on engines that did not answer. It is no failure, as others may have."""
+        silent = dig(json_body(reply), "unresponsive_engines")
+        if not silent or not isinstance(silent, list):
+            return ()
+        names = (text_at(engine, 0) for engine in silent[:_NAMED_ENGINES])
+        named = ", ".join(name for name in names if re.fullmatch(r"[\w .-]{1,30}", name, re.ASCII))
+        count = f"{len(silent)} of SearXNG's engines did not answer"
+        return (f"{count}{named and f' ({named})'}, so results may be missing.",)

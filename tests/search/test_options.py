@@ -331,3 +331,11 @@ def test_a_provider_gets_each_operator_once_and_none_if_it_refuses_them(fake_web
     )
     assert [hit.url for hit in web.search(query).unwrap().hits] == [URL]
     assert [send.json["q"] for send in fake_web.recorded(Send)[1:]] == [query, "kettle"]
+
+
+@pytest.mark.parametrize("provider", ["auto", "brave"])
+def test_a_search_without_a_key_advises_no_mode_that_was_removed(fake_web, provider):
+    web = fake_web.web(
+        Settings(provider=provider), fetch_pipeline=lambda default: default.without("read.site")
+    )
+    assert web.search("words").failure().message.endswith("with a known URL instead.")

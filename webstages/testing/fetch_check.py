@@ -39,8 +39,8 @@ from webstages.stages import fetch_pipeline
 from webstages.stages.browser.effect import RENDER
 from webstages.stages.convert.html.values import UserRule
 from webstages.stages.effects import Get, InChild, Resolve, Send, Summarize
+from webstages.stages.fetch.rules import Fetch
 from webstages.stages.fetch.truncate import modes_of
-from webstages.stages.fetch.variants import Fetch
 from webstages.stages.page import Page
 from webstages.stages.values import Answer, FetchRequest, Mode
 from webstages.testing import strategies
