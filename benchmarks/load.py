@@ -67,7 +67,13 @@ def serve(ca_file, pipe):
             server.requests.clear()
 
 
-def overhead(url):
+def overhead(url, server):
+    """By the clock, and in the CPU of client and server, which other programs sway less."""
+    server_clock = ~server.pid << 3 | 2  # Linux's id for the CPU time of a process.
+
+    def now():
+        return time.perf_counter(), time.process_time() + time.clock_gettime(server_clock)
+
     bare = urllib3.PoolManager(ssl_context=ssl.create_default_context())
     with Web(SETTINGS) as web:
         calls = {
@@ -78,14 +84,15 @@ def overhead(url):
         times = {name: [] for name in calls}
         for number in range(0, 20_000, 10):
             for name, call in calls.items():
-                started = time.perf_counter()
+                started = now()
                 call(f"{url}?{number}")
-                times[name].append(time.perf_counter() - started)
-    base, uncached, cached = (1000 * median(values) for values in times.values())
-    print(
-        f"{url}: bare GET {base:.2f} ms; "
-        f"uncached {uncached / base:.2f} times, cached {cached / base:.2f}"
-    )
+                times[name].append([end - start for start, end in zip(started, now(), strict=True)])
+    for at, measure in enumerate(("clock", "CPU")):
+        base, uncached, cached = (1000 * median(row[at] for row in rows) for rows in times.values())
+        print(
+            f"{url}, {measure}: bare GET {base:.2f} ms; "
+            f"uncached {uncached / base:.2f} times, cached {cached / base:.2f}"
+        )
 
 
 async def shared_download(url):
@@ -176,14 +183,15 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SSL_CERT_FILE"] = ca_file = f"{folder}/ca.pem"
         pipe, other_end = multiprocessing.Pipe()
-        multiprocessing.Process(target=serve, args=(ca_file, other_end), daemon=True).start()
+        server = multiprocessing.Process(target=serve, args=(ca_file, other_end), daemon=True)
+        server.start()
         port = pipe.recv()
         by_address, by_name = (f"https://{host}:{port}/" for host in ("127.0.0.1", "localhost"))
         elapsed = asyncio.run(shared_download(by_name))
         pipe.send(True)
         print(f"200 afetch calls with a model of 1 s: {elapsed:.2f} s, {pipe.recv()} download")
-        overhead(by_address)
-        overhead(by_name)
+        overhead(by_address, server)
+        overhead(by_name, server)
         further_webs(by_address)
         timeouts(by_address)
         asyncio.run(hits_among_conversions(by_address))
