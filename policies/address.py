@@ -7,6 +7,7 @@ IANA special-purpose block, also those that IANA calls reachable: none is meant 
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 from attrs import field, frozen
@@ -67,6 +68,7 @@ _DNS_LABEL = regex(r"[a-z0-9_-]{1,63}")
 _ADVICE = "Use a public URL. The operator can open a network with allow_networks."
 
 
+@lru_cache(maxsize=256)  # One fetch asks about each of its addresses several times.
 def parse_address(text: str) -> Address | None:
     """An IP address in any spelling that a browser accepts, or None for anything else."""
     text = text.strip()

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
-from attrs import evolve, frozen
+from attrs import evolve
 from returns.result import Failure, Success
 
 from webstages.policies import Outcome, Secret, Steps
@@ -18,7 +18,7 @@ from webstages.stages.endpoint import dig, exchange, json_body, text_at, without
 from webstages.stages.markdown.inline import code_ranges
 from webstages.stages.markdown.scan import Span
 from webstages.stages.model.errors import Overflow, WrongTokenField, failed, model_problem
-from webstages.stages.model.summary import ContextOverflow
+from webstages.stages.model.summary import ChatModel, ContextOverflow
 
 _ANTHROPIC_VERSION = "2023-06-01"
 _ANTHROPIC_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -27,15 +27,6 @@ _TAG = r"(?i)<(/?)(?:[a-z]{1,12}:)?(think(?:ing)?|thoughts?|reasoning)>"
 _MAX_TAGS = 100
 _OPENING_QUOTES = tuple("`'\"“‘«(")
 _CLOSING_QUOTES = tuple("`'\"”’»)")
-
-
-@frozen
-class ChatModel:
-    api: str
-    url: str
-    name: str | None
-    key: Secret | None
-    max_tokens: int
 
 
 def ask(model: ChatModel, request: SummaryRequest) -> Steps[Summary]:

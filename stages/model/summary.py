@@ -9,7 +9,7 @@ from attrs import asdict, evolve, frozen
 from returns.result import Success
 
 from webstages.pipeline import Compute, Pipeline, Program, intercept
-from webstages.policies import Code, Problem, Steps, clamp, enclose
+from webstages.policies import Code, Problem, Secret, Steps, clamp, enclose
 from webstages.policies.grounding import missing_numbers, missing_quotations
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, MAX_URL_CHARS, TRUNCATED
 from webstages.policies.message import Message, Topic
@@ -32,6 +32,15 @@ SYSTEM = (
 )
 T = TypeVar("T")
 _MAX_LISTED, _NUMBER_CHARS = 20, 30
+
+
+@frozen
+class ChatModel:
+    api: str
+    url: str
+    name: str | None
+    key: Secret | None
+    max_tokens: int
 
 
 @frozen(kw_only=True)

@@ -26,7 +26,6 @@ from webstages.policies import Code, Outcome, Problem, Steps
 from webstages.policies.address import Unresolved, unchecked_target
 from webstages.stages import effects
 from webstages.stages.effects import Summary
-from webstages.stages.model.chat import ask
 from webstages.stages.page import Page, Redirect
 
 T = TypeVar("T")
@@ -193,6 +192,8 @@ class Call:
         if isinstance(model, HostModel):
             outcome = yield from model.ask(effect.request, deadline)
         else:
+            from webstages.stages.model.chat import ask  # Most runs have no model.
+
             outcome = yield from self._branch(deadline)._ask_inline(ask(model, effect.request))
         # The model's time is its own, so what follows it, such as a fallback, starts afresh.
         self._restart_timeout()

@@ -22,7 +22,7 @@ from webstages.policies.secret import scrub
 from webstages.policies.text import one_line
 from webstages.settings import Settings
 from webstages.stages.effects import Get, Reply, Resolve, Send, Summary, SummaryRequest
-from webstages.stages.model.chat import ChatModel
+from webstages.stages.model.summary import ChatModel
 
 Start = Callable[[Program[Any]], Future[Any]]
 """Begins a program as a branch of the call, from any thread."""
