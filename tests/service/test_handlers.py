@@ -126,7 +126,7 @@ def test_spans_nest_and_reach_handlers_workers_and_batches(fake_web):
         return fake_web.get(effect, deadline)
 
     looking = stage("look", lambda value: seen.add(SPAN.get()) or Success(value))
-    web = fake_web.page(URL, "a").web(
+    web = fake_web.page(URL, "<p>a").web(
         get=get, around_stage=span, fetch_pipeline=lambda d: d.insert_before("html.write", looking)
     )
     for batch in (
