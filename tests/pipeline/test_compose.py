@@ -8,6 +8,7 @@ import pytest
 from returns.result import Failure, Result, Success
 
 from webstages.pipeline import Pipeline, run, stage, wrapper
+from webstages.pipeline.type_checks import annotations
 
 T = TypeVar("T")
 
@@ -202,3 +203,12 @@ def test_reading_a_closure_s_types_does_not_keep_it_alive():
     watched = weakref.ref(typed(int, Any).function)
     gc.collect()
     assert watched() is None
+
+
+def lasting(number: int, text: str):
+    return Success(text)
+
+
+def test_a_partial_s_keywords_count_and_a_lasting_function_is_read_once():
+    assert annotations(partial(lasting, text="a"))[0] == [int]
+    assert annotations(lasting) is annotations(lasting)

@@ -1,10 +1,10 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from returns.result import Failure, Success
 
 from webstages.policies import DomainFilter, Problem, domain_filter, is_docs_host, parse_host
-from webstages.policies.hosts import parse_docs_hosts
+from webstages.policies.hosts import bare_host, parent_domains, parse_docs_hosts
 from webstages.testing import strategies
 
 LONGEST = ".".join(["a" * 63] * 4)[2:]
@@ -80,3 +80,16 @@ def test_a_filter_is_a_list_of_at_most_1000_entries():
     assert domain_filter(["a.com"] * 1000, None) == Success(DomainFilter(("a.com",)))
     assert domain_filter(["a.com"] * 1001) == domain_filter(7) == refusal
     assert domain_filter() == Success(DomainFilter())
+
+
+@given(st.lists(st.sampled_from(["a", "b", "c" * 63]), min_size=1, max_size=7))
+@example(["a", "b", "a"])
+@example(["a", *LONGEST.split(".")])
+@example(["a", *f"a{LONGEST}".split(".")])
+def test_the_parent_domains_are_the_shorter_names_that_dns_could_hold(labels):
+    parents = [".".join(labels[at:]) for at in range(1, len(labels))]
+    assert parent_domains(".".join(labels)) == [name for name in parents if len(name) <= 253]
+
+
+def test_only_dots_go_from_the_end_of_a_host():
+    assert bare_host("a.MX.") == "a.MX"

@@ -42,6 +42,7 @@ def test_a_message_is_its_text(message):
     text = "".join(part.text for part in message.parts)
     assert (message, hash(message), repr(message)) == (text, hash(text), repr(text))
     assert json.dumps(message) == json.dumps(text)
+    assert (topic_of(message), topic_of(text)) == (message.kind, Topic.OTHER)
 
 
 @given(MESSAGES, st.integers(0, pickle.HIGHEST_PROTOCOL))
@@ -80,7 +81,7 @@ def test_a_redirect_elsewhere_offers_its_whole_url_even_if_it_shows_less():
     target = f"https://other.example/{'a' * 400}"
     message = next_hop(Url("example.com"), target).failure().message
     assert target not in message
-    assert offered_urls(message) == [target]
+    assert (offered_urls(message), topic_of(message)) == ([target], Topic.READ_ON)
 
 
 @given(st.sets(st.integers(1, 150)).map(sorted))

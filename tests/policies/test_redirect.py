@@ -104,3 +104,4 @@ def test_a_location_s_bytes_reach_the_server_as_they_came(raw):
 def test_a_location_that_is_already_text_or_escaped_is_not_encoded_twice():
     assert quoted_location("/é日?a=%20#\ud800") == "/%C3%A9%E6%97%A5?a=%20#?"
     assert quoted_location("") == ""
+    assert quoted_location("/\xc3\xa0") == "/%C3%A0"

@@ -198,6 +198,8 @@ def test_a_host_that_needs_normalising_may_have_300_characters():
 @example("/a_(b)", "]).")
 @example("/(a[1])", ".)")
 @example("/aX", "))")
+@example("/(a[1])", "))")
+@example("/X_(b)", ")")
 def test_a_sentence_s_punctuation_goes_and_the_url_s_own_brackets_stay(path, signs):
     url = f"https://example.com{path}"
     assert without_punctuation(url + signs) == url
