@@ -1,22 +1,15 @@
 """The author and the dates that a page shows around its headline."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from webstages.pipeline import checkpoint
 from webstages.policies.dates import parse_date
 from webstages.policies.months import month_number
 from webstages.policies.patterns import regex
-from webstages.stages.convert.html.about.nearby import (
-    BREAK,
-    TEXT_TAGS,
-    Named,
-    is_elsewhere,
-    names_of,
-    nearby,
-)
 from webstages.stages.convert.html.engines.element import Element, contains, parent_tag
 from webstages.stages.convert.html.read.bounded_dom import short_text
 
@@ -73,6 +66,23 @@ _NO_NAME = regex(
 )
 _MAX_WORDS = 10
 
+_Named = tuple[Element, str]
+"""An element with its classes, `itemprop` and `rel`, in lower case."""
+
+_BREAK = " | "
+_TEXT_TAGS = frozenset(
+    "a span div p time li strong b em small abbr address dd td meta h1 h2 h3 h4 h5 h6".split()
+)
+_MAX_ELEMENTS = 20_000
+_BEFORE, _AFTER = 20, 140
+_CLOSE_BEFORE, _CLOSE_AFTER = 8, 20
+_ELSEWHERE_TAGS = ("nav", "select", "figcaption", "blockquote")
+_ELSEWHERE = regex(
+    r"(?<![a-z])(?:related|recent|popular|recommend|trending|teaser|testimonial|reviewer|caption"
+    r"|(?:photo|image).?credit|event)"
+    r"|(?<![a-z_-])(?:comments?(?:[-_ ]|\Z)|(?:sidebar|menu|footer)(?: |\Z))"
+)
+
 
 class Byline:
     """A page's shown author and dates. It reads nothing until asked, as most pages state them."""
@@ -88,7 +98,7 @@ class Byline:
         """When it was published, and when it was changed."""
         changed = None
         for element, names, text, date in self._dated():
-            if date == changed or is_elsewhere(element):
+            if date == changed or _is_elsewhere(element):
                 continue
             label = _label(element, text)
             if _CHANGED.search(label) or (_CHANGED.search(names) and not _ISSUED.search(names)):
@@ -99,10 +109,10 @@ class Byline:
 
     def first_published(self) -> str | None:
         """The first date that words such as "Published" or "Posted" stand before."""
-        dated = (
-            each for each in islice(self._dated(), 3) if _ISSUED.search(_label(each[0], each[2]))
-        )
-        return next((date for element, _, _, date in dated if not is_elsewhere(element)), None)
+        for element, _, text, date in islice(self._dated(), 3):
+            if _ISSUED.search(_label(element, text)) and not _is_elsewhere(element):
+                return date
+        return None
 
     def _signatures(self) -> Iterator[Element]:
         declared = (n for n in self._near if n[1].startswith("author") and n[0].attr("itemprop"))
@@ -124,7 +134,7 @@ class Byline:
         for element, line in chain(self._lines, self._signed_lines()):
             for text in re.split(r" [|·•⋅–—»-] ", line) if _YEAR.search(line) else ():
                 is_labelled = _ISSUED.search(text[:20]) or _CHANGED.search(text[:15])
-                is_stamp = is_labelled or _has_label(text) or _is_bare(text)
+                is_stamp = is_labelled or _LABEL.match(text) or _is_bare(text)
                 if is_stamp and (date := parse_date(text, self._language)):
                     yield element, "", text, date
         yield from self._far_times()
@@ -133,10 +143,10 @@ class Byline:
         """The dates of `time` elements anywhere, if labelled, or named and the only one."""
         times = list(islice(self._root.iter_elements(("time",)), 3))
         for element in times:
-            text, names = short_text(element), names_of(element)
+            text, names = short_text(element), _names_of(element)
             date = parse_date(element.attr("datetime") or text, self._language)
             words = f"{names} {_label(element, text)}"
-            around = names_of(element.parent) if parent_tag(element) else ""
+            around = _names_of(element.parent) if parent_tag(element) else ""
             is_named = _CHANGED.search(words) or _OWN_DATE.search(around)
             if date and (_ISSUED.search(words) or (len(times) == 1 and is_named)):
                 yield element, names, text, date
@@ -148,15 +158,15 @@ class Byline:
         box = self._signature[0]
         for _ in range(_BOX_LEVELS):
             box = box if parent_tag(box) in ("body", "html", "") else box.parent
-        yield from _likely_lines(islice(box.iter_elements(TEXT_TAGS), _LINES))
+        yield from _likely_lines(islice(box.iter_elements(_TEXT_TAGS), _LINES))
 
     @cached_property
     def _signature(self) -> tuple[Element, str] | None:
         for element in islice(self._signatures(), _MAX_TRIES):
-            if (name := _name_in(element)) and not is_elsewhere(element) and _is_author(element):
+            if (name := _name_in(element)) and not _is_elsewhere(element) and _is_author(element):
                 return element, name
         for element, text in self._lines:
-            if _has_label(text) and (name := _shown_name(text)) and not is_elsewhere(element):
+            if _LABEL.match(text) and (name := _shown_name(text)) and not _is_elsewhere(element):
                 return element, name
         return None
 
@@ -166,8 +176,16 @@ class Byline:
         return list(_likely_lines(element for element, _ in self._near[:_LINES]))
 
     @cached_property
-    def _near(self) -> list[Named]:
-        return nearby(self._root, self._title)
+    def _near(self) -> list[_Named]:
+        """The elements by the headline, closest first, up to the first teaser for another page."""
+        title = self._title.lower()
+        elements = islice(self._root.iter_elements(_TEXT_TAGS), _MAX_ELEMENTS)
+        headline = _headline(self._root, title)
+        before = () if headline is None else deque(iter(elements.__next__, headline), _BEFORE)
+        below = takewhile(lambda element: not _is_teaser(element, title), islice(elements, _AFTER))
+        above = [*reversed(before)]
+        closest = (*islice(below, _CLOSE_AFTER), *above[:_CLOSE_BEFORE])
+        return [(each, _names_of(each)) for each in (*closest, *below, *above[_CLOSE_BEFORE:])]
 
 
 def _likely_lines(elements: Iterable[Element]) -> Iterator[tuple[Element, str]]:
@@ -177,15 +195,15 @@ def _likely_lines(elements: Iterable[Element]) -> Iterator[tuple[Element, str]]:
         if len(element) < _MAX_CHILDREN and len(raw := element.text) < _MAX_RAW_CHARS:
             raw = raw.strip()
             if _YEAR.search(raw) or _BY.search(raw, 0, 30):
-                yield element, short_text(element, BREAK)
+                yield element, short_text(element, _BREAK)
 
 
 def _name_in(element: Element) -> str | None:
     """The author's name in a box. Its own element is tried first, as a box holds dates too."""
-    inner = islice(element.iter_elements(TEXT_TAGS), 30)
-    named = (part for part in inner if _OWN_NAME.search(names_of(part)))
+    inner = islice(element.iter_elements(_TEXT_TAGS), 30)
+    named = (part for part in inner if _OWN_NAME.search(_names_of(part)))
     texts = (
-        part.attr("content") or short_text(part, BREAK) for part in (*islice(named, 3), element)
+        part.attr("content") or short_text(part, _BREAK) for part in (*islice(named, 3), element)
     )
     return next(filter(None, map(_shown_name, texts)), None)
 
@@ -240,11 +258,6 @@ def _shown_name(text: str) -> str | None:
     return name if _is_name(name) and len(words) <= _MAX_WORDS and not is_sentence else None
 
 
-def _has_label(text: str) -> bool:
-    """Whether a line starts as a byline does."""
-    return _LABEL.match(text) is not None
-
-
 def _unlabelled(text: str) -> str:
     label = _LABEL.match(text)
     return text[label.end() :] if label else text
@@ -252,3 +265,46 @@ def _unlabelled(text: str) -> str:
 
 def _is_name(text: str) -> bool:
     return len(text) > 1 and any(map(str.isalpha, text)) and not _NO_NAME.search(text)
+
+
+def _names_of(element: Element) -> str:
+    attr = element.attr
+    role = attr("itemprop") or attr("rel")
+    return (f"{role} {attr('class') or ''}" if role else attr("class") or "")[:200].lower()
+
+
+def _is_elsewhere(element: Element) -> bool:
+    """Whether it is part of a menu, a comment or a box about something else."""
+    for _ in range(6):
+        tag = getattr(element, "tag", "body")
+        if tag in ("body", "main", "article"):
+            break
+        if tag in _ELSEWHERE_TAGS or _ELSEWHERE.search(_names_of(element)):
+            return True
+        element = element.parent
+    return False
+
+
+def _headline(root: Element, title: str) -> Element | None:
+    """The heading that the page's title repeats, or else its first `h1`."""
+    first = None
+    for heading in islice(root.iter_elements(("h1", "h2", "h3", "h4")), 30):
+        text = short_text(heading).lower()
+        is_leading = title.startswith(text) and heading.tag == "h1"
+        if text and text in title and (is_leading or len(text) > 0.45 * len(title)):
+            return heading
+        if first is None and text and heading.tag == "h1":
+            first = heading
+    return first
+
+
+def _is_teaser(element: Element, title: str) -> bool:
+    """Whether it is a heading that leads to another page."""
+    if element.tag not in ("h2", "h3", "h4"):
+        return False
+    links = (element.parent,) if parent_tag(element) == "a" else element.iter_elements(("a",))
+    href = next((link.attr("href") for link in links), None)
+    if not href or "#" in href or "author" in href:
+        return False
+    text = short_text(element).lower()
+    return text.count(" ") > 2 and text not in title

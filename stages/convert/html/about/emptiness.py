@@ -37,29 +37,12 @@ _CHALLENGE = regex(
     rb"""<(?:script|div|form)\s[^<>]{0,200}\bid=["']?(?:anubis_challenge|cf-browser-verification"""
     rb"""|cf-challenge-running|px-captcha)["'\s>]|<script[^<>]{0,200}>[^<]{0,200}\._cf_chl_opt ?="""
 )
-_MARKUP = (
-    b"<title>just a moment",
-    b"attention required! | cloudflare",
-    b"_cf_chl_opt",
-    b"cf-browser-verification",
-    b"checking your browser",
-    b"enable javascript and cookies to continue",
-    b"captcha-delivery.com",
-    b"px-captcha",
-    b"incapsula incident",
-    b"pardon our interruption",
-    b"vercel security checkpoint",
-    b"anubis_challenge",
-    b"awswafintegration.",
-    b"are you a robot",
-    b"not a bot",
-    b"not a robot",
-    b"verify you are human",
-    b"verify you are a human",
-    b"verify that you are human",
-    b"verifying you are human",
-    b"complete the captcha",
-    b"unusual traffic from your",
+_MARKUP = regex(
+    rb"<title>just a moment|attention required! \| cloudflare|_cf_chl_opt|cf-browser-verification"
+    rb"|captcha-delivery\.com|px-captcha|incapsula incident|anubis_challenge|awswafintegration\."
+    rb"|vercel security checkpoint|pardon our interruption|unusual traffic from your"
+    rb"|checking your browser|enable javascript and cookies to continue|complete the captcha"
+    rb"|are you a robot|not a (?:ro)?bot|verify(?:ing| that)? you are (?:a )?human"
 )
 
 _NODES_SEARCHED = 600
@@ -106,15 +89,10 @@ def with_emptiness(document: Document, blocks: HtmlBlocks) -> Document:
     """The document, with a note and a flag if its page is a redirect, a wall, a shell or blank."""
     if document.refresh:
         return _noted(document, Topic.EMPTY, "The page only sends its visitor on to another URL.")
-    body, root, text, chars = (
-        blocks.parsed.body,
-        blocks.parsed.root,
-        blocks.scant_text,
-        blocks.counts.chars,
-    )
-    if (chars < _WALL_CHARS and has_wall_markup(body.data)) or (
-        chars < _WORDY_WALL_CHARS and _CHALLENGE.search(body.data, 0, _SEARCHED_BYTES)
-    ):
+    body, root, text = blocks.parsed.body, blocks.parsed.root, blocks.scant_text
+    chars = blocks.counts.chars
+    is_challenge = chars < _WORDY_WALL_CHARS and _CHALLENGE.search(body.data, 0, _SEARCHED_BYTES)
+    if is_challenge or (chars < _WALL_CHARS and has_wall_markup(body.data)):
         note = "This looks like a bot wall, not the page that was asked for. Try another source."
         return _noted(evolve(document, is_bot_wall=True), Topic.BOT_WALL, note)
     if chars >= _SHELL_CHARS:
@@ -134,7 +112,7 @@ def _awaits_scripts(blocks: HtmlBlocks) -> bool:
     root, text = blocks.parsed.root, blocks.scant_text
     if text and _is_placeholder(text):
         return _has_script(root) or contains(root, "noscript")
-    if text == "" and _asks_for_scripts(root):
+    if text == "" and any(_is_placeholder(n.text) for n in islice(_first(root, "noscript"), 1)):
         return True
     has_no_text = text == "" or (text is not None and _is_only_site_links(blocks))
     is_blank = has_no_text and not contains(root, "img", "video", "iframe")
@@ -175,8 +153,7 @@ def has_wall_header(headers: Mapping[str, str]) -> bool:
 
 def has_wall_markup(body: bytes) -> bool:
     """Whether it reads as a bot check. Only for errors and short pages: articles mention them."""
-    head = body[:_SEARCHED_BYTES].lower()
-    return any(sign in head for sign in _MARKUP)
+    return _MARKUP.search(body[:_SEARCHED_BYTES].lower()) is not None
 
 
 def may_gain_text(root: Element, url: str) -> bool:
@@ -222,11 +199,6 @@ def _is_placeholder(text: str) -> bool:
     text = " ".join(text[: 10 * _REQUEST_CHARS].split())
     is_waiting = len(text) <= _PLACEHOLDER_CHARS and _WAITING.search(text)
     return bool(is_waiting or (len(text) <= _REQUEST_CHARS and _ASKS_FOR_SCRIPTS.search(text)))
-
-
-def _asks_for_scripts(root: Element) -> bool:
-    notice = next(root.iter_elements(("noscript",)), None)
-    return notice is not None and _is_placeholder(notice.text)
 
 
 def _scripts(root: Element) -> Iterator[Element]:

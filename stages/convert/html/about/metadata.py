@@ -70,10 +70,13 @@ def page_metadata(blocks: HtmlBlocks) -> Metadata:
         published = min(published, byline.first_published() or published)
     if published and stamps and _NIGHT_IN_UTC.search(stamps[0]):
         published = _own_day(published, byline.dates()[0])
+    if found := _DATED_PATH.search(body.url):
+        day = parse_date(found[0])
+        published = _own_day(published, day) if published else day
     descriptions = stated.meta("description", "og:description", "twitter:description")
     return checked_metadata(
         author=None if is_catalogue else _author(stated, byline),
-        published=_by_address(published, body.url),
+        published=published,
         modified=modified,
         language=language,
         description=next(iter(descriptions or stated.values(things, "description")), None),
@@ -87,13 +90,6 @@ def _lone_date(source: bytes) -> str | None:
     dates = {found[1].decode() for found in islice(_STATED_DATE.finditer(source, start), 20)}
     is_alone = len(dates) == 1 and b"ratingValue" not in source
     return _first_date(dates, None) if is_alone else None
-
-
-def _by_address(published: str | None, url: str) -> str | None:
-    """The date of publication, corrected or supplied by a day in the URL's path."""
-    found = _DATED_PATH.search(url)
-    day = parse_date(found[0]) if found else None
-    return _own_day(published, day) if published else day
 
 
 def _own_day(stated: str, shown: str | None) -> str:
@@ -116,12 +112,9 @@ def _author(stated: StructuredData, byline: Byline) -> str | None:
         map(stated.meta, _AUTHORS),
         map(stated.authors, stated.pages[:3]),
     )
-    site = None
+    site, programs = None, tuple(name.split()[0] for name in stated.meta("generator")[:3])
     for name in filter(None, map(stated_names, filter(None, lists))):
-        if (
-            any(name.startswith(program.split()[0]) for program in stated.meta("generator")[:3])
-            and "Team" in name
-        ):
+        if "Team" in name and name.startswith(programs):
             continue  # A forum program's makers.
         if name.lower() not in sites:
             return name

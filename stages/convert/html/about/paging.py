@@ -104,11 +104,8 @@ def _is_labelled_next(link: Element, url: str, own: str) -> bool:
 
 def _is_other_post(link: Element, blocks: HtmlBlocks) -> bool:
     """Whether a `rel=next` link leads to a blog's next post, not to a manual's next chapter."""
-    names = (
-        link.attr("class"),
-        parent_tag(link) and link.parent.attr("class"),
-        short_text(link)[:_MAX_LABEL_CHARS],
-    )
+    around = link.parent.attr("class") if parent_tag(link) else ""
+    names = (link.attr("class"), around, short_text(link)[:_MAX_LABEL_CHARS])
     if _OTHER_POST.search(" ".join(name[:200] for name in names if name)):
         return True
     tags = islice(blocks.parsed.root.iter_elements(("meta", "link")), 100)

@@ -173,7 +173,8 @@ def _scope_of(element: Element) -> Element | None:
     for _ in range(_MAX_DEPTH):
         if not parent_tag(element):
             break
-        element = element.parent
-        if element.attr("itemscope") is not None:
-            return element
+        parent: Element = element.parent
+        if parent.attr("itemscope") is not None:
+            return parent
+        element = parent
     return None

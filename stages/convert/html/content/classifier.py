@@ -16,8 +16,7 @@ from webstages.stages.convert.html.content.page_stats import (
     count_between,
     template_of,
 )
-from webstages.stages.convert.html.read.tree import OWN_INDEX, POP_UP, TAB_LABEL, Node
-from webstages.stages.convert.html.read.vocabulary import HEADINGS
+from webstages.stages.convert.html.read.tree import Node
 
 _SHARED_VERDICT_CHARS = 2000
 _SHARED_IN_ARTICLE_CHARS = 250
@@ -64,8 +63,8 @@ class Classifier:
     ) -> float:
         """The share of a part that is content. `previous` is that of the sibling before."""
         page, genre = self.page, self.genre
-        if _is_on_small_page(page, kinds):
-            return 1.0
+        if page.total * page.scale < _SMALL_PAGE_CHARS and not kinds & CLUTTER:
+            return 1.0  # There is little to gain.
         if page.manual and _is_in_manual(page, page.manual, node, kinds, parent):
             return 1.0
         if genre.is_shop and _is_goods(page, node, kinds, parent):
@@ -78,7 +77,8 @@ class Classifier:
         share = self._estimate(node, kinds, parent, group)
         is_one_text = genre.is_article or genre.is_thread
         if previous < UNSURE and is_one_text and node.start > page.title_at:
-            share = _lowered_after_clutter(share, previous)
+            # Content is mostly in one piece, so what follows clutter is likelier clutter too.
+            share = _with_odds_times(share, (previous / (1 - previous)) ** _PULL_OF_PREVIOUS)
         is_beside = genre.is_article and not page.story.start <= node.start < page.core.end
         if is_beside and 2 * node.links > node.end - node.start:
             share = _with_odds_times(share, _MOSTLY_FACTOR)
@@ -93,7 +93,9 @@ class Classifier:
         series = group if group.size >= SERIES_FROM else parent.series
         chars = int((node.end - node.start) * self.page.scale)
         key: object = node
-        if series.size and chars < self._shared_below and not self._is_paragraph(node, parent):
+        # An article's paragraphs look alike, but differ by what they say.
+        is_paragraph = self.genre.is_article and parent.node is self.page.core and node.is_leaf
+        if series.size and chars < self._shared_below and not is_paragraph:
             template = (node.tag, template_of(node.names), kinds, parent.depth)
             is_linked = 2 * node.links > node.end - node.start
             key = (series.chars, template, chars.bit_length() // 2, is_linked)
@@ -103,15 +105,6 @@ class Classifier:
             share = self._model.estimate(features_of(self.page, self.genre, node, parent, group))
             share = self._estimates[key] = _lowered_by_name(share, kinds)
         return share
-
-    def _is_paragraph(self, node: Node, parent: Parent) -> bool:
-        """Whether it is one of an article's paragraphs, which look alike but are no series."""
-        return self.genre.is_article and parent.node is self.page.core and node.is_leaf
-
-
-def _is_on_small_page(page: PageStats, kinds: int) -> bool:
-    """Whether the page is too small to gain by pruning, and the part is not named as clutter."""
-    return page.total * page.scale < _SMALL_PAGE_CHARS and not kinds & CLUTTER
 
 
 def _is_in_manual(page: PageStats, manual: Node, node: Node, kinds: int, parent: Parent) -> bool:
@@ -182,34 +175,11 @@ def _is_reply(page: PageStats, node: Node, kinds: int, parent: Parent) -> bool:
     return bool(kinds & _REPLY and not kinds & _SHARING)
 
 
-def heads_content(page: PageStats, heading: Node, following: Node) -> bool:
-    """Whether a heading belongs to the text after it, and is no phrase such as "Related"."""
-    if following.tag in HEADINGS or page.opening(heading)[0]:
-        return False
-    is_plain = not heading.links and not page.named(heading)[0] & CLUTTER
-    return is_plain or page.prose_in(following) > 0
-
-
-def labels_content(node: Node) -> bool:
-    """Whether the reader marked it as a tab's label or an accordion's question."""
-    return TAB_LABEL in node.names
-
-
-def is_asked_for(node: Node) -> bool:
-    """Whether the reader marked it as a page's own index, or a pop-up that the text opens."""
-    return OWN_INDEX in node.names or POP_UP in node.names
-
-
 def _lowered_by_name(share: float, kinds: int) -> float:
     """The share, lowered for names that mean clutter more surely than the model can learn."""
     if kinds & _SURELY_CLUTTER:
         return _with_odds_times(share, _SURELY_FACTOR)
     return _with_odds_times(share, _MOSTLY_FACTOR) if kinds & _MOSTLY_CLUTTER else share
-
-
-def _lowered_after_clutter(share: float, previous: float) -> float:
-    """The share, lowered for following clutter, since content is mostly in one piece."""
-    return _with_odds_times(share, (previous / (1 - previous)) ** _PULL_OF_PREVIOUS)
 
 
 def _with_odds_times(share: float, factor: float) -> float:

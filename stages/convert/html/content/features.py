@@ -63,7 +63,6 @@ def features_of(
         "headings": bisect_left(page.heading_starts, end) - above,  # Headings in it.
         "controls": count_between(page.controls, start, end + 1),  # Buttons and fields in it.
         "images": count_between(page.images, start, end + 1),  # Described pictures in it.
-        "prices": count_between(page.prices, start, end),  # Lines in it that hold a price.
         "tag": _TAGS.get(node.tag, 6),  # What sort of block it is.
         "ending": _ENDINGS.get(last_character(blocks[last - 1]), 0),  # How like a sentence it ends.
         "group_size": group.size,  # Siblings from its template, with itself.

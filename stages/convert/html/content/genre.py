@@ -76,14 +76,15 @@ def declared(stated: StructuredData, url: str, title: str) -> Declared:
 class Genre:
     """The kind of a page. A shop lists goods. `lead` is the summary under an article's title."""
 
-    __slots__ = ("declared", "is_article", "is_shop", "is_thread", "lead")
-
     def __init__(self, page: PageStats, declared: Declared) -> None:
         self.declared = declared
         item, comments = _item_of_series(page), _prose_in_comments(page)
+        # Such as a link with a few words, and the talk about it.
+        is_brief = (prose := page.prose_in(page.core)) * page.scale < _BRIEF_POST_CHARS
+        is_talk = is_brief and not declared.is_article and comments > prose
+        is_item = declared.is_product or declared.is_recipe
         self.is_thread = declared.is_thread or (
-            not (declared.is_product or declared.is_recipe)
-            and (_has_posts(page, declared, item) or _is_mostly_comments(page, declared, comments))
+            not is_item and (is_talk or _has_posts(page, declared, item))
         )
         goods = count_between(page.prices, page.title_at, page.total)
         self.is_shop = goods >= _SHOP_PRICES and not (
@@ -100,12 +101,6 @@ def _prose_in_comments(page: PageStats) -> int:
         if box.start >= end and box.start >= page.core.end and box.start > page.title_at:
             prose, end = prose + page.prose_in(box), box.end
     return prose
-
-
-def _is_mostly_comments(page: PageStats, declared: Declared, comments: int) -> bool:
-    """Whether the page is a brief post, with more prose in the comments on it."""
-    is_brief = page.prose_in(page.core) * page.scale < _BRIEF_POST_CHARS
-    return is_brief and not declared.is_article and comments > page.prose_in(page.core)
 
 
 def _item_of_series(page: PageStats) -> Node | None:

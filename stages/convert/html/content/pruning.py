@@ -18,9 +18,6 @@ from webstages.stages.convert.html.content.classifier import (
     TRUSTED,
     UNSURE,
     Classifier,
-    heads_content,
-    is_asked_for,
-    labels_content,
 )
 from webstages.stages.convert.html.content.cleanup import (
     edited,
@@ -42,7 +39,7 @@ from webstages.stages.convert.html.content.page_stats import (
 )
 from webstages.stages.convert.html.content.rescue import Rescue
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.tree import Node
+from webstages.stages.convert.html.read.tree import OWN_INDEX, POP_UP, TAB_LABEL, Node
 from webstages.stages.convert.html.read.vocabulary import HEADINGS
 
 _KEEP_FROM = 0.35
@@ -229,14 +226,20 @@ class _Pruning:
         """Take out of `going` what the reader marked to stay, and the headings of what stays."""
         following: Node | None = None
         for node in reversed(siblings):
-            if node in going and (
-                is_asked_for(node)
-                or (following and labels_content(node))
-                or (
-                    following
-                    and node.tag in HEADINGS
-                    and heads_content(self._page, node, following)
-                )
-            ):
+            if node in going and self._is_marked(node, following):
                 del going[node]
             following = None if node in going else node
+
+    def _is_marked(self, node: Node, following: Node | None) -> bool:
+        if (
+            OWN_INDEX in node.names
+            or POP_UP in node.names
+            or (following and TAB_LABEL in node.names)
+        ):
+            return True
+        if not following or node.tag not in HEADINGS or following.tag in HEADINGS:
+            return False
+        page = self._page
+        is_plain = not node.links and not page.named(node)[0] & CLUTTER
+        is_phrase = page.opening(node)[0]  # Such as "Related".
+        return not is_phrase and (is_plain or page.prose_in(following) > 0)
