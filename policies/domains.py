@@ -3,10 +3,11 @@
 from attrs import frozen
 from returns.result import Failure, Success
 
-from webstages.policies.hosts import bare_host, parent_domains, parse_host
+from webstages.policies.hosts import parent_domains, parse_host
 from webstages.policies.limits import clamp
 from webstages.policies.problem import Code, Outcome, Problem
 from webstages.policies.text import one_line
+from webstages.policies.url import bare_host
 
 MAX_DOMAINS = 1000
 _SHOWN_CHARS = 100

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from webstages.policies.patterns import regex
-from webstages.policies.url import browser_href
+from webstages.policies.url import bare_host, browser_href
 
 MAX_HOST_CHARS = 253
 _MAX_TYPED_CHARS = 4 * MAX_HOST_CHARS  # Accents may be typed apart from their letters.
@@ -23,10 +23,6 @@ def parse_host(text: object) -> str | None:
         return None
     is_respelled_address = re.fullmatch(r"[\d.]+", match[1]) and match[1] != bare_host(text)
     return None if is_respelled_address else match[1]
-
-
-def bare_host(host: str) -> str:
-    return host.rstrip(".")
 
 
 def parent_domains(host: str) -> list[str]:

@@ -7,7 +7,6 @@ from urllib.parse import quote
 from returns.result import Failure, Success
 
 from webstages.policies.address import Network, check_addresses, literal_address
-from webstages.policies.hosts import bare_host
 from webstages.policies.limits import MAX_REDIRECTS, clamp
 from webstages.policies.message import Message, Topic, offered_url
 from webstages.policies.problem import Code, Outcome, Problem
@@ -20,7 +19,7 @@ MAX_SHOWN_URL_CHARS = 300
 
 def site(url: Url) -> str:
     """The host, less a final dot and one leading `www.`."""
-    return bare_host(url.host).removeprefix("www.")
+    return url.canonical_host.removeprefix("www.")
 
 
 def same_site(one: Url, other: Url) -> bool:

@@ -23,7 +23,7 @@ _WRAPPED = regex(r"(?i)(?:(?:url|link|source|view-source):)?+\W*+(https?://\S++)
 _PARTS = regex(r"https://(?:([^/]*)@)?(\[[^/]*\]|[^/:]*)(?::(\d+))?(/[^#]*)(?:#(.*))?")
 
 
-def _plain_host(host: str) -> str:
+def bare_host(host: str) -> str:
     return host.rstrip(".")
 
 
@@ -39,7 +39,7 @@ class Url:
     given, but make no difference to `==`.
     """
 
-    host: str = field(validator=matches_re(_HOST), eq=_plain_host)
+    host: str = field(validator=matches_re(_HOST), eq=bare_host)
     port: int = field(default=HTTPS_PORT, validator=[ge(0), le(65535)])
     path: str = field(default="/", validator=matches_re(r'/[!"$-~]*'), eq=_plain_path)
     fragment: str | None = None
@@ -52,7 +52,7 @@ class Url:
     @property
     def canonical_host(self) -> str:
         """The host to write rules on: without the final dot, which names the same server."""
-        return _plain_host(self.host)
+        return bare_host(self.host)
 
     @property
     def canonical_path(self) -> str:

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from returns.result import Failure, Success
 
 from webstages.policies import DomainFilter, Problem, domain_filter, is_docs_host, parse_host
-from webstages.policies.hosts import bare_host, parent_domains, parse_docs_hosts
+from webstages.policies.hosts import parent_domains, parse_docs_hosts
+from webstages.policies.url import bare_host
 from webstages.testing import strategies
 
 LONGEST = ".".join(["a" * 63] * 4)[2:]

@@ -11,7 +11,7 @@ from returns.result import Failure, Success
 from webstages.handlers.clock import Deadline
 from webstages.pipeline import Effect
 from webstages.policies import Code, Outcome, Problem, Url, check_size, normalize_url
-from webstages.policies.hosts import bare_host
+from webstages.policies.url import bare_host
 from webstages.settings import Settings
 from webstages.stages.effects import Get, Reply, Resolve, Send, Summarize, SummaryRequest
 from webstages.stages.search.values import Hit
