@@ -1,5 +1,6 @@
 import asyncio
 
+from attrs import evolve
 from hypothesis import given
 
 from webstages.testing import FakeWeb, strategies
@@ -7,11 +8,13 @@ from webstages.testing.fake_web import FAKE_KEY
 from webstages.testing.scenarios import PASSWORD
 
 
-def both_ways(build, settings, call, acall):
+def both_ways(build, settings, call, acall, *, in_order=True):
     runs = []
     for run in (call, lambda web: asyncio.run(acall(web))):
         fake, events = build(), []
-        runs.append((run(fake.web(settings, on_event=events.append)), fake.effects, events))
+        outcome = run(fake.web(settings, on_event=events.append))
+        seen = fake.effects, [evolve(event, call_id="") for event in events]
+        runs.append((outcome, *(seen if in_order else (sorted(map(repr, one)) for one in seen))))
     assert runs[0] == runs[1]
     return repr((runs[0], settings))
 
@@ -20,7 +23,11 @@ def both_ways(build, settings, call, acall):
 def test_the_drivers_agree_on_a_fetch_and_no_password_shows(case, settings):
     given = (case.url, "words", case.mode)
     shown = both_ways(
-        case.build, settings, lambda web: web.fetch(*given), lambda web: web.afetch(*given)
+        case.build,
+        settings,
+        lambda web: web.fetch(*given),
+        lambda web: web.afetch(*given),
+        in_order=case.mode != "site",  # A walk's loads run side by side, in no fixed order.
     )
     assert PASSWORD not in shown
 
