@@ -97,3 +97,10 @@ def fetch(request):
         return asyncio.run(web.afetch(url, prompt, *given, **options))
 
     return fetch
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("browser"):
+            item.add_marker(pytest.mark.slow)

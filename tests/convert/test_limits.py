@@ -23,6 +23,7 @@ def test_deep_nesting_keeps_the_text_and_does_not_multiply_it(tag):
     assert len(markdown) < 200
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "limit"),
     [
@@ -45,6 +46,7 @@ def test_a_costly_page_is_refused_with_its_limit(body, limit):
     assert (problem.code, limit in problem.message) == ("too_large", True)
 
 
+@pytest.mark.slow
 def test_a_table_of_50000_rows_converts_whole():
     rows = b"".join(b"<tr><td>%d</td><td>b</td><td>c</td></tr>" % n for n in range(50_000))
     markdown = convert(b"<table><tr><th>A<th>B<th>C" + rows).unwrap().markdown
@@ -84,6 +86,7 @@ def test_the_html5lib_engine_states_its_lower_limits(body, limit):
     assert limit in convert(b"<p>" + body, converter="html5lib").failure().message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(COSTLY.keys() - {"many ids, cached"}))
 def test_a_reply_built_to_stall_or_raise_is_read_or_refused(name, fake_web):
     outcome = COSTLY[name](fake_web)()

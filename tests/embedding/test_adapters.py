@@ -179,6 +179,7 @@ def web(fake_web):
     return fake_web.redirect("https://example.com/old", "https://example.org/new").web()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "loop",
     [

@@ -65,6 +65,7 @@ def leave_during_a_download(client, site):
     assert closed.wait(20)
 
 
+@pytest.mark.slow
 def test_stdio_ends_with_its_input_even_during_a_download(mcp, site, monkeypatch):
     monkeypatch.setenv("WEBSTAGES_TIMEOUT", "600")
     asked = threading.Event()
@@ -96,6 +97,7 @@ def test_stdio_ends_with_its_input_even_during_a_download(mcp, site, monkeypatch
             server.kill()
 
 
+@pytest.mark.slow
 def test_stdio(mcp, site):
     server = mcp.StdioServerParameters(
         command=COMMAND, args=["mcp", "--only", "fetch"], env=dict(os.environ)
@@ -103,6 +105,7 @@ def test_stdio(mcp, site):
     assert drive(lambda: mcp.Client(server), site.serve("/", response("<h1>Hi"))) == ["WebFetch"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("token", ["", "t0ken"])
 def test_http(mcp, site, token, monkeypatch):
     import httpx2
@@ -145,6 +148,7 @@ def test_http(mcp, site, token, monkeypatch):
         assert (taken.returncode, "Cannot listen" in taken.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_another_bind_needs_a_token(mcp):
     refused = subprocess.run(
         [COMMAND, "mcp", "--transport", "http", "--host", "0.0.0.0"],

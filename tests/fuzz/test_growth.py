@@ -6,6 +6,7 @@ from tests.fuzz.growth import MOST_GROWTH, SHAPES, calls, draw, fetching, peak_b
 from tests.fuzz.replies import REPLIES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REPLIES)
 def test_calls_grow_in_step_with_the_reply(name):
     chance = random.Random(name)

@@ -136,6 +136,7 @@ def test_a_faulty_search_stage_is_caught(faulty, guarantee):
         check_search_pipeline(faulty)
 
 
+@pytest.mark.slow
 def test_a_fault_that_only_generated_webs_meet_is_shrunk():
     faulty = after(FETCH, "credentials", lambda url: evolve(url, port=443))
     with pytest.raises(GuaranteeBroken) as caught:
@@ -143,6 +144,7 @@ def test_a_fault_that_only_generated_webs_meet_is_shrunk():
     assert (caught.value.example.redirects, ":8443" in caught.value.example.url) == ((), True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -161,6 +163,7 @@ def test_the_default_pipelines_pass(settings):
     assert check_search_pipeline(search_pipeline(settings)) is None
 
 
+@pytest.mark.slow
 def test_a_stage_that_never_ran_fails_the_check_until_its_hosts_are_named():
     settings = Settings(allow_hosts=["wiki.example"])
 
@@ -193,6 +196,7 @@ def test_an_async_handler_is_awaited():
         check_fetch_pipeline(pipeline, handlers={Ask: broken})
 
 
+@pytest.mark.slow
 def test_a_stage_may_load_other_hosts_and_a_format_is_checked_on_its_bodies():
     def aside(loaded):
         yield from Load("https://example.org/aside")

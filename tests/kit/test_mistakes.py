@@ -132,6 +132,7 @@ SEARCH_MISTAKES = {
 }  # fmt: skip
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("edit", "guarantee"), FETCH_MISTAKES.values(), ids=list(FETCH_MISTAKES))
 def test_a_mistake_in_a_fetch_stage_is_caught(edit, guarantee):
     with pytest.raises(GuaranteeBroken, match=guarantee):

@@ -1,5 +1,6 @@
 import asyncio
 
+import pytest
 from attrs import evolve
 from hypothesis import given
 
@@ -19,6 +20,7 @@ def both_ways(build, settings, call, acall, *, in_order=True):
     return repr((runs[0], settings))
 
 
+@pytest.mark.slow
 @given(strategies.small_webs(), strategies.settings())
 def test_the_drivers_agree_on_a_fetch_and_no_password_shows(case, settings):
     given = (case.url, "words", case.mode)

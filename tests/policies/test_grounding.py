@@ -84,6 +84,7 @@ def test_what_is_missing(summary, source, missing):
     assert not_in_source(summary, source) == missing
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["en", "de", "zh"])
 def test_on_xquad_true_summaries_pass_and_changed_numbers_are_caught(language):
     chance, caught = random.Random(1), []

@@ -14,6 +14,7 @@ LISTED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LISTED)
 def test_a_module_offers_what_is_listed_with_docstrings(name):
     module = pytest.importorskip(name, exc_type=ImportError)

@@ -31,6 +31,7 @@ def command(tmp_path, *arguments):
     return json.loads(finished.stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("converter", ["fast", "html5lib"])
 def test_real_documentation_pages(site, tmp_path, monkeypatch, converter):
     monkeypatch.setenv("WEBSTAGES_CONVERTER", converter)
@@ -52,6 +53,7 @@ def test_search(endpoint, tmp_path, monkeypatch, provider):
     ]
 
 
+@pytest.mark.slow
 def test_every_module_is_installed(tmp_path):
     files = [
         path.relative_to(ROOT)

@@ -43,6 +43,7 @@ def on_a_fake_web(fake_web, monkeypatch, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python(code):
     if "langchain" in code:
@@ -75,6 +76,7 @@ def test_the_mcp_block_starts_the_server(block, monkeypatch):
     assert [tool.name for tool in served] == [tool.name for tool in Web(Settings()).tools()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "shown"),
     [

@@ -25,6 +25,7 @@ def faults(found):
                 yield f"{place}: {method} is slow on {text}"
 
 
+@pytest.mark.slow
 def test_no_pattern_in_the_source_backtracks():
     pytest.importorskip("mcp")  # Every module is imported.
     found = list(patterns())

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -34,6 +35,7 @@ TELLING = (
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(PAGES, MEDIA, PROMPTS, FRAGMENTS, MODES, st.integers(200, 600), st.booleans())
 def test_max_chars_holds_and_passages_are_the_page_s(
@@ -50,6 +52,7 @@ def test_max_chars_holds_and_passages_are_the_page_s(
     assert (answer.matches is not None) == (mode == Mode.FIND)
 
 
+@pytest.mark.slow
 @given(PAGES, MEDIA, FRAGMENTS, MODES, st.sampled_from([0, 1]), st.booleans())
 def test_a_host_with_a_model_sees_none_of_the_page_s_words(
     page, media, fragment, mode, offset, is_empty

@@ -279,6 +279,7 @@ def test_every_rule_of_the_pipeline_holds():
     assert tool.call(call).image
 
 
+@pytest.mark.slow
 def test_a_pipeline_with_the_mode_keeps_the_guarantees():
     check_fetch_pipeline(lambda default: default, ON, examples=3)
 

@@ -83,6 +83,7 @@ def test_a_removed_mode_is_not_offered_and_costs_no_request(site, mode):
     assert (problem.code, mode in problem.message, site.effects) == ("invalid_argument", False, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gone", ["page", "section", "outline", "excerpts", "find"])
 def test_no_result_advises_a_removed_mode(site, gone):
     site.page(f"{URL}data", '{"a": [1, 2], "b": {"c": 3}}', "application/json")
@@ -206,6 +207,7 @@ def test_a_mode_may_choose_what_the_model_reads(site):
     assert site.recorded(Summarize)[-1].request.markdown == PAGE[:1000]
 
 
+@pytest.mark.slow
 def test_the_kit_tries_a_user_s_mode():
     check_fetch_pipeline(adding(), examples=1)
     with pytest.raises(GuaranteeBroken, match="raises ZeroDivisionError"):

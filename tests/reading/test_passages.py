@@ -140,6 +140,7 @@ def test_the_parts_of_a_long_object_stand_under_its_name():
     assert re.fullmatch(r'\[#/w offset \d+\] "Walrus"\n"weight": 900', text)
 
 
+@pytest.mark.slow
 @given(st.lists(JSON_VALUES, min_size=1), st.sampled_from([None, 1]), st.integers(30, 900))
 def test_json_s_members_and_passages_lose_no_value(value, indent, budget):
     text = json.dumps(value, indent=indent)

@@ -164,6 +164,7 @@ def test_a_fragment_is_found_by_id_or_by_heading():
     assert find_section(page, {}, "absent") is None
 
 
+@pytest.mark.slow
 def test_the_corpus_scores():
     code = "import json, sys; sys.path[0] = sys.argv[1]; from score import MEASURES as M; "
     code += "print(json.dumps([M[name]() for name in ('questions', 'structure')]))"

@@ -13,6 +13,7 @@ from tests.support.shared import ROOT
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork.")
 
 
+@pytest.mark.slow
 def test_preloaded_gunicorn_workers_never_get_anothers_summary(site, endpoint):
     pytest.importorskip("gunicorn")
 
@@ -82,6 +83,7 @@ print(web.fetch(urls[1], "parent").unwrap().text)
     assert run_python(code, timeout=120) == "child\nparent\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", ["urllib3.util", "subprocess"])
 def test_a_fork_during_another_threads_first_fetch(site, module):
     code = """

@@ -179,6 +179,7 @@ def test_an_entry_of_another_shape_is_a_miss(change):
     assert decode(json.dumps(json.loads(next(iter(VERSION_1))) | change).encode()) is None
 
 
+@pytest.mark.slow
 def test_two_processes_share_pages_and_carry_on_without_the_server(store, site, monkeypatch):
     monkeypatch.setenv("WEBSTAGES_CACHE_URL", store.url)
     site.serve("/b", response("Hi"))
@@ -229,6 +230,7 @@ def test_damage_and_a_hung_server_are_misses(store, fake_web):
     assert web.fetch(URL, "a").unwrap().text == "text"
 
 
+@pytest.mark.slow
 def test_the_dask_example(store, site, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setenv("WEBSTAGES_CACHE_URL", store.url)
@@ -240,6 +242,7 @@ def test_the_dask_example(store, site, monkeypatch):
     assert len(site.requests) == 4
 
 
+@pytest.mark.slow
 def test_processes_share_changed_text_only_by_key(store):
     child = f"""
 import sys

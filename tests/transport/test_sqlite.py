@@ -230,6 +230,7 @@ def before_commit(act):
 """
 
 
+@pytest.mark.slow
 @posix_only
 def test_eight_processes_get_right_answers_while_one_is_killed_writing(path):
     code = """

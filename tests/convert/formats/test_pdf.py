@@ -120,6 +120,7 @@ def test_text_past_the_limit_is_refused(monkeypatch):
     assert read(pdf("First", "Last")).failure().code == "too_large"
 
 
+@pytest.mark.slow
 def test_the_scores_on_real_documents_do_not_fall():
     pytest.importorskip("anydoc")
     report = load_metrics(shared("score_documents.py")).score(shared("corpus/documents"))
@@ -134,6 +135,7 @@ def letters_and_digits(path, work):
     return Counter(filter(str.isalnum, "".join(texts)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", ["cases", "made", "manuals", "papers", "tables"])
 def test_layout_loses_no_more_of_the_plain_text_than_running_headers_hold(group):
     plain, lost = Counter(), Counter()

@@ -19,6 +19,7 @@ def markdown_of(sample, content_type="text/html; charset=utf-8"):
     return convert(sample.body, url=sample.url, content_type=content_type).unwrap().markdown
 
 
+@pytest.mark.slow
 def test_pages_of_every_type_keep_their_main_text_and_little_else(metrics):
     scores = [
         metrics.word_score(metrics.plain_text(markdown_of(page)), page.main_text)
@@ -29,6 +30,7 @@ def test_pages_of_every_type_keep_their_main_text_and_little_else(metrics):
     assert sum(score.recall < 0.5 for score in scores) <= 5
 
 
+@pytest.mark.slow
 def test_articles_in_many_languages_that_were_not_learnt_from(metrics):
     samples = half_of(shared("corpus/multilingual"), held_out=True)
     texts = [metrics.plain_text(markdown_of(sample, "text/html")) for sample in samples]
@@ -37,6 +39,7 @@ def test_articles_in_many_languages_that_were_not_learnt_from(metrics):
     assert scores["recall"] >= 0.965
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "floors"),
     [

@@ -53,6 +53,7 @@ def converted(html, converter):
     return convert(html.encode(), url="https://example.org/", **options).unwrap().markdown
 
 
+@pytest.mark.slow
 @given(strategies.html())
 def test_the_engines_agree_on_tokens(html):
     assert tokens(converted(html, "fast")) == tokens(converted(html, "html5lib"))

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -73,6 +74,7 @@ PAGES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(PAGES, st.randoms(use_true_random=False), st.sampled_from(["fast", "html5lib"]))
 def test_every_visible_word_comes_out_in_order_and_unfused(template, random, converter):

@@ -119,6 +119,7 @@ def built(folder, *command):
     return fake
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("builder", ["html", "dirhtml"])
 def test_a_site_that_sphinx_built(builder, tmp_path):
     pytest.importorskip("sphinx")

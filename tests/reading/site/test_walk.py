@@ -161,6 +161,7 @@ PLACES = st.sampled_from(
 PAGES = st.one_of(st.lists(PLACES, max_size=6), PLACES, st.sampled_from([404, 429, 503]))
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.dictionaries(PLACES, PAGES), st.integers(1, 12), st.integers(200, 900))
 def test_a_walk_keeps_its_bounds_on_any_web(pages, requests, max_chars):
