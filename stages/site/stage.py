@@ -8,7 +8,7 @@ from returns.result import Failure, Success
 
 from webstages.pipeline import Compute, Gather, Pipeline, Program, stage, wrapper
 from webstages.policies import Steps, Url, clamp, is_docs_host
-from webstages.policies.message import Message, Topic
+from webstages.policies.message import Message, Topic, topic_of
 from webstages.stages import options
 from webstages.stages.reading.options import ReadOptions
 from webstages.stages.site.findings import Candidate, Candidates, PassagePool, rank_passages
@@ -91,7 +91,8 @@ def _notes(walk: Walk, pool: PassagePool, prompt: str, matched: bool) -> Iterato
             f"Sitemaps not read, or not to the end: {walk.unread_sitemaps:,}. "
             "They may list other pages.",
         )
-    incomplete = sum(bool(page.document.notes) for page in pages[1:])
+    topics = (set(map(topic_of, page.document.notes)) for page in pages[1:])
+    incomplete = sum(bool(told - {Topic.CLUTTER}) for told in topics)
     for count, what in (
         (walk.failed, "Skipped, as loading failed"),
         (walk.refused, "Skipped, as robots.txt or the operator's rules forbid it"),
