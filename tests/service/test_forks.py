@@ -66,7 +66,7 @@ async def summarize(request):
 
 fake = FakeWeb()
 for url in urls:
-    fake.page(url, "a")
+    fake.page(url, "<p>a")
 web = fake.web(summarize=summarize, fetch_pipeline=lambda d: d.insert_before("html.parse", stage("hold", hold)))
 web.fetch(urls[0], "first")
 for url in urls[1:]:

@@ -204,7 +204,9 @@ class Child:
                 # C libraries abort when refused memory. A buffer that doubles is refused early.
                 if _memory_used(used) >= self._effect.memory_bytes / 4:
                     return "memory"
-        status = self._process.wait()
+        # gevent's `wait` never returns for a child that was collected above.
+        status = self._process.returncode
+        status = self._process.wait() if status is None else status
         return "silent" if status >= 0 and not status >> 30 else "crashed"
 
     def kill(self) -> None:
