@@ -5,10 +5,12 @@ function that a user hands to a built-in stage stands as a key: the user's, or o
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from inspect import ismethod
 from types import FunctionType
 from typing import Any, Generic, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import finalize
 
 from attrs import field, frozen
 
@@ -16,7 +18,8 @@ from webstages.pipeline import Pipeline, Wrapper
 
 F = TypeVar("F", bound=Callable[..., Any])
 # So that a host which builds a `Web` for each request, from one function, keeps its cache.
-_OWN_KEYS: WeakKeyDictionary[Callable[..., Any], str] = WeakKeyDictionary()
+# By `id`, since two callables may be equal and still act differently.
+_OWN_KEYS: dict[int, str] = {}
 
 
 @frozen
@@ -30,15 +33,22 @@ class Keyed(Generic[F]):
 def keyed(function: F, key: str | None = None) -> Keyed[F]:
     """The function under the user's key or, without one, a key that no other has in any process."""
     if key is None:
-        from uuid import uuid4  # Slow to import, and rarely needed.
-
-        key = str(uuid4())
-        # These compare by identity. Other callables may be equal and still act differently.
-        if type(function) in (FunctionType, partial):
-            key = _OWN_KEYS.setdefault(function, key)
+        # A method is made anew at each look-up, so its object stands for it.
+        parts = (function.__self__, function.__func__) if ismethod(function) else (function,)
+        key = ".".join(map(_own_key, parts))
     elif not isinstance(key, str) or not key.strip():
         raise ValueError('key must be text that names what the function does, like "redact-v1".')
     return Keyed(function, key)
+
+
+def _own_key(holder: object) -> str:
+    from uuid import uuid4  # Slow to import, and rarely needed.
+
+    if id(holder) not in _OWN_KEYS:
+        with suppress(TypeError):  # Without weak references, its `id` could pass to another.
+            finalize(holder, _OWN_KEYS.pop, id(holder), None).atexit = False
+            _OWN_KEYS.setdefault(id(holder), str(uuid4()))
+    return _OWN_KEYS.get(id(holder)) or str(uuid4())
 
 
 def origins(pipeline: Pipeline[Any, Any]) -> Iterator[str]:
@@ -50,12 +60,17 @@ def origins(pipeline: Pipeline[Any, Any]) -> Iterator[str]:
 
 
 def identities(pipeline: Pipeline[Any, Any]) -> Iterator[str]:
-    """As `origins`, but a user's closures and partials, which hold data, are told apart."""
+    """As `origins`, but a user's callables that hold data, such as closures, are told apart."""
     for function in (pipeline[name].function for name in pipeline):
         yield from (own := list(_origins(function)))
-        is_closure = type(function) is FunctionType and function.__closure__
-        if (is_closure or type(function) is partial) and not is_built_in(own[0]):
+        if _holds_data(function) and not is_built_in(own[0]):
             yield keyed(function).key
+
+
+def _holds_data(function: object) -> bool:
+    if type(function) is not FunctionType:
+        return True
+    return any((function.__closure__, function.__defaults__, function.__kwdefaults__))
 
 
 def is_built_in(origin: str) -> bool:

@@ -29,6 +29,7 @@ from webstages.policies import (
 )
 from webstages.policies.headers import checked_headers, is_credential, merged_headers
 from webstages.policies.limits import MAX_RESPONSE_BYTES, MB
+from webstages.policies.patterns import regex
 from webstages.policies.secret import scrub
 from webstages.stages.page import Page, Redirect
 from webstages.stages.values import FetchRequest
@@ -56,6 +57,7 @@ __all__ = [
 
 T = TypeVar("T")
 MAX_NESTING = 3
+_PRIVATE = regex(r"(?i)\b(?:private(?!=)|no-store)\b")  # With `=`, it is about some headers only.
 _Within = tuple[Reentry[Any], ...]
 
 
@@ -70,8 +72,7 @@ class Reply:
     @property
     def is_private(self) -> bool:
         """Whether the site forbids a shared cache to hold it."""
-        directives = self.headers.get("cache-control", "").lower().split(",")
-        return any(directive.strip() in ("private", "no-store") for directive in directives)
+        return _PRIVATE.search(self.headers.get("cache-control", "")) is not None
 
     def without(self, secrets: Sequence[Secret]) -> "Reply":
         """The reply, with the secrets hidden in its headers and its body."""

@@ -38,11 +38,16 @@ def read(web, url=PAGE, mode="auto", **options):
     return "42 euros" in answer.text, answer.cached
 
 
-def refusing(host):
-    def rule(url: Url):
-        return Failure(Problem("no", "No.")) if url.host == host else Success(url)
+class Rule:
+    def __init__(self, host):
+        self.host = host
 
-    return lambda default: default.insert_before("cache", stage("rule", rule))
+    def __call__(self, url: Url):
+        return Failure(Problem("no", "No.")) if url.host == self.host else Success(url)
+
+
+def with_rule(rule):
+    return {"edit": lambda default: default.insert_before("cache", stage("rule", rule))}
 
 
 def test_a_browser_s_requests_are_not_a_walk_s(web, fake_web):
@@ -66,7 +71,15 @@ def test_a_rendering_that_ran_out_of_time_is_not_kept(web):
     [
         ({}, {"block_hosts": "data.example.org"}),
         ({"block_hosts": "ads.example"}, {"block_hosts": "data.example.org"}),
-        ({"edit": refusing("ads.example")}, {"edit": refusing("data.example.org")}),
+        *(
+            (with_rule(form(Rule("ads.example"))), with_rule(form(Rule("data.example.org"))))
+            for form in (
+                lambda rule: rule,
+                lambda rule: rule.__call__,
+                lambda rule: lambda url: rule(url),
+                lambda rule: lambda url, held=rule: held(url),
+            )
+        ),
     ],
 )
 def test_a_rendering_serves_only_webs_with_the_same_rules(web, fake_web, lax, strict):

@@ -201,3 +201,11 @@ def test_a_redirect_carries_no_long_text_past_a_model(fake_web, page):
     target = "/t?" + "Z" * 7000
     fake_web.page(URL, f'<meta http-equiv=refresh content="0;url={target}">')
     assert told(fake_web.page(SITE + target, page).model("A summary.").web()).count("Z") < 300
+
+
+@pytest.mark.parametrize(
+    ("said", "is_private"),
+    [("private; max-age=0", True), ("no-cache No-Store;", True), ('private="set-cookie"', False)],
+)
+def test_a_sloppy_cache_control_header_still_keeps_a_page_private(said, is_private):
+    assert Reply(200, {"cache-control": said}).is_private == is_private

@@ -52,3 +52,8 @@ def test_a_failing_proxy_is_named_and_never_passed_by(proxy, site, endpoint, mak
             False,
         )
     assert site.connections == 0
+
+
+def test_a_proxy_s_missing_login_is_not_worth_a_retry(proxy, site, make_web):
+    problem = make_web(proxy=proxy[0].replace("me:s3cret@", "")).fetch(site.url(), "a").failure()
+    assert ("password" in problem.message, problem.retryable) == (True, False)

@@ -22,6 +22,7 @@ from webstages.policies import Code, Url
 from webstages.policies.address import Unresolved
 from webstages.stages import fetch_pipeline
 from webstages.stages.effects import Get, LoadRaw
+from webstages.testing import record
 
 NAMES = ("docs.site.test", "www.docs.site.test", "cdn.site.test")
 URL = "https://docs.site.test/"
@@ -170,6 +171,15 @@ def test_it_is_in_the_cache_key(sandbox):
     sandbox.web(options).fetch(URL, "a").unwrap()
     assert sandbox.web(options).fetch(URL, "a").unwrap().cached
     assert sandbox.web(options, proxy_by_name=False).fetch(URL, "a").failure().code == "dns_failure"
+
+
+def test_a_run_is_recorded_and_replayed(sandbox, tmp_path, fake_web):
+    path, settings = tmp_path / "run.json", sandbox.web().settings
+    with record(path, settings) as web:
+        assert web.fetch(URL, "a").unwrap().text == "Hi"
+    with pytest.raises(ValueError, match="built-in get"), record(path, settings, get=fake_web.get):
+        pass
+    assert fake_web.replay(path).web().fetch(URL, "a").unwrap().text == "Hi"
 
 
 def test_it_needs_a_proxy_and_the_built_in_get(fake_web):

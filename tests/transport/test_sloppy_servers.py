@@ -123,7 +123,7 @@ def test_each_layer_is_whole_and_bounded(fetch, coding, body, code):
 
 
 @pytest.mark.parametrize(
-    "tail", [b"<!-- served in 0.2 s -->", b"\n\n ", b"x", b"a" * 200_000], ids=len
+    "tail", [b"<!-- served in 0.2 s -->", b"\n\n ", b"x", b"80 ms", b"a" * 200_000], ids=len
 )
 @pytest.mark.parametrize(("coding", "pack"), [("gzip", gzip.compress), ("deflate", zlib.compress)])
 def test_bytes_after_a_whole_compressed_body_are_ignored(site, make_web, coding, pack, tail):

@@ -112,7 +112,8 @@ class FakeWeb:
             self._repeats[url] = [Failure(_fault(Code.CONNECTION_FAILED))]
         self._repeats |= recording.repeats
         for host, addresses in recording.addresses.items():
-            self.dns(host, *addresses)
+            if addresses:  # Without any, a proxy may still have reached it by name.
+                self.dns(host, *addresses)
         self._recorded_sends |= recording.sends
         if recording.sends:
             message = "The recording holds no such request to an endpoint. Record it again."

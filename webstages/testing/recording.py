@@ -18,6 +18,7 @@ from attrs import asdict, evolve, field, frozen
 from returns.result import Failure, Success
 
 from webstages.handlers import Transport
+from webstages.handlers.call.services import RecordedGet
 from webstages.policies import Outcome, Problem, Secret
 from webstages.policies.secret import scrub
 from webstages.settings import Settings
@@ -61,7 +62,8 @@ def record(
     with closing(Transport(settings)) as transport:
         for name in ("resolve", "get", "send", "summarize"):
             if handle := web_options.get(name) or getattr(transport, name, None):
-                web_options[name] = _noting(handle, note)
+                noting = _noting(handle, note)
+                web_options[name] = RecordedGet(noting) if handle == transport.get else noting
         # A hit in a shared cache would leave a hole in the recording.
         with Web(evolve(settings, cache_url=None), **web_options) as web:
             try:

@@ -35,6 +35,10 @@ Getter = Callable[[Get, Deadline], _Soon[Reply]]
 Sender = Callable[[Send, Deadline], _Soon[Reply]]
 
 
+class RecordedGet(partial[Any]):
+    """The built-in `get` as `record` wraps it. Unlike a host's own, it may be given a bare name."""
+
+
 class HostHandler:
     """A host's handler, which takes the effect. A further parameter with no default gets the call's
     deadline or, if it is named `start`, a `Start`."""
@@ -103,7 +107,8 @@ class HostOptions:
     has_own_stages: bool
 
     def __attrs_post_init__(self) -> None:
-        if self.settings.proxy_by_name and (self.get is not None or Get in self.custom):
+        has_own_get = not isinstance(self.get, RecordedGet | None) or Get in self.custom
+        if self.settings.proxy_by_name and has_own_get:
             raise ValueError(
                 "The setting proxy_by_name needs the built-in get handler. Yours would be given "
                 "names whose addresses nobody has checked."

@@ -74,6 +74,8 @@ def _open_tunnel(sock: socket.socket, request: str, wait: Deadline, is_name: boo
         advice = "allow it there" if is_name else "set proxy_by_name, if the proxy goes by names"
         message = "The proxy does not allow this host (status 403). Use another source."
         raise Fault(Problem(Code.CONNECTION_FAILED, f"{message} The operator can {advice}."))
+    if reply.status in (401, 407):
+        raise _proxy_fault("wants a valid user name and password", retryable=False)
     if reply.status >= 500:
         message = f"The proxy could not reach the host (status {reply.status}). Check its spelling."
         raise Fault(Problem(Code.CONNECTION_FAILED, f"{message} Try again later.", retryable=True))
@@ -81,9 +83,9 @@ def _open_tunnel(sock: socket.socket, request: str, wait: Deadline, is_name: boo
         raise _proxy_fault(f"refused the connection with status {reply.status}")
 
 
-def _proxy_fault(what: str) -> Fault:
+def _proxy_fault(what: str, retryable: bool = True) -> Fault:
     message = f"The proxy {what}. The operator must check the setting proxy, and the proxy's rules."
-    return Fault(Problem(Code.CONNECTION_FAILED, message, retryable=True))
+    return Fault(Problem(Code.CONNECTION_FAILED, message, retryable))
 
 
 def in_dialling_order(addresses: Sequence[str]) -> list[str]:

@@ -29,6 +29,7 @@ Fields = list[tuple[str, str]]
 _FIELD = re.compile(r"([\w!#$%&'*+.^`|~-]++):", re.ASCII)
 _CHUNK_BYTES = 64 * 1024
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+_GZIP_START = b"\x1f\x8b"
 _COMPRESSED = ("gzip", "x-gzip", "deflate")
 _NOT_OFFERED = ("br", "zstd", "compress", "x-compress", "dcb", "dcz")
 _MAX_LAYERS = 5
@@ -193,17 +194,12 @@ def _deflate_layer(chunks: Iterator[bytes]) -> Iterator[bytes]:
     start = b""
     while len(start) < 2 and (chunk := next(chunks, None)) is not None:
         start += chunk
-    form = _GZIP_OR_ZLIB if _has_header(start) else -zlib.MAX_WBITS
-    yield from _inflated(chain([start], chunks), form)
-
-
-def _has_header(data: bytes) -> bool:
-    """Whether a gzip or zlib stream starts here."""
+    form = _GZIP_OR_ZLIB
     try:
-        zlib.decompressobj(_GZIP_OR_ZLIB).decompress(data[:2])
+        zlib.decompressobj(form).decompress(start[:2])
     except zlib.error:
-        return False
-    return len(data) > 1 or data == b"\x1f"
+        form = -zlib.MAX_WBITS
+    yield from _inflated(chain([start], chunks), form)
 
 
 def _inflated(chunks: Iterator[bytes], form: int = _GZIP_OR_ZLIB) -> Iterator[bytes]:
@@ -213,7 +209,7 @@ def _inflated(chunks: Iterator[bytes], form: int = _GZIP_OR_ZLIB) -> Iterator[by
             if inflater is None or inflater.eof:  # gzip may hold several members in a row.
                 if members and not (pending := pending.lstrip(b"\0\r\n")):
                     break
-                if members and form == _GZIP_OR_ZLIB and not _has_header(pending):
+                if members and form == _GZIP_OR_ZLIB and not _GZIP_START.startswith(pending[:2]):
                     # The checksum has proved the stream whole, so a browser ignores what follows.
                     deque(chunks, maxlen=0)
                     return
