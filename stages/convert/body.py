@@ -30,7 +30,7 @@ class Body:
 
 
 def body_of(data: bytes, content_type: str, url: str = "") -> Body:
-    media_type = re.split("[;,]", content_type, maxsplit=1)[0].strip().lower()
+    media_type = re.split(r"[;,\s]", content_type.lstrip(), maxsplit=1)[0].strip("\"'").lower()
     return Body(data, media_type, charset_of(content_type), url)
 
 

@@ -6,7 +6,7 @@ import re
 
 # With every encoding that it knows to choose from, chardet is wrong twice as often on short texts.
 _USUAL_ENCODINGS = """
-    ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be
+    ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32
     cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 iso8859-2
     koi8-r koi8-u cp866 cp850 mac-roman cp932 euc-jp iso2022-jp gb18030 big5 cp949
 """.split()
@@ -33,6 +33,11 @@ def decode_text(body: bytes, label: str | None = None) -> str:
     encoding = webencodings.Encoding(label, codecs.lookup(codec)) if codec else label
     text: str = webencodings.decode(body, encoding, errors="replace")[0]
     return text
+
+
+def has_invalid_bytes(body: bytes, text: str) -> bool:
+    """Whether decoding put in replacement characters. A text may have some of its own."""
+    return "\ufffd" in text and text.count("\ufffd") > body.count("\ufffd".encode())
 
 
 def likely_encoding(body: bytes) -> str:
@@ -74,4 +79,6 @@ def charset_of(content_type: str) -> str | None:
 
 def unescaped(text: str) -> str:
     """The text with HTML's character references resolved. A bare `&copy=1` in a URL is none."""
-    return re.sub(r"&#?\w{1,32}+;", lambda found: html.unescape(found[0]), text)
+    # `int` refuses thousands of digits, and eight are already past the last character.
+    text = re.sub("&#(?:0(?=[0-9]))*+([0-9]{1,8}+)[0-9]*+;", r"&#\1;", text)
+    return re.sub(r"&(?:#[xX][0-9a-fA-F]++|#?\w{1,32}+);", lambda it: html.unescape(it[0]), text)

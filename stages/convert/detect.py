@@ -26,7 +26,7 @@ COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # Office before 2007, or wi
 GZIP = b"\x1f\x8b\x08"
 RTF = regex(rb"(?:\xef\xbb\xbf)?\s{0,100}+\{\\rtf")
 
-_HEAD_BYTES = 2048
+_HEAD_BYTES, _TAIL_BYTES = 2048, 200
 _UNSTATED = ("", "*/*", "application/octet-stream", "application/unknown", "binary/octet-stream")
 # A login page or an HTML export is often served under the type of the file that was asked for.
 _DOWNLOAD = regex(
@@ -41,8 +41,10 @@ _PICTURE = regex(
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # The bytes that mark data as binary in the WHATWG MIME Sniffing standard.
 _BINARY_BYTES = regex(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
-_PROLOG = rb"(?is)(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:\s|<\?.*?\?>|<!--.*?-->)*+"
+_BYTE_ORDER_MARK = rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?"
+_PROLOG = rb"(?is)" + _BYTE_ORDER_MARK + rb"(?:\s|<\?.*?\?>|<!--.*?-->)*+"
 _HTML_START = regex(_PROLOG + rb"<(?:!doctype html|html|head|body|h1|div|p|meta|title|table)[\s>]")
+_PAGE_START = regex(_PROLOG + rb"<(?:!doctype html|html)[\s>]")
 _FEED_START = regex(
     _PROLOG + rb"(?:<!doctype[^>\[]*+(?:\[.*?\]\s*+)?>\s*+)?<(?:rss|(?:\w++:)?feed|rdf:rdf)[\s>]"
 )
@@ -54,8 +56,12 @@ _JSON_START = regex(
                              (?![-\d\s,]*+\]\s*+[^\s,\])]) ) )  # Not a citation, as in [1, 2] Ann.
     """
 )
+# A script may hand its value to a function or a variable, or start with a guard.
+_VALUE_START = regex(rb"""(?:[^<\[{"\n]{1,100}+(?:(?<=[(=;])|(?<== )))?\s*+([\[{"])(?!\s*+<)""")
+_VALUE_ENDS = {b"[": b"]", b"{": b"}", b'"': b'"'}
+_LAST_COMMENTS = regex(rb"(?:\s{0,20}+<!--[^<>]{0,200}+>){1,5}+\Z")
 # A comment, a script's first line, and Markdown's heading, fence and front matter.
-_TEXT_START = regex(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+(?://|/\*|#!|#++ |```|---\r?\n)")
+_TEXT_START = regex(rb"//|/\*|#!|#++ |```|---\r?\n")
 _FIRST_TAG = regex(_PROLOG + rb"(?:<!doctype[^>]*+>\s*+)?<([a-z][\w:.-]*+)")
 _ELEMENTS = frozenset(
     b"""a abbr address article aside audio b big blockquote body br button canvas caption center
@@ -84,7 +90,9 @@ def detect_format(body: Body) -> Format:
         return Format.BINARY
     is_wide = _is_utf16(body, head)
     head = head.replace(b"\0", b"") if is_wide else head
-    if head.lstrip().startswith(b"%PDF-"):
+    # A script may print a warning ahead of its file.
+    is_late_pdf = b"%PDF-" in head[:1024] and body.data[-30:].rstrip().endswith(b"%%EOF")
+    if is_late_pdf or head.lstrip().startswith(b"%PDF-"):
         return Format.PDF
     # A script may print JSON ahead of its page.
     is_json = _JSON_START.match(head) and not body.data[-100:].rstrip().endswith(b"</html>")
@@ -92,14 +100,16 @@ def detect_format(body: Body) -> Format:
         return Format.TEXT
     if media == "application/pdf":
         return Format.HTML if _HTML_START.match(head) else Format.PDF
-    if media == "application/xhtml+xml":
-        return Format.XHTML
     is_xml, is_media = media.endswith(("/xml", "+xml")), media.startswith(_MEDIA)
     if (is_xml or media in (*_UNSTATED, "text/html")) and _FEED_START.match(head):
         return Format.FEED
+    if media == "application/xhtml+xml":
+        return Format.XHTML
     if is_xml:
         return Format.XHTML if _HTML_START.match(head) and b"<html" in head else Format.XML
     if (media in _UNSTATED or is_media or _DOWNLOAD.match(media)) and _HTML_START.match(head):
+        return Format.HTML
+    if media != "text/plain" and _PAGE_START.match(head):  # That label asks for a page's source.
         return Format.HTML
     if not is_wide and _is_binary(head, media):
         return Format.BINARY
@@ -110,15 +120,16 @@ def detect_format(body: Body) -> Format:
 
 def _labelled_html(data: bytes) -> Format:
     """What a body labelled `text/html` is. Servers give that label to whatever a script prints."""
-    head = data[:_HEAD_BYTES]
-    if _TEXT_START.match(head) and b"<html" not in head.lower():
+    data = re.sub(rb"\A" + _BYTE_ORDER_MARK, b"", data).strip()
+    head, tail = data[:_HEAD_BYTES], _LAST_COMMENTS.sub(b"", data[-_TAIL_BYTES:])
+    if _is_one_value(head, tail) or (_TEXT_START.match(head) and b"<html" not in head.lower()):
         return Format.TEXT
     if first := _FIRST_TAG.match(head):
         name = first[1].lower()
         if name in _ELEMENTS or b"<html" in head.lower():
             return Format.HTML
         # An element of its own with no children is where an app puts its page.
-        is_whole = data[-200:].rstrip().endswith(b"</%b>" % first[1]) and data.count(b"<") > 2
+        is_whole = tail.endswith(b"</%b>" % first[1]) and data.count(b"<") > 2
         is_own_root = is_whole and b"-" not in name and not _LAYOUT_TAG.search(data)
         if b"<?xml" in first[0] or is_own_root:
             return Format.XML
@@ -127,8 +138,20 @@ def _labelled_html(data: bytes) -> Format:
         is_table = len(lines) > 2 and "<" not in lines[0] and delimited("\n".join(lines))
         return Format.TEXT if is_table and not is_table.header.start else Format.HTML
     # With no tags, only a line of words and character references loses nothing as HTML.
-    is_words = not re.search(rb"[<\r\n]", data.strip()) and re.search(rb"&#?\w{1,32}+;", data)
-    return Format.HTML if is_words or not head.strip() else Format.TEXT
+    is_words = not re.search(rb"[<\r\n]", data) and re.search(rb"&#?\w{1,32}+;", data)
+    return Format.HTML if is_words or not data else Format.TEXT
+
+
+def _is_one_value(head: bytes, tail: bytes) -> bool:
+    """Whether a text opens and closes as a value of JSON or JavaScript does."""
+    start = _VALUE_START.match(head)
+    return start is not None and tail.rstrip(b"); ").endswith(_VALUE_ENDS[start[1]])
+
+
+def has_html_tags(text: str) -> bool:
+    """Whether a text has a tag of one of HTML's own elements, which `Vec<T>` and `a<b` are not."""
+    tags = re.finditer(r"</?(\w{1,12}+)(?:\s*+/?>|\s++[\w:-]{1,40}+(?:\s*+=|/?>))|<!--", text)
+    return any(not tag[1] or tag[1].lower().encode() in _ELEMENTS for tag in tags)
 
 
 def _is_utf16(body: Body, head: bytes) -> bool:

@@ -13,16 +13,16 @@ from returns.result import Success
 from webstages.pipeline import Wrapper, alternative, checkpoint, group, stage
 from webstages.policies import Outcome
 from webstages.policies.budget import Budget
+from webstages.policies.dates import parse_date
 from webstages.policies.limits import MAX_URL_CHARS
 from webstages.policies.message import Message, Topic, argument
 from webstages.policies.patterns import regex
 from webstages.policies.text import one_line
 from webstages.stages.convert.body import Body
-from webstages.stages.convert.decoding import decode_xml, unescaped
-from webstages.stages.convert.detect import Format, detect_format
+from webstages.stages.convert.decoding import decode_xml, has_invalid_bytes, unescaped
+from webstages.stages.convert.detect import Format, detect_format, has_html_tags
 from webstages.stages.convert.fields import (
     MAX_AUTHOR_CHARS,
-    MAX_DESCRIPTION_CHARS,
     checked_metadata,
     short_line,
     within_limits,
@@ -31,10 +31,10 @@ from webstages.stages.convert.html.engines import as_html, load_engine
 from webstages.stages.convert.html.read.reader import read_page
 from webstages.stages.convert.html.rules import built_in_rules
 from webstages.stages.convert.html.write.writer import Writer
-from webstages.stages.convert.loose_xml import XmlElement, read_tags
+from webstages.stages.convert.loose_xml import XmlElement, is_well_formed, read_tags
 from webstages.stages.convert.options import ConvertOptions
-from webstages.stages.convert.text import INVALID_BYTES, plain_line
-from webstages.stages.markdown.inline import without_link_targets
+from webstages.stages.convert.text import INVALID_BYTES
+from webstages.stages.markdown.inline import plain_text, without_link_targets
 from webstages.stages.markdown.scan import fenced_code, last_break
 from webstages.stages.markdown.targets import Links, NoTargets
 from webstages.stages.markdown.write import escape, escape_line_start, fence, heading, link
@@ -45,17 +45,6 @@ MAX_CHARS = 3_000_000
 MAX_SUMMARY_CHARS = 1000
 _ENTRIES = ("item", "entry")
 _ROOT = regex(r"(?i)<(?:rss|rdf:rdf|(?:\w{1,20}+:)?feed)[\s>]")
-_OWN_PREFIX = regex(r"(?i)<(\w{1,20}+:)?(?:feed|channel)[\s>]")
-_DECLARATION = regex(r"""xmlns:([\w.-]{1,40}+)\s*+=\s*+["']\s*+https?://([^\s"'<>]++)""")
-_PREFIXES = {
-    "www.w3.org/2005/atom": "atom:",
-    "www.w3.org/1999/xhtml": "xhtml:",
-    "purl.org/dc/elements/1.1": "dc:",
-    "purl.org/dc/terms": "dcterms:",
-    "purl.org/rss/1.0/modules/content": "content:",
-    "search.yahoo.com/mrss": "media:",
-    "www.itunes.com/dtds/podcast-1.0.dtd": "itunes:",
-}
 TITLE = ("title", "dc:title", "media:title", "atom:title")
 SUBTITLE = ("description", "subtitle", "tagline", "dc:description", "itunes:subtitle")
 SUMMARY = (
@@ -69,9 +58,11 @@ _AUTHORS = ("dc:creator", "author", "atom:author", "dc:author", "itunes:author",
 _SHOWN = frozenset((*TITLE, *SUMMARY, *PUBLISHED, *MODIFIED, *_AUTHORS, "link", "guid", "id"))
 # Fields that serve a feed reader's own workings.
 _ROUTINE = regex(
-    r"(?:wfw|slash|thr|feedburner|itunes|googleplay|podcast|psc|sy|app|acast):|comments\Z|post-id\Z"
+    r"(?:wfw|slash|thr|feedburner|googleplay|podcast|psc|sy|app|acast|admin|webfeeds|snf):"
+    r"|itunes:(?!duration|episode\Z|season)|(?:comments|post-id|dc:language|atom:link)\Z"
 )
 _BLOCK_START = regex(r"[|>#-]|```|[0-9]{1,9}\. ")
+_POINTERS = ("url", "href", "src")
 _MAX_FILES = 5
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
@@ -101,15 +92,16 @@ def _read_feed(options: ConvertOptions, body: Body) -> Outcome[Feed]:
     notes: list[str] = []
     # The prolog goes, since its entity declarations could unfold to gigabytes.
     source = _within_limit(xml[start.start() :], notes) if start else ""
-    root = next(iter(read_tags(source, _ENTRIES, _usual_prefixes(source)).children), None)
+    is_sound = is_well_formed(source)  # Then an entry's data may hold an `item` of its own.
+    root = next(iter(read_tags(source, () if is_sound else _ENTRIES).children), None)
     entries = list(_entries(root)) if root else []
     if not (root and entries):
         note = "No entries could be read from the feed, so this is its XML."
         head = Document(xml, notes=(Message(Topic.INCOMPLETE, note),), is_plain_text=True)
         return Success(Feed(head))
-    if not (notes or _is_well_formed(source)):
+    if not (notes or is_sound):
         notes.append("The feed is not well-formed, so entries may be missing.")
-    notes += [INVALID_BYTES] if "\ufffd" in source else []
+    notes += [INVALID_BYTES] if has_invalid_bytes(body.data, source) else []
     return Success(_Reader(options, body.url, root).feed(entries, notes))
 
 
@@ -143,13 +135,6 @@ def _write(feed: Feed) -> Outcome[Document]:
     return Success(evolve(feed.head, markdown=markdown))
 
 
-def _usual_prefixes(xml: str) -> dict[str, str]:
-    """The usual prefix for each that the feed binds to a known namespace. Its own gets none."""
-    bound = ((prefix.lower(), uri.lower().strip("/#")) for prefix, uri in _DECLARATION.findall(xml))
-    usual = {f"{prefix}:": _PREFIXES[uri] for prefix, uri in bound if uri in _PREFIXES}
-    return usual | {(own[1] or "").lower(): ""} if (own := _OWN_PREFIX.search(xml)) else usual
-
-
 def _within_limit(xml: str, notes: list[str]) -> str:
     """Each summary is parsed as HTML, and feeds put their newest entries first."""
     marks = islice(re.finditer("[<&=]", xml), MAX_TAGS, None)
@@ -173,16 +158,6 @@ def _entries(root: XmlElement) -> Iterator[XmlElement]:
             pending += reversed(tag.children)
 
 
-def _is_well_formed(xml: str) -> bool:
-    from xml.parsers.expat import ExpatError, ParserCreate
-
-    try:
-        ParserCreate().Parse(xml, True)
-    except ExpatError:
-        return False
-    return True
-
-
 class _Reader:
     def __init__(self, options: ConvertOptions, url: str, root: XmlElement) -> None:
         self._channel = next(root.named("channel"), root)
@@ -201,11 +176,14 @@ class _Reader:
         items = tuple(map(self._entry, entries))
         following = (self._target(tag, self._links) for tag in _related(self._channel, "next"))
         next_url = next(following, None)
+        # Only extensions, such as a search's total. RSS's own fields tell of the feed's upkeep.
+        data = _other_fields([tag for tag in self._channel.children if ":" in tag.name])
+        parts = (title and heading(1, title), escape_line_start(subtitle), data)
         head = Document(
-            "\n\n".join(filter(None, (title and heading(1, title), escape_line_start(subtitle)))),
-            plain_line(title),
+            "\n\n".join(filter(None, parts)),
+            short_line(plain_text(title)),
             tuple(Message(Topic.INCOMPLETE, note) for note in notes),
-            metadata=self._metadata(plain_line(subtitle, MAX_DESCRIPTION_CHARS)),
+            metadata=self._metadata(plain_text(subtitle)),
             links=within_limits(self._found),
             next_url=next_url if next_url and next_url.startswith("http") else None,
         )
@@ -225,19 +203,17 @@ class _Reader:
         links = self._within(entry, self._links)
         title, page = self._line(entry, TITLE) or "(untitled)", _link_of(entry)
         url = self._target(page, links) if page else None
-        lines = [f"- {link(title, self._shown(url, plain_line(title)))}"]
-        date = short_line(_value_of(entry, *PUBLISHED, *MODIFIED))
-        if byline := ", ".join(filter(None, (date, _author_of(entry)))):
+        lines = [f"- {link(title, self._shown(url, plain_text(title)))}"]
+        if byline := ", ".join(filter(None, (*_dates_of(entry), _author_of(entry)))):
             lines.append(_paragraph(byline))
         for file in _files_of(entry):
-            if target := self._shown(links.absolute(file), f"Attachment: {plain_line(title)}"):
+            if target := self._shown(links.absolute(file), f"Attachment: {plain_text(title)}"):
                 lines.append(link("Attachment", target))
         texts = [self._markdown(tag, links) for tag in _fields(entry, SUMMARY)]
-        longest = max(texts, key=lambda text: len(_letters(text)), default="")
-        # A teaser mostly repeats the start of the full text, and ends with words of its own.
+        longest = max(texts, key=lambda text: (len(_letters(text)), len(text)), default="")
         letters = _letters(longest)
-        own = (text for text in texts if _letters(text)[:60] not in letters)
-        parts = ("; ".join(_other_fields(entry)), *dict.fromkeys(own), longest)
+        own = (text for text in texts if not _is_teaser(_letters(text), letters))
+        parts = (_other_fields(entry.children), *dict.fromkeys(own), longest)
         return "\n  ".join(lines), "\n\n".join(filter(None, parts))
 
     def _line(self, holder: XmlElement, names: tuple[str, ...]) -> str:
@@ -252,12 +228,12 @@ class _Reader:
         kind, is_html = tag.attributes.get("type", ""), _is_html(tag, text, self._is_atom)
         if kind.endswith("xml") and "html" not in kind:
             return fence(text.strip(), "xml") if text.strip() else ""
-        if not (is_html and "<" in text):
+        # Children are XHTML, whose tags may have a prefix.
+        markup = as_html(re.sub(r"<(/?)\w{1,20}+:", r"<\1", text)) if tag.children else text
+        if not (is_html and has_html_tags(markup)):
             text = unescaped(text) if is_html or not self._is_atom else text
             return "\n".join(_paragraph(one_line(line)) for line in text.strip().splitlines())
-        if tag.children:  # XHTML, whose tags may have a prefix.
-            text = as_html(re.sub(r"<(/?)\w{1,20}+:", r"<\1", text))
-        root = self._engine.parse(text.encode(), "utf-8")
+        root = self._engine.parse(markup.encode(), "utf-8")
         _, tree = read_page(self._engine, root, built_in_rules(), skip_navigation=False)
         is_linked = self._link_urls and not isinstance(links, NoTargets)
         links = self._within(tag, links) if is_linked else NoTargets(self._budget)
@@ -284,7 +260,23 @@ def _paragraph(text: str) -> str:
 
 
 def _letters(markdown: str) -> str:
-    return re.sub(r"[\W_]", "", without_link_targets(markdown[: 8 * MAX_SUMMARY_CHARS]))
+    """The start of a text without its markup, spaces and punctuation. A number keeps its point."""
+    signs = r"(?!(?<=\d)[.,]\d)[\W_]"
+    return re.sub(signs, "", without_link_targets(markdown[: 8 * MAX_SUMMARY_CHARS]))
+
+
+def _is_teaser(letters: str, full: str) -> bool:
+    """Whether a text starts as the full one does, and adds at most some words, but no number."""
+    parts = (letters[:60], *re.findall(r"[\d.,]+", letters[:MAX_SUMMARY_CHARS]))
+    return all(part in full for part in parts)
+
+
+def _dates_of(entry: XmlElement) -> Iterator[str]:
+    """When an entry was published and, if that was on another day, when it was last changed."""
+    first, last = (short_line(_value_of(entry, *names)) for names in (PUBLISHED, MODIFIED))
+    yield first or last
+    if first and last and parse_date(first) != parse_date(last):
+        yield f"updated {last}"
 
 
 def _value_of(holder: XmlElement, *names: str) -> str:
@@ -297,26 +289,41 @@ def _fields(holder: XmlElement, names: tuple[str, ...]) -> Iterator[XmlElement]:
     return (tag for owner in (holder, *holder.named("media:group")) for tag in owner.named(*names))
 
 
-def _other_fields(entry: XmlElement) -> Iterator[str]:
-    """An entry's further data, such as a shop's `g:price`, each field by its name."""
-    values: dict[str, list[str]] = {}
-    pending = [(tag, "") for tag in reversed(entry.children) if tag.name not in _SHOWN]
+def _other_fields(tags: list[XmlElement]) -> str:
+    """Further data, such as a shop's `g:price`, in order, and each field by its name."""
+    values: dict[tuple[object, str], list[str]] = {}
+    pending: list[tuple[XmlElement, object, str]] = [(tag, None, "") for tag in reversed(tags)]
     while pending:
-        tag, path = pending.pop()
-        if tag.name not in (*SUMMARY, *TITLE) and not _ROUTINE.match(tag.name):
-            name = f"{path} {tag.name.rpartition(':')[2]}"[-80:].strip()
-            pending += ((child, name) for child in reversed(tag.children))
-            text = "" if tag.children else tag.content(MAX_CHARS)
-            if text := one_line(text or tag.attributes.get("term", "")):
-                values.setdefault(name, []).append(text)
-    return (_paragraph(f"{name}: {', '.join(texts)}") for name, texts in values.items())
+        tag, parent, path = pending.pop()
+        # OData puts a related record inside a link. A `source` describes another feed.
+        is_shown = tag.name in _SHOWN and not (tag.name == "link" and tag.children)
+        is_source = tag.name == "source" and tag.children
+        if _ROUTINE.match(tag.name) or is_source or (is_shown and path in ("", "group")):
+            continue
+        name = f"{path} {tag.name.rpartition(':')[2]}"[-80:].strip()
+        if tag.children and not tag.has_text:
+            pending += ((child, tag, name) for child in reversed(tag.children))
+        if value := _stated(tag):
+            values.setdefault((parent, name), []).append(value)
+    return _paragraph("; ".join(f"{name}: {', '.join(said)}" for (_, name), said in values.items()))
+
+
+def _stated(tag: XmlElement) -> str:
+    """A field's text and its attributes, which may hold its unit or its whole value."""
+    text = tag.content(MAX_CHARS) if tag.has_text or not tag.children else ""
+    if tag.name == "category" or not tag.attributes.keys().isdisjoint(_POINTERS):
+        return one_line(text or tag.attributes.get("term", ""))
+    pairs = ((name, value) for name, value in tag.attributes.items() if "://" not in value)
+    said = ", ".join(f"{name}={value}" for name, value in pairs if not name.startswith("xml"))
+    return one_line(f"{text} ({said})" if said else text)
 
 
 def _decoded(tag: XmlElement, text: str) -> str:
     """Atom may hold its text in Base64. Feeds that say Latin-1 mostly mean Windows-1252."""
     kind = tag.attributes.get("type", "text").lower()
     is_binary = "/" in kind and not kind.startswith("text/") and not kind.endswith("xml")
-    if is_binary or tag.attributes.get("mode") == "base64":
+    is_packed = is_binary or tag.attributes.get("mode") == "base64"
+    if is_packed and re.fullmatch(r"[\w+/=\s]*+", text):  # Writers often leave JSON as it is.
         try:
             return b64decode(text + "==").decode()
         except ValueError:
@@ -373,8 +380,8 @@ def _files_of(entry: XmlElement) -> list[str]:
     """What an entry carries, such as a podcast's recording."""
     media = _fields(entry, ("media:content",))
     played = (tag for tag in media if _kind(tag).startswith(("audio", "video")))
-    tags = [*entry.named("enclosure"), *_related(entry, "enclosure"), *played]
-    urls = (tag.attributes.get("url") or tag.attributes.get("href") for tag in tags)
+    tags = [*entry.named("enclosure", "content"), *_related(entry, "enclosure"), *played]
+    urls = (tag.attributes.get(name) for tag in tags for name in _POINTERS)
     return list(dict.fromkeys(url for url in urls if url))[:_MAX_FILES]
 
 

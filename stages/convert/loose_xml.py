@@ -4,7 +4,7 @@ One pass, in time with the input. No entity that the text declares is ever unfol
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 
 from attrs import define, field
 
@@ -20,6 +20,17 @@ _MARKUP = regex(
 )
 _PIECE = regex(rf"(?s){_CDATA}|{_COMMENT}|([^<]++|<)")
 _ATTRIBUTE = regex(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
+_OWN_PREFIX = regex(r"(?i)<(\w{1,20}+:)?(?:feed|channel)[\s>]")
+_DECLARATION = regex(r"""xmlns:([\w.-]{1,40}+)\s*+=\s*+["']\s*+https?://([^\s"'<>]++)""")
+_PREFIXES = {
+    "www.w3.org/2005/atom": "atom:",
+    "www.w3.org/1999/xhtml": "xhtml:",
+    "purl.org/dc/elements/1.1": "dc:",
+    "purl.org/dc/terms": "dcterms:",
+    "purl.org/rss/1.0/modules/content": "content:",
+    "search.yahoo.com/mrss": "media:",
+    "www.itunes.com/dtds/podcast-1.0.dtd": "itunes:",
+}
 
 
 @define(eq=False)
@@ -32,6 +43,8 @@ class XmlElement:
     start: int
     end: int
     children: list["XmlElement"] = field(factory=list)
+    has_text: bool = False
+    """Whether any stands outside its children."""
 
     def named(self, *names: str) -> Iterator["XmlElement"]:
         """The children with the first name, then those with the second, and so on."""
@@ -53,11 +66,9 @@ class XmlElement:
         return "".join(pieces)[: limit + 1]
 
 
-def read_tags(xml: str, records: Collection[str], renamed: Mapping[str, str]) -> XmlElement:
-    """A nameless tag around all the others. One of the `records` ends any that is still open.
-
-    `renamed` gives the prefix to use for one in the text, each with its colon.
-    """
+def read_tags(xml: str, records: Collection[str]) -> XmlElement:
+    """A nameless tag around all the others. One of the `records` ends any that is still open."""
+    renamed, done = _usual_prefixes(xml), 0
     stack = [XmlElement("", {}, xml, 0, len(xml))]
     open_names: Counter[str] = Counter()
 
@@ -71,6 +82,8 @@ def read_tags(xml: str, records: Collection[str], renamed: Mapping[str, str]) ->
 
     for mark in _MARKUP.finditer(xml):
         checkpoint()
+        stack[-1].has_text |= bool(mark[1] or xml[done : mark.start()].strip())
+        done = mark.end()
         prefix, colon, name = (mark["name"] or "").lower().rpartition(":")
         name = renamed.get(prefix + colon, prefix + colon) + name
         if mark["slash"] or name in records:
@@ -85,6 +98,23 @@ def read_tags(xml: str, records: Collection[str], renamed: Mapping[str, str]) ->
                 stack.append(tag)
                 open_names[name] += 1
     return stack[0]
+
+
+def _usual_prefixes(xml: str) -> dict[str, str]:
+    """The usual prefix for each that the feed binds to a known namespace. Its own gets none."""
+    bound = ((prefix.lower(), uri.lower().strip("/#")) for prefix, uri in _DECLARATION.findall(xml))
+    usual = {f"{prefix}:": _PREFIXES[uri] for prefix, uri in bound if uri in _PREFIXES}
+    return usual | {(own[1] or "").lower(): ""} if (own := _OWN_PREFIX.search(xml)) else usual
+
+
+def is_well_formed(xml: str) -> bool:
+    from xml.parsers.expat import ExpatError, ParserCreate
+
+    try:
+        ParserCreate().Parse(xml, True)
+    except ExpatError:
+        return False
+    return True
 
 
 def _attributes(text: str) -> dict[str, str]:

@@ -13,16 +13,20 @@ from returns.result import Success
 from webstages.pipeline import Stage
 from webstages.policies import Outcome
 from webstages.policies.budget import Budget, OverLimit
-from webstages.policies.limits import MAX_TITLE_CHARS
 from webstages.policies.message import Message, Topic
 from webstages.policies.patterns import regex
 from webstages.stages.convert.body import Body, file_format
-from webstages.stages.convert.decoding import decode_text, likely_encoding, xml_charset
+from webstages.stages.convert.decoding import (
+    decode_text,
+    has_invalid_bytes,
+    likely_encoding,
+    xml_charset,
+)
 from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.fields import checked_metadata, short_line, within_limits
 from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.markdown.headings import heading_text
-from webstages.stages.markdown.inline import links, without_link_targets
+from webstages.stages.markdown.inline import links, plain_text, without_link_targets
 from webstages.stages.markdown.scan import blocks
 from webstages.stages.markdown.targets import Links
 from webstages.stages.page import Document, Link
@@ -51,7 +55,7 @@ def _read_text(options: ConvertOptions, body: Body) -> Outcome[Document]:
     text, notes = _decoded(body)
     if not text.strip():
         notes = [Message(Topic.EMPTY, "The response is empty.")]
-    elif "\ufffd" in text:
+    elif has_invalid_bytes(body.data, text):
         notes.append(Message(Topic.INCOMPLETE, INVALID_BYTES))
     if _is_markdown(body):
         return Success(_markdown_document(text, body.url, options.link_urls, notes))
@@ -116,9 +120,4 @@ def _targets(markdown: str, resolver: Links) -> Iterator[Link]:
         except OverLimit:  # The text passes through, whatever its links would come to.
             return
         if target and target.startswith(("https://", "http://")):
-            yield Link(target, plain_line(link.text))
-
-
-def plain_line(markdown: str, limit: int = MAX_TITLE_CHARS) -> str:
-    """A line's words without their links, emphasis and escapes."""
-    return short_line(re.sub(r"\\(\W|_)|[*`]", r"\1", without_link_targets(markdown)), limit)
+            yield Link(target, short_line(plain_text(link.text)))

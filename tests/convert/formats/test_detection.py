@@ -8,7 +8,8 @@ from returns.result import Success
 from tests.support.office import docx, run
 from webstages import Document, convert
 from webstages.policies.limits import MAX_RESPONSE_BYTES
-from webstages.stages import file_format
+from webstages.stages import Body, file_format
+from webstages.stages.convert.detect import Format, detect_format
 from webstages.testing import FakeWeb
 
 SITE = "https://example.org/"
@@ -26,6 +27,12 @@ TABLE = "town,count\nLeeds,812\nYork,7\n"
         '{"a": "<br>"}\n{"a": "<p>"}\n',
         ')]}\',\n{"a": "<br>"}',
         'show({"a": "<br>"});',
+        'for (;;);{"a": "<br>"}',
+        "var data = {a: '<br>'};",
+        '[{}, {"a": "<br>"}]\n<!-- 2 ms -->',
+        '"a <b>b</b> &amp;"',
+        pytest.param(f'{" " * 3000}["{"a" * 3000}<br>"]', id="long"),
+        '<rates><r v="1.5"/><r v="2"/></rates>\n<!-- 2 ms -->',
         '// exported\n{"a": "<br>"}',
         "# Tides\n\n- high<br>\n- low\n",
         TABLE,
@@ -55,6 +62,7 @@ def test_other_text_that_is_labelled_html_is_unchanged(text, encoding):
         ("[1, 2] Ann<p>a", "Ann\n\na"),
         ('{"debug": 1}<html><h1>a</h1></html>', "# a"),
         ("{name}<p>a", "{name}\n\na"),
+        ('She said "a <b>b</b>"', '"a **b**"'),
         (f"Warning{' ' * 5000}<h1>a</h1>", "Warning\n\n# a"),
         (f"<!--{' ' * 5000}--><i>a", "*a*"),
     ],
@@ -71,6 +79,25 @@ def test_the_label_of_a_recording_or_a_picture_is_checked(label):
     assert convert(b"<html><h1>Sign in", content_type=label).unwrap().markdown == "# Sign in"
     for data in ((b"G\x40\x00\x10" + bytes(184)) * 9, b"\xff\xfb\x90" * 99, b""):
         assert convert(data, content_type=label).failure().code == "unsupported_content"
+
+
+@pytest.mark.parametrize("label", ["text/csv", "html", "unknown/unknown", '"text/html" charset=a'])
+def test_a_whole_page_is_html_under_any_label_but_plain_text(label):
+    page = "<!DOCTYPE html><h1>Sign in"
+    assert convert(page.encode(), content_type=label).unwrap().markdown == "# Sign in"
+    assert convert(page.encode(), content_type="text/plain").unwrap().markdown == page
+
+
+@pytest.mark.parametrize("before", [b"\xef\xbb\xbf", b"<br><b>Notice</b>: no index\n"])
+def test_a_pdf_is_known_after_a_script_s_stray_output(before):
+    assert detect_format(Body(before + b"%PDF-1.4\n1 0 obj\n%%EOF\n", "text/html")) == Format.PDF
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-32"])
+def test_valid_bytes_are_not_called_invalid(encoding):
+    text = "5 µg" + " \ufffd" * (encoding == "utf-8")
+    page = convert(text.encode(encoding), content_type="text/plain").unwrap()
+    assert (page.markdown, page.notes) == (text, ())
 
 
 def test_one_stray_byte_does_not_make_a_log_binary():

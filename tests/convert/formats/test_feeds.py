@@ -110,6 +110,29 @@ def test_entries_as_they_are_really_written(fields, expected, markdown):
             "<g:price>4 USD</g:price><g:post><g:price>1</g:price></g:post><slash:comments>3</slash:comments>",
             "\n  price: 4 USD; post price: 1",
         ),
+        (
+            "<g:post><g:to>CA</g:to></g:post><g:post><g:to>DE</g:to><g:price>9</g:price></g:post>",
+            "\n  post to: CA; post to: DE; post price: 9",
+        ),
+        ("<g:mass unit='kg'>5</g:mass><y:air low='3'/>", "\n  mass: 5 (unit=kg); air: (low=3)"),
+        ("<g:post>to <g:to>DE</g:to> 4.99</g:post>", "\n  post: to \\<g:to>DE\\</g:to> 4.99"),
+        ("<box><item>Pot</item><title>Set</title></box>", "\n  box item: Pot; box title: Set"),
+        ("<itunes:duration>12:30</itunes:duration>", "\n  duration: 12:30"),
+        ("<description>If a&lt;b take 50 mg</description>", "\n  If a\\<b take 50 mg"),
+        ("<description>A Vec&lt;T> of 5</description>", "\n  A Vec\\<T> of 5"),
+        ("<content type='application/json'>{\"a\": 12}</content>", '\n  {"a": 12}'),
+        ("<content src='/a.pdf'/>", "\n  [Attachment](https://example.org/a.pdf)"),
+        (
+            f"<summary>{'a' * 60} 30</summary><content>{'a' * 70}</content>",
+            f"\n  {'a' * 60} 30\n\n  {'a' * 70}",
+        ),
+        ("<summary>106</summary><content>10<sup>6</sup> sold</content>", "\n  10^6 sold"),
+        ("<summary>1.5</summary><content>Only 15 left</content>", "\n  1.5\n\n  Only 15 left"),
+        (
+            "<published>2020-01-01</published><updated>2024-05-01</updated>",
+            "\n  2020-01-01, updated 2024-05-01",
+        ),
+        ("<pubDate>1 Jan 2020</pubDate><dc:date>2020-01-01</dc:date>", "\n  1 Jan 2020"),
         ("<content type='xhtml'><h:p>10<h:sup>6</h:sup></h:p></content>", "\n  10^6"),
         ("<a10:updated xmlns:a10='http://www.w3.org/2005/Atom'>2026</a10:updated>", "\n  2026"),
         ("<c:encoded xmlns:c='http://purl.org/rss/1.0/modules/content/'>b</c:encoded>", "\n  b"),
@@ -126,6 +149,11 @@ def test_an_entry_keeps_its_meaning(fields, expected, markdown):
 def test_a_title_keeps_its_exponent_and_a_link_its_own_base(markdown):
     fields = "<title>10&lt;sup>6&lt;/sup></title><link xml:base='https://a.example/b/' href='c'/>"
     assert markdown(entry(fields), "text/xml").endswith("- [10^6](https://a.example/b/c)")
+
+
+def test_a_feed_s_own_further_data_is_shown(markdown):
+    fields = "<ttl>5</ttl><os:totalResults>319</os:totalResults><item><title>a</title></item>"
+    assert markdown(RSS.format(fields), "text/xml") == "# News\n\ntotalresults: 319\n\n- a"
 
 
 def test_a_whole_page_has_whole_entries():
