@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -12,7 +14,6 @@ from webstages.pipeline import Compute
 from webstages.pipeline.halting import Halt
 from webstages.policies import Outcome, Problem, Secret, Steps, clamp
 from webstages.policies.message import Message, Part, Role, Topic
-from webstages.policies.patterns import regex
 from webstages.policies.secret import scrub
 from webstages.policies.text import defuse, one_line
 from webstages.stages.effects import Pause, Reply, Send
@@ -22,7 +23,7 @@ RETRY_SECONDS = 0.5
 REASON_CHARS = 200
 _SMALL_BYTES = 8 * 1024  # A larger reply is read off the event loop.
 _MAX_WAIT_SECONDS = 10.0**9
-_RESET = regex(r"(?m)^(?:x-)?rate-?limit(?:-reset: |: .*?\b(?:t|reset)=)([0-9]{1,14}+)")
+_NUMBER = r"[0-9]+(\.[0-9]+)?"
 # A shorter key is a placeholder such as "ollama", and hiding it would mangle honest text.
 _REAL_KEY_CHARS = 8
 
@@ -103,32 +104,56 @@ def without_keys(text: str, secrets: Sequence[Secret]) -> str:
 
 
 def is_passing(status: int) -> bool:
-    return status in (408, 425, 429) or (status >= 500 and status not in (501, 505))
+    return status in (408, 425, 429) or (500 <= status < 600 and status not in (501, 505, 511))
 
 
 def retry_after(reply: Reply, is_limited: bool = False) -> float | None:
     """The seconds that a reply asks to wait. With `is_limited`, its quota's reset counts too."""
     value, now = reply.headers.get("retry-after", "").strip(), reply.headers.get("date", "")
-    if is_limited and not value:
-        lines = "\n".join(f"{name}: {said}" for name, said in reply.headers.items())
-        value = next(iter(_RESET.findall(lines)), "")
-        if float(value or 0) >= _MAX_WAIT_SECONDS:  # Unix time, in seconds or milliseconds.
-            return _until(float(value) / (1000 if float(value) > 10**12 else 1), now)
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+    if value or not is_limited:
+        return _wait(value, now)
+    resets = _quota(reply, "reset", "t")
+    due = [resets[at] for at in spent_quotas(reply) if at < len(resets)] or resets[:1]
+    waits = (_wait(reset, now, may_be_unix_time=True) for reset in due)
+    return max((wait for wait in waits if wait is not None), default=None)
+
+
+def spent_quotas(reply: Reply) -> list[int]:
+    """The places, among the quotas that a reply's headers list, of those with nothing left."""
+    limits, left = _quota(reply, "limit", "q"), _quota(reply, "remaining", "r")
+    spent = (at for at, count in enumerate(left) if re.fullmatch(r"0(\.0)?", count))
+    return [at for at in spent if limits[at : at + 1] != ["0"]]  # A limit of 0 is no limit.
+
+
+def _quota(reply: Reply, field: str, letter: str) -> list[str]:
+    """A field of each quota, in the usual spellings of its header and the IETF drafts' two."""
+    for name in ("x-ratelimit", "x-rate-limit", "ratelimit", "rate-limit"):
+        if said := reply.headers.get(f"{name}-{field}"):
+            return [word.strip() for word in re.split(r"(?<=[0-9]),", said)]
+        if found := re.findall(rf"\b(?:{field}|{letter})=([0-9]++)", reply.headers.get(name, "")):
+            return found
+    return []
+
+
+def _wait(value: str, date: str, may_be_unix_time: bool = False) -> float | None:
+    """The seconds in a count of them, or from `date` until a time."""
+    if not re.fullmatch(_NUMBER, value):
+        then = unix_time(value) if value else None
+    elif may_be_unix_time and float(value) >= _MAX_WAIT_SECONDS:  # In seconds or milliseconds.
+        then = float(value) / (1000 if float(value) > 10**12 else 1)
+    else:
         return min(float(value), _MAX_WAIT_SECONDS)
-    return _until(unix_time(value), now) if value else None
-
-
-def _until(then: float | None, date: str) -> float | None:
-    now = unix_time(date)
-    return None if then is None or now is None else min(max(0.0, then - now), _MAX_WAIT_SECONDS)
+    if then is None or (now := unix_time(date)) is None:
+        return None
+    return min(max(0.0, then - now), _MAX_WAIT_SECONDS)
 
 
 def unix_time(date: str) -> float | None:
-    """The time in an HTTP date, or None."""
-    from email.utils import mktime_tz, parsedate_tz  # Slow to import, and rarely needed.
+    """The time in an HTTP date or an ISO one, or None. One without a zone is in UTC."""
+    from email.utils import parsedate_to_datetime  # Slow to import, and rarely needed.
 
-    try:
-        return mktime_tz(parsedate_tz(date))  # type: ignore[arg-type]
-    except (ValueError, TypeError, OverflowError, IndexError):
-        return None
+    for parse in (parsedate_to_datetime, datetime.fromisoformat):
+        with suppress(ValueError, OverflowError, IndexError):
+            moment = parse(date)
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return None

@@ -1,6 +1,6 @@
 """The stages from a URL to a converted page, and the settings that they read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from attrs import evolve, field, fields, frozen
@@ -34,7 +34,13 @@ from webstages.stages.convert.options import ConvertOptions
 from webstages.stages.effects import Get, Resolve, Response
 from webstages.stages.fetch.cache import cache
 from webstages.stages.fetch.redirects import redirects
-from webstages.stages.fetch.status import ask_for_html, check_status, may_blame_markdown
+from webstages.stages.fetch.status import (
+    ask_for_html,
+    check_status,
+    is_markdown,
+    may_blame_markdown,
+    range_sent,
+)
 from webstages.stages.markdown.scan import outside_fences
 from webstages.stages.options import IN_CACHE_KEY
 from webstages.stages.page import Document, Link, Page, Redirect
@@ -159,7 +165,9 @@ def _page_or_redirect(response: Response, document: Document) -> Outcome[Page]:
     url, is_private = response.url.without_fragment(), response.reply.is_private
     location = _refresh_header(response, document) or document.refresh
     if location is None:
-        document = _noting_components(response, _with_header_links(response, document))
+        document = _with_header_links(response, document)
+        notes = (*document.notes, *_missing_parts(response, document.markdown))
+        document = evolve(document, notes=notes)
         return Success(Page(url, document, is_private=is_private))
     return Failure(Redirect(source=url, location=location, is_private=is_private))
 
@@ -179,13 +187,15 @@ def _with_header_links(response: Response, document: Document) -> Document:
     return evolve(document, resources=(*document.resources, *resources))
 
 
-def _noting_components(response: Response, document: Document) -> Document:
-    """The document, with a note if it is a page's Markdown form and has an empty MDX tag."""
-    text, is_file = document.markdown, response.url.canonical_path.endswith((".md", ".mdx"))
-    if is_file or "markdown" not in response.reply.headers.get("content-type", ""):
-        return document
-    is_hollow = any(_EMPTY_COMPONENT.search(text, *span) for span in outside_fences(text))
-    return evolve(document, notes=(*document.notes, _HOLLOW)) if is_hollow else document
+def _missing_parts(response: Response, text: str) -> Iterator[str]:
+    """A note if the reply is only a range, and one if a page's Markdown has an empty MDX tag."""
+    sent, total = range_sent(response.reply)
+    if 0 < sent < total:
+        yield Message(Topic.INCOMPLETE, f"The server sent only a part: {sent:,} of {total:,}.")
+    is_file = response.url.canonical_path.endswith((".md", ".mdx"))
+    spans = outside_fences(text) if is_markdown(response.reply) and not is_file else ()
+    if any(_EMPTY_COMPONENT.search(text, *span) for span in spans):
+        yield _HOLLOW
 
 
 def _refresh_header(response: Response, document: Document) -> str | None:

@@ -1,7 +1,6 @@
 """What a status line means: a page, a redirect, or an error that an agent can act on."""
 
 import re
-from collections.abc import Iterator
 from functools import partial
 from math import ceil
 
@@ -10,22 +9,31 @@ from returns.result import Failure, Success
 
 from webstages.pipeline import Compute, intercept
 from webstages.policies import Code, Problem, Steps, Url, clamp, next_hop
-from webstages.policies.budget import OverLimit
+from webstages.policies.budget import Budget, OverLimit
 from webstages.policies.message import Message, Topic, offered_url
 from webstages.policies.patterns import regex
 from webstages.policies.redirect import REDIRECT_STATUSES, quoted_location
-from webstages.policies.text import one_line
-from webstages.stages.convert.body import body_of
+from webstages.policies.text import one_line, without_noise
+from webstages.stages.convert.body import Body, body_of
 from webstages.stages.convert.detect import Format, detect_format
 from webstages.stages.convert.html.about.emptiness import has_wall_header, has_wall_markup
 from webstages.stages.convert.html.engines import load_engine
+from webstages.stages.convert.html.engines.element import head_of
 from webstages.stages.convert.html.read.reader import read_page
-from webstages.stages.convert.html.read.tree import Node, text_of
 from webstages.stages.convert.html.rules import built_in_rules
-from webstages.stages.convert.html.steps import is_html, plain_text
+from webstages.stages.convert.html.steps import is_html
+from webstages.stages.convert.html.write.writer import Writer
 from webstages.stages.effects import Get, Reply, Response, unrepeated
-from webstages.stages.endpoint import REASON_CHARS, is_passing, quoted_reason, retry_after
-from webstages.stages.markdown.inline import links
+from webstages.stages.endpoint import (
+    REASON_CHARS,
+    is_passing,
+    quoted_reason,
+    retry_after,
+    spent_quotas,
+)
+from webstages.stages.markdown.inline import MASK, links, masked
+from webstages.stages.markdown.targets import Links
+from webstages.stages.markdown.write import escape
 from webstages.stages.page import Redirect
 
 _READ_BYTES = 96 * 1024
@@ -36,8 +44,8 @@ _PAID = "The site asks for payment, which this tool never makes. Look for a free
 _GONE = "Check the URL, or search for the page."
 _ADVICE = {206: "It sent only a part of the page. Look for another source."}
 _ADVICE |= {401: _PRIVATE, 402: _PAID, 403: _PRIVATE, 404: _GONE, 410: _GONE}
-# The usual spellings of a spent quota's headers, and the two of the IETF's drafts.
-_NONE_LEFT = regex(r"(?m)^(?:x-)?rate-?limit(?:-remaining: |: .*?\b(?:r|remaining)=)0\b")
+_NO_TEXT = regex(rb"(?s)(?:\xef\xbb\xbf)?\s*+(?:---(?:(?!\n---).)*+\n---\s*+)?")  # Or front matter.
+_RANGE = regex(r"(?i)(?:[a-z]++[ =])?([0-9]{1,12}+)-([0-9]{1,12}+)/([0-9]{1,12}+)")
 _LIMITED = regex(rb"(?i)rate.limit(?:ed| exceeded)|secondary rate limit|too many requests")
 
 
@@ -55,15 +63,25 @@ def check_status(response: Response, converter: str) -> Steps[Response]:
 def _is_whole(reply: Reply) -> bool:
     if reply.status != 206:
         return 200 <= reply.status < 300 and reply.status != 202
-    sent = re.fullmatch(r"bytes 0-(\d{1,9})/(\d{1,9})", reply.headers.get("content-range", ""))
-    size = int(sent[2]) if sent and "content-encoding" in reply.headers else len(reply.body)
-    return sent is not None and int(sent[1]) + 1 == int(sent[2]) == size
+    sent, total = range_sent(reply)
+    size = total if "content-encoding" in reply.headers else len(reply.body)
+    return 0 < sent == total == size
+
+
+def range_sent(reply: Reply) -> tuple[int, int]:
+    """How many bytes or items `Content-Range` says were sent, and of how many. Else zeros."""
+    found = _RANGE.fullmatch(reply.headers.get("content-range", "").strip())
+    return (int(found[2]) - int(found[1]) + 1, int(found[3])) if found else (0, 0)
+
+
+def is_markdown(reply: Reply) -> bool:
+    return "markdown" in reply.headers.get("content-type", "").lower()
 
 
 def may_blame_markdown(reply: Reply) -> bool:
     """Whether a browser, which does not ask for Markdown, might have been sent the page."""
     if reply.status in (200, 204):
-        return "markdown" in reply.headers.get("content-type", "") and not reply.body.strip()
+        return is_markdown(reply) and _NO_TEXT.fullmatch(reply.body) is not None
     is_suspect = reply.status in (400, 403, 404, 406, 415, 422, 500, 501)
     return is_suspect and not (_asks_to_wait(reply) or _asks_for_payment(reply) or _is_wall(reply))
 
@@ -82,8 +100,7 @@ def as_html(program: Steps[Response]) -> Steps[Response]:
 
 def _asks_to_wait(reply: Reply) -> bool:
     # Any reply may use up a quota, so only a refusal is taken to be caused by that.
-    lines = "\n".join(f"{name}: {value}" for name, value in reply.headers.items())
-    is_spent = _NONE_LEFT.search(lines) or _LIMITED.search(reply.body[:4000])
+    is_spent = spent_quotas(reply) or _LIMITED.search(reply.body[:4000])
     names_a_wait = any(map(str.isdigit, reply.headers.get("retry-after", "")))
     return names_a_wait or (reply.status == 403 and bool(is_spent))
 
@@ -98,7 +115,7 @@ def _is_wall(reply: Reply) -> bool:
 
 def _status_problem(response: Response, converter: str) -> Problem:
     reply, status = response.reply, response.reply.status
-    reason, hrefs = _text_and_links(reply, converter)
+    reason, hrefs = _text_and_links(response, converter)
     is_soon_over = (is_passing(status) or status == 202) and not _is_wall(reply)
     retryable = is_soon_over or _asks_to_wait(reply)
     wait = retry_after(reply, is_limited=retryable and status in (403, 429))
@@ -131,25 +148,26 @@ def _suggestions(own: Url, hrefs: list[str]) -> list[Url]:
     return kept[:_OFFERED_LINKS]
 
 
-def _text_and_links(reply: Reply, converter: str) -> tuple[str, list[str]]:
+def _text_and_links(response: Response, converter: str) -> tuple[str, list[str]]:
     """The start of an error page as plain text, and the targets of its links outside menus."""
+    reply = response.reply
     body = body_of(reply.body[:_READ_BYTES], reply.headers.get("content-type", ""))
-    if not is_html(body):
-        text = body.text() if detect_format(body) in (Format.TEXT, Format.XML) else ""
-        return text, [link.target for link in links(text) if link.kind != "image"]
+    if is_html(body):
+        markdown = _as_markdown(body, str(response.url), converter)
+        text = masked(markdown)[0].replace(MASK, "")
+    else:
+        text = markdown = body.text() if detect_format(body) in (Format.TEXT, Format.XML) else ""
+    return without_noise(text), [link.target for link in links(markdown) if link.kind != "image"]
+
+
+def _as_markdown(body: Body, url: str, converter: str) -> str:
+    """An HTML page without its menus, or else its title."""
+    engine, budget = load_engine(converter), Budget()
     try:
-        engine = load_engine(converter)
         root = engine.parse(body.data, body.charset)
         _, tree = read_page(engine, root, built_in_rules(), skip_navigation=True)
-        text = text_of([tree]).strip() or plain_text(engine, body.data, body.charset)
-        return text, list(_hrefs(tree))
+        markdown = Writer(engine, Links(url, None, budget), budget).write(tree)
     except OverLimit:
-        return "", []
-
-
-def _hrefs(node: Node) -> Iterator[str]:
-    if node.tag == "a" and isinstance(node.value, str):
-        yield node.value
-    for child in node.children:
-        if isinstance(child, Node):
-            yield from _hrefs(child)
+        return ""
+    titles = (escape(title.text) for title in head_of(root).iter_elements(("title",)))
+    return markdown or next(titles, "")

@@ -218,7 +218,8 @@ def _ask(provider: Provider, query: Query, count: int) -> Steps[Found]:
     applies = bool(getattr(provider, "applies_recency", False))
 
     def clean(text: str) -> str:
-        return without_keys(one_line(text), request.secrets)
+        cleaned = without_keys(one_line(text), request.secrets)
+        return text if cleaned == text else cleaned  # A `Message` keeps its parts.
 
     def as_found(reply: Reply, given: Iterable[Hit]) -> Found:
         hits = [

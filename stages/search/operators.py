@@ -9,10 +9,11 @@ from webstages.policies.hosts import parse_host
 from webstages.policies.patterns import regex
 from webstages.stages.search.values import Query
 
-# An operator, or else a quoted phrase, in which `site:` is only a word.
+# An operator, or else a quoted phrase or a negated group, in which `site:` is passed over.
 _OPERATOR = regex(
-    r"""(?i)(?<![^\s(|])(?:(?-i:OR) )?(?P<minus>-|(?-i:NOT) )?site:["']?(?:https?://)?\*?\.?"""
-    r"""(?P<host>[^\s/"'(),|]++)(?P<path>[^\s"'(),|]*+)["']?|"[^"]*+\""""
+    r"""(?i)(?<![^\s(|,;])(?:(?-i:OR) )?(?:(?P<minus>-|(?-i:NOT) )|\+)?site:["'“‘]?(?:https?://)?"""
+    r"""\*?\.?(?P<host>[^\s/"'“‘”’(),|;:?!]++)(?P<path>[^\s"'”’(),|]*+)["'”’]?"""
+    r"""|"[^"]*+"|(?<!\S)-\([^()]*+\)"""
 )
 _NO_WORD = regex(r"(?i:filetype):|-(?!-)|OR$")
 
@@ -38,9 +39,11 @@ class SiteOperators(NamedTuple):
     def of(cls, query: str) -> Self:
         found = cls([], [])
         for operator in _OPERATOR.finditer(query):
-            path, star, _ = unquote(operator["path"] or "").lower().partition("*")
+            written = re.sub(r"\A:[0-9]++", "", operator["path"] or "").rstrip(".;:?!")
+            path, star, _ = unquote(written).lower().partition("*")
             # What stands before a wildcard covers more than was meant, so it rules nothing out.
-            if (host := parse_host(operator["host"])) and not (star and operator["minus"]):
+            is_vague = (star and operator["minus"]) or path[:1] not in ("", "/")
+            if (host := parse_host(operator["host"])) and not is_vague:
                 sites = found.unwanted if operator["minus"] else found.wanted
                 sites.append(_Site(host, path.rstrip("/")))
         return found

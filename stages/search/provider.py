@@ -1,6 +1,5 @@
 """The interface of a search provider, and the built-in ones."""
 
-import html
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -13,6 +12,7 @@ from returns.result import Failure, Success
 from webstages.policies import Code, Outcome, Problem, Secret
 from webstages.policies.dates import parse_date
 from webstages.policies.patterns import regex
+from webstages.stages.convert.decoding import unescaped
 from webstages.stages.effects import Reply, Send
 from webstages.stages.endpoint import (
     dig,
@@ -21,6 +21,7 @@ from webstages.stages.endpoint import (
     json_body,
     quoted_reason,
     retry_after,
+    spent_quotas,
     text_at,
     unix_time,
 )
@@ -49,6 +50,7 @@ _SERPER_RESULTS = 10  # More cost extra, and free accounts refuse more together 
 _GOOGLE_WORDS, _GOOGLE_CHARS = 32, 2048
 _BRAVE_RESULTS = 20
 _BRAVE_WORDS, _BRAVE_CHARS = 50, 400
+_BRAVE_MONTHLY_QUOTA = 1  # Its headers list the second's quota, and then the month's.
 _BRAVE_CODES = {
     "SUBSCRIPTION_TOKEN_INVALID": Code.KEY_REJECTED,
     "QUOTA_LIMITED": Code.QUOTA_SPENT,
@@ -85,7 +87,7 @@ def provider_problem(name: str, code: Code | None, reply: Reply, key: Secret | N
     usual = {401: Code.KEY_REJECTED, 402: Code.QUOTA_SPENT, 429: Code.RATE_LIMITED}
     code = code or usual.get(reply.status, Code.PROVIDER_FAILED)
     reason = quoted_reason(error_text(reply), [key] if key else [])
-    message = f"{name.title()} (status {reply.status}) {_ADVICE[code]}{reason}"
+    message = f"{name.title()} (status {reply.status}) {_ADVICE[code]}" + reason
     retryable = is_passing(reply.status) and code != Code.QUOTA_SPENT
     return Problem(code, message, retryable, None, reply.status, retry_after(reply))
 
@@ -101,7 +103,8 @@ def read_hits(
     """The hits listed at `path`. Ready-made answers stand elsewhere, and are never read."""
     body: Any = json_body(reply)
     items = dig(body, *path)
-    if not isinstance(body, dict) or not isinstance(items, list | None):
+    is_error = items is None and bool(dig(body, "error"))  # As a gateway may send with status 200.
+    if is_error or not isinstance(body, dict) or not isinstance(items, list | None):
         message = f"{name.title()} sent a reply that is not search results. Check its URL setting."
         return Failure(Problem(Code.PROVIDER_FAILED, message, status=reply.status))
     return Success(
@@ -272,37 +275,17 @@ class Brave:
             return found.map(lambda hits: list(map(_without_entities, hits)))
         code = _BRAVE_CODES.get(text_at(json_body(reply), "error", "code"))
         problem = provider_problem(self.name, code, reply, self.key)
-        is_limited = problem.code == Code.RATE_LIMITED
-        return Failure(self._limited(problem, reply) if is_limited else problem)
-
-    def _limited(self, problem: Problem, reply: Reply) -> Problem:
-        """Tell a spent monthly quota from a short wait, by the rate limit headers.
-
-        Each has a number for the second's window, and one for the month's.
-        """
-        limit, remaining, reset = (
-            _windows(reply, name) for name in ("limit", "remaining", "reset")
-        )
-        if remaining[1:] == [0] and limit[1:] != [0]:  # A limit of 0 is no limit.
-            return provider_problem(self.name, Code.QUOTA_SPENT, reply, self.key)
-        if problem.retry_after is not None:
-            return problem
-        return evolve(problem, retry_after=float(max([*reset[:1], 1])))
-
-
-def _windows(reply: Reply, name: str) -> list[int]:
-    words = [word.strip() for word in reply.headers.get(f"x-ratelimit-{name}", "").split(",")]
-    return list(map(int, words)) if all(re.fullmatch("[0-9]{1,12}", word) for word in words) else []
+        if problem.code != Code.RATE_LIMITED:
+            return Failure(problem)
+        if _BRAVE_MONTHLY_QUOTA in spent_quotas(reply):
+            return Failure(provider_problem(self.name, Code.QUOTA_SPENT, reply, self.key))
+        if problem.retry_after is None:
+            problem = evolve(problem, retry_after=retry_after(reply, is_limited=True) or 1.0)
+        return Failure(problem)
 
 
 def _without_entities(hit: Hit) -> Hit:
-    return evolve(hit, title=_unescaped(hit.title), snippet=_unescaped(hit.snippet))
-
-
-def _unescaped(text: str) -> str:
-    """The text with its HTML entities decoded."""
-    # `int` refuses thousands of digits, and eight are already past the last character.
-    return html.unescape(re.sub("&#(?:0(?=[0-9]))*+([0-9]{1,8}+)[0-9]*+", r"&#\1", text))
+    return evolve(hit, title=unescaped(hit.title), snippet=unescaped(hit.snippet))
 
 
 @frozen

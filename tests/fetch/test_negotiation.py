@@ -34,6 +34,7 @@ def negotiating(fake, for_markdown, settings=None):
     [
         *map(Reply, (400, 403, 404, 406, 415, 500)),
         Reply(200, MARKDOWN, b"\n"),
+        Reply(200, {"content-type": "Text/Markdown"}, b"\xef\xbb\xbf---\ntitle: Plans\n---\n"),
         Reply(302, {"location": "/plans.md"}),
     ],
 )

@@ -63,6 +63,7 @@ def test_a_202_is_not_the_page_and_is_not_cached(fake_web):
     ("sent", "is_read"),
     [
         ("bytes 0-8/9", True),
+        ("Bytes=0-8/9", True),
         ("bytes 0-8/90", False),
         ("bytes 0-8/*", False),
         ("bytes 0-9/10", False),
@@ -71,6 +72,29 @@ def test_a_202_is_not_the_page_and_is_not_cached(fake_web):
 def test_a_206_is_read_if_its_range_is_the_whole(fake_web, sent, is_read):
     fake_web.page(URL, "all of it", "text/plain", status=206, headers={"Content-Range": sent})
     assert ("only a part" not in told(fake_web.web())) == is_read
+
+
+@pytest.mark.parametrize(
+    ("sent", "is_noted"), [("items 0-24/319", True), ("25-49/319", True), ("0-24/25", False)]
+)
+def test_a_200_that_is_only_a_range_says_so(fake_web, sent, is_noted):
+    fake_web.page(URL, "[1]", "application/json", headers={"Content-Range": sent})
+    assert ("only a part: 25 of 319" in told(fake_web.web())) == is_noted
+
+
+@pytest.mark.parametrize(
+    ("body", "quote"),
+    [
+        (
+            "<h1>Limit</h1><p>At most <b>10<sup>6</sup></b> a_b calls",
+            "Limit At most 10^6 a_b calls",
+        ),
+        ("<title>Gone *</title><nav><a href=/x>Menu</a></nav>", "Gone *"),
+        ("\x1b[31mNo\x1b[0m", "No"),
+    ],
+)
+def test_an_error_page_is_quoted_as_it_reads(fake_web, body, quote):
+    assert f'says: "{quote}"' in problem_of(fake_web, 400, body).message
 
 
 NOW, UNIX_NOW = "Wed, 21 Oct 2037 07:27:00 GMT", 2_139_722_820
@@ -88,6 +112,10 @@ NOW, UNIX_NOW = "Wed, 21 Oct 2037 07:27:00 GMT", 2_139_722_820
         (429, {"x_rate_limit_reset": str((UNIX_NOW + 300) * 1000)}, 300),
         (403, {"ratelimit_remaining": "0", "ratelimit_reset": "30"}, 30),
         (403, {"ratelimit": '"hourly";r=0;t=45'}, 45),
+        (403, {"ratelimit": '"burst";r=50;t=1, "daily";r=0;t=900'}, 900),
+        (429, {"x_ratelimit_remaining": "1, 0", "x_ratelimit_reset": "1, 86400"}, 86_400),
+        (429, {"x_ratelimit_reset": "2037-10-21T07:29:00Z"}, 120),
+        (429, {"x_ratelimit_reset": "Wed, 21 Oct 2037 07:29:00 GMT"}, 120),
         (403, {"x_ratelimit_remaining": "0"}, None),
         (403, {"body": "API rate limit exceeded."}, None),
     ],
@@ -99,7 +127,9 @@ def test_a_rate_limit_is_retryable_with_its_wait(fake_web, status, headers, wait
     assert len(fake_web.requested) == 1
 
 
-@pytest.mark.parametrize(("status", "left"), [(403, "59"), (404, "0"), (401, "0")])
+@pytest.mark.parametrize(
+    ("status", "left"), [(403, "59"), (403, "0.5"), (404, "0"), (401, "0"), (999, "0")]
+)
 def test_a_quota_that_is_not_the_cause_is_not_blamed(fake_web, status, left):
     problem = problem_of(fake_web, status, x_ratelimit_remaining=left, x_ratelimit_reset="30")
     assert (problem.retryable, problem.retry_after) == (False, None)

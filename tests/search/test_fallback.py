@@ -31,6 +31,7 @@ def asked(fake):
         ([Reply(429, {"retry-after": "9"})], "rate_limited"),
         ([Reply(500)] * 2, "provider_failed"),
         ([Reply(200, body=b"<html>")], "provider_failed"),
+        ([Reply(200, body=b'{"error": "No quota."}')], "provider_failed"),
         ([Code.CONNECTION_FAILED] * 2, "connection_failed"),
         ([Code.DNS_FAILURE], "dns_failure"),
         ([Code.TLS_FAILURE], "tls_failure"),

@@ -22,10 +22,8 @@ from webstages.stages.convert.html.about.paging import next_url
 from webstages.stages.convert.html.about.stated_facts import with_stated_facts
 from webstages.stages.convert.html.content.stage import main_content
 from webstages.stages.convert.html.engines import as_html, load_engine
-from webstages.stages.convert.html.engines.element import Element, Engine, head_of
-from webstages.stages.convert.html.read.reader import read_page
+from webstages.stages.convert.html.engines.element import Element, head_of
 from webstages.stages.convert.html.read.tree import Node, leaves, text_of
-from webstages.stages.convert.html.rules import built_in_rules
 from webstages.stages.convert.html.rules.posts import FoundPost, find_posts
 from webstages.stages.convert.html.user_rules import drop, keep, read_with_rules
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
@@ -126,13 +124,6 @@ def _captions(accepted: list[tuple[int, int]], posts: list[FoundPost]) -> Iterat
         if post.answers:
             yield Caption(post.start, post.box.node.end, f"In reply to {escape(post.answers)}:")
     yield from (Caption(start, end, "**Accepted answer**") for start, end in accepted)
-
-
-def plain_text(engine: Engine, body: bytes, label: str | None) -> str:
-    """The words of some HTML without its menus, or else its title."""
-    root = engine.parse(body, label)
-    _, tree = read_page(engine, root, built_in_rules(), skip_navigation=True)
-    return text_of([tree]).strip() or _title(head_of(root), tree)
 
 
 def _title(head: Element, tree: Node) -> str:
