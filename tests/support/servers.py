@@ -53,7 +53,8 @@ class _Handler(socketserver.BaseRequestHandler):
         with suppress(OSError):
             sock = server.tls.wrap_socket(sock, server_side=True) if server.tls else sock
             with sock, sock.makefile("rb") as lines:
-                while first := lines.readline().decode("latin-1").split():
+                # A client that is cancelled may leave a request's first line unfinished.
+                while len(first := lines.readline().decode("latin-1").split()) > 1:
                     headers = parse_headers(lines)
                     body = lines.read(int(headers.get("content-length", 0)))
                     server.answer(sock, Request(first[0], first[1], headers, body))
