@@ -52,8 +52,7 @@ _JSON_START = regex(
     rb"""(?x)(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+
     (?: \)\]\}',? | [\w$.]++\( )?  # A guard against being run, or the call of JSONP.
     (?: [\[\s]*+ \{ \s*+ "(?:[^"\\]|\\.)*+" \s*+ :
-      | \s*+ \[ [\[\s]*+ (?: "(?:[^"\\]|\\.)*+" \s*+ [,\]] | (?:[-+.\de]++|true|false|null) \s*+ ,
-                             (?![-\d\s,]*+\]\s*+[^\s,\])]) ) )  # Not a citation, as in [1, 2] Ann.
+      | \s*+ \[ [\[\s]*+ "(?:[^"\\]|\\.)*+" \s*+ [,\]] )
     """
 )
 # A script may hand its value to a function or a variable, or start with a guard.

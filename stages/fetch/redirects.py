@@ -18,7 +18,7 @@ from webstages.stages.effects import Forget, Get, Note
 from webstages.stages.endpoint import REASON_CHARS
 from webstages.stages.fetch.cache import watched
 from webstages.stages.fetch.site_text import changed_outcome
-from webstages.stages.fetch.status import ask_for_html
+from webstages.stages.fetch.status import MARKDOWN_REFUSALS, ask_for_html
 from webstages.stages.page import Page, Redirect
 from webstages.stages.values import FetchRequest, Loaded
 
@@ -33,6 +33,7 @@ _MOVED_AWAY = Message(
     "The URL redirects to a more general page. The one asked for may be gone, or need a login.",
 )
 _LANGUAGE_OR_INDEX = regex(r"(?:^/[a-z]{2}(?:[-_][a-z]{2,4})?|/index|/default|/home)(?![^/.])")
+_MARKDOWN_URL = regex(r"(?i)[^/]*+//[^/?#]*+/[^?#]*\.(?:md|mdx|markdown)(?![^?#])")
 _DEAD_END = regex(r"(?:log.?in|sign.?in|\b404|not.?found|/error)(?![^/.])")
 
 
@@ -70,8 +71,8 @@ def redirects(
         for key in filter(None, (redirect.cache_key for redirect in followed)):
             yield from Forget(key)
         # A site may send a request for Markdown to a file that it lacks.
-        is_file = followed and ".md#" in f"{url}#" and ".md" not in request.url
-        if is_file and outcome.failure().status in (403, 404, 500) and not is_repeat:
+        is_file = followed and _MARKDOWN_URL.match(url) and not _MARKDOWN_URL.match(request.url)
+        if is_file and outcome.failure().status in MARKDOWN_REFUSALS and not is_repeat:
             program = redirects(allow_networks, load, request, is_repeat=True)
             again = yield from intercept(program, Get, partial(ask_for_html, is_repeat=True))
             if isinstance(again, Success):

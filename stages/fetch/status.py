@@ -36,6 +36,7 @@ from webstages.stages.markdown.targets import Links
 from webstages.stages.markdown.write import escape
 from webstages.stages.page import Redirect
 
+MARKDOWN_REFUSALS = (204, 400, 403, 404, 406, 415, 422, 500, 501)
 _READ_BYTES = 96 * 1024
 _READ_LINKS, _OFFERED_LINKS, _OFFERED_CHARS = 200, 3, 140
 _WALL = "This is a bot wall, which only a browser can pass. Look for another source."
@@ -80,9 +81,9 @@ def is_markdown(reply: Reply) -> bool:
 
 def may_blame_markdown(reply: Reply) -> bool:
     """Whether a browser, which does not ask for Markdown, might have been sent the page."""
-    if reply.status in (200, 204):
+    if reply.status == 200:
         return is_markdown(reply) and _NO_TEXT.fullmatch(reply.body) is not None
-    is_suspect = reply.status in (400, 403, 404, 406, 415, 422, 500, 501)
+    is_suspect = reply.status in MARKDOWN_REFUSALS
     return is_suspect and not (_asks_to_wait(reply) or _asks_for_payment(reply) or _is_wall(reply))
 
 

@@ -32,10 +32,10 @@ def negotiating(fake, for_markdown, settings=None):
 @pytest.mark.parametrize(
     "reply",
     [
-        *map(Reply, (400, 403, 404, 406, 415, 500)),
+        *map(Reply, (204, 400, 403, 404, 406, 415, 500)),
         Reply(200, MARKDOWN, b"\n"),
         Reply(200, {"content-type": "Text/Markdown"}, b"\xef\xbb\xbf---\ntitle: Plans\n---\n"),
-        Reply(302, {"location": "/plans.md"}),
+        *(Reply(302, {"location": to}) for to in ("/plans.md", "/plans.MDX", "/index.md?of=plans")),
     ],
 )
 def test_a_page_that_is_refused_as_markdown_is_read_as_html_and_cached(fake_web, reply):
@@ -48,6 +48,12 @@ def test_a_page_that_is_refused_as_markdown_is_read_as_html_and_cached(fake_web,
 def test_a_true_error_stays_one(fake_web, status, requests):
     assert fake_web.page_replies(URL, status).web().fetch(URL, "a").failure().status == status
     assert len(fake_web.requested) == requests
+
+
+def test_a_host_s_name_is_not_taken_for_a_markdown_file(fake_web):
+    url = "https://www.mdx.example/plans"
+    fake_web.page_replies(url, Reply(302, {"location": "/plans.md"}), "<p>12 euros")
+    assert fake_web.web().fetch(url, "a").unwrap().text == "12 euros"
 
 
 def test_a_missing_markdown_file_is_reported_if_every_request_is_sent_there(fake_web):
