@@ -226,12 +226,14 @@ def ppt(words):
     )
 
 
+def old_file(name):
+    return gzip.decompress((Path(__file__).parent / f"old_office/{name}.gz").read_bytes())
+
+
 def unprepared(kind):
     """A file of a kind that anydoc reads alone. It speaks of a tender, or else of Leeds."""
     if kind in ("doc", "xls"):  # Written by LibreOffice.
-        return gzip.decompress(
-            (Path(__file__).parent / f"old_office/sample.{kind}.gz").read_bytes()
-        )
+        return old_file(f"sample.{kind}")
     words = "<text:p>The tender closes.</text:p>"
     slide = (
         f"<draw:page><draw:frame><draw:text-box>{words}</draw:text-box></draw:frame></draw:page>"

@@ -2,13 +2,14 @@ import io
 import zlib
 
 from pypdf import PdfWriter
-from pypdf.generic import ArrayObject, DictionaryObject, NameObject, StreamObject
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, StreamObject
 
 
 def pdf(*texts, password=None, title=None, letters=None):
     """A page for each text. Bytes are taken as a page's compressed drawing commands.
 
     They may use the fonts F1, Unmapped, and Mapped and Wingdings, whose codes mean `letters`.
+    The graphics state Clear makes fills transparent.
     """
     writer = PdfWriter()
     font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
@@ -22,6 +23,7 @@ def pdf(*texts, password=None, title=None, letters=None):
             "/Unmapped": _unmapped_font(),
         }
     )
+    states = _names({"/Clear": _names({"/ca": NumberObject(0)})})
     for text in texts:
         page, stream = writer.add_blank_page(600, 800), StreamObject()
         if isinstance(text, str):
@@ -29,7 +31,7 @@ def pdf(*texts, password=None, title=None, letters=None):
         stream.set_data(text)
         stream[NameObject("/Filter")] = NameObject("/FlateDecode")
         page[NameObject("/Contents")] = writer._add_object(stream)
-        page[NameObject("/Resources")] = _names({"/Font": fonts})
+        page[NameObject("/Resources")] = _names({"/Font": fonts, "/ExtGState": states})
     if title:
         writer.add_metadata({"/Title": title})
     if password:

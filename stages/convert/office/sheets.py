@@ -7,6 +7,8 @@ that it would misread are rewritten, and the few that it cannot show are applied
 import re
 from datetime import date, timedelta
 from functools import lru_cache
+from itertools import islice
+from struct import unpack
 from xml.etree.ElementTree import Element, SubElement
 
 from webstages.policies.limits import MB
@@ -30,6 +32,9 @@ _STYLE = re.compile(rb""" s=["'](\d{1,9})""")
 _EXPONENT = re.compile(rb"[Ee][-+]?\d{2,3}+</")
 _ESCAPE = re.compile(rb"_x000[dD]_(?:\r?\n|_x000[aA]_)|_x([0-9A-Fa-f]{4})_")
 _ROW_NUMBER = re.compile(rb"""(?s).*row r=["'](\d{1,9})""")
+# The head of a FORMAT record: its size, its number, its count of characters, and their width.
+_XLS_FORMAT = re.compile(rb"(?s)\x1e\x04(?=(.[\0-\2]...\0[\0\1]))")
+_MAX_XLS_FORMATS = 5000
 # A file names these by number alone. Their currency, and the look of the East Asian (27 to 36, 50
 # to 58) and Thai (59 to 81) ones, depend on the reader's country.
 _BUILT_IN = {
@@ -168,6 +173,21 @@ def _mend_formats(styles: Element) -> dict[str, str]:
     for code, number in numbers.items():
         SubElement(custom, f"{x}numFmt", numFmtId=number, formatCode=code)
     return applied
+
+
+def with_mended_formats(xls: bytes) -> bytes:
+    """An xls file with its number formats mended in place. One with no room becomes General."""
+    mended = bytearray(xls)
+    for record in islice(_XLS_FORMAT.finditer(xls), _MAX_XLS_FORMATS):
+        size, _, count, is_wide = unpack("<3HB", record[1])
+        start, codec = record.end(1), "utf-16-le" if is_wide else "latin-1"
+        code = xls[start : start + size - 5].decode(codec, "replace")
+        if len(code) == count and _mended(code) != code:
+            new = _COLOUR.sub("", _mended(code)).encode(codec, "replace")
+            new = new if len(new) <= size - 5 else b""
+            mended[start - 3] = len(new) >> is_wide
+            mended[start : start + len(new)] = new
+    return bytes(mended)
 
 
 @lru_cache(maxsize=1024)

@@ -19,7 +19,12 @@ from webstages.stages.convert.fields import checked_metadata, is_placeholder, sh
 from webstages.stages.convert.office.book import book_manifest, prepare_book
 from webstages.stages.convert.office.marks import marks_as_markdown
 from webstages.stages.convert.office.package import Package, Refusal
-from webstages.stages.convert.office.sheets import FIRST_ROWS, KEPT_CELLS, prepare_sheets
+from webstages.stages.convert.office.sheets import (
+    FIRST_ROWS,
+    KEPT_CELLS,
+    prepare_sheets,
+    with_mended_formats,
+)
 from webstages.stages.convert.office.slides import prepare_slides, text_boxes
 from webstages.stages.convert.office.word import prepare_word
 from webstages.stages.convert.text import markdown_links
@@ -34,13 +39,19 @@ _PREPARE = {
     "pptx": prepare_slides,
     "epub": prepare_book,
 }
-_SEEN = "hidden text may show, and raised digits may join their number (10^3 as 103)"
 _MISREAD = {
-    "xlsx": "a number may lose a minus that only its colour shows, or its whole part (3.5 as .50), "
-    "a date may show as a count of days, and raised digits join their number (10^3 as 103)",
-    "ods": "hidden rows and sheets may show, a number that is negative only by its colour may "
-    "lose its minus, and raised digits may join their number (10^3 as 103)",
+    "xls": "a date may show as a count of days",
+    "xlsx": "a date may show as a count of days, a number may lose a minus that only its colour "
+    "shows, or its whole part (3.5 as .50)",  # anydoc's name for xlsb too.
+    "ods": "hidden rows and sheets may show, a number may lose a minus that only its colour shows",
+    "odp": "hidden slides may show, charts are left out",
+    "ppt": "hidden slides may show, charts are left out, tables come one cell to a line, struck "
+    "text is not marked",
 }
+_ROUGHLY = (
+    "This format is read roughly: {}, a symbol may show as a letter (5 µg as 5 mg), and raised "
+    "digits may join their number (10^3 as 103)."
+)
 # What a broken archive, broken XML, a missing part or a malformed number raises.
 _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ParseError, ExpatError),
@@ -112,17 +123,21 @@ def _unprepared(package: Package, data: bytes) -> tuple[bytes, str]:
     # A file may embed one of another kind, which misleads the parent's look at it.
     if (kind := anydoc.format_from_bytes(data)) in (None, "pdf"):
         raise Refusal("unknown")
+    is_xls = kind == "xlsx" and not package.parts
     if kind in ("odt", "ods", "odp"):
         if kind == "ods":  # A cell takes anydoc twice the memory that it does in xlsx.
             package.limit(["content.xml"], b"</table:table-cell>", KEPT_CELLS, "")
         package.whole("content.xml")
         data = package.packed()
         package.notes += [f"{FIRST_ROWS} Any later sheets are left out."] * len(package.shortened)
+    elif is_xls:
+        data = with_mended_formats(data)
     elif kind == "rtf":
         braces = re.sub(rb"\\[\\{}]", b"", data)
         if braces.count(b"{") > braces.count(b"}"):
             package.notes.append("The file may be cut short.")
-    package.notes.append(f"This format is read roughly: {_MISREAD.get(kind or '', _SEEN)}.")
+    misread = _MISREAD.get("xls" if is_xls else str(kind), "hidden text may show")
+    package.notes.append(_ROUGHLY.format(misread))
     return data, str(kind)
 
 

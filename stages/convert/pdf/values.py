@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeAlias  # noqa: F401
 
 CELL_GAP = 0.8  # A wider gap in a line is no space: it may part two cells or columns.
+SURE_GAP = 2  # A wider one surely does.
 SAME_BASELINE, SAME_ROW = 0.1, 0.35  # How far baselines differ within a word, and a table's line.
 LETTER_WIDTH, LETTER_MIDDLE = 0.5, 0.3  # A usual letter's width, and its middle above the baseline.
 BY_HEIGHT, BY_LEFT, BY_ORDER = attrgetter("y"), attrgetter("left"), attrgetter("order")
@@ -22,8 +23,9 @@ LINK, LINK_TEXT, LINK_END = "\x04", "\x05", "\x06"  # Around the link's number, 
 LINE_END_HYPHEN = "\x07"
 STRUCK, STRUCK_END = "\x0e", "\x0f"
 UNKNOWN = "\ufffd"  # A character that its font does not name.
-TICKED, UNTICKED = "[x]", "[ ]"
+TICKED, UNTICKED, TICK, CROSS = MARKS = "[x]", "[ ]", "✓", "✗"
 
+Point = tuple[float, float]
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom."""
 Function: "TypeAlias" = "Callable[..., Any]"

@@ -90,7 +90,11 @@ def _interleaved(lines: list[Line], tables: list[Table]) -> list[Line | Table]:
         if nearest is None or top - nearest.y > _CAPTION_GAP_PT:
             start = table.words[0].order
             earlier = [line for line in lines if line.words[0].order < start]
-            nearest = earlier[-1] if earlier and earlier[-1].right < left else nearest
+            if earlier and (earlier[-1].right < left or (not nearest and earlier[-1].y < top)):
+                nearest = earlier[-1]
+        for line, below in pairwise(lines):  # A paragraph's last line may end short of the table.
+            if line is nearest and line.y < below.y < top and abs(line.left - below.left) < 1:
+                nearest = below
         after.setdefault(nearest, []).append(table)
     items: list[Line | Table] = [*after.get(None, ())]
     for line in lines:

@@ -233,6 +233,11 @@ def test_part_of_a_file_in_another_format_is_never_given_as_the_whole(kind):
     assert "fault" in page or "cut short" in page["notes"][0]
 
 
+def test_a_number_in_xls_keeps_its_whole_part_and_its_minus():
+    """xlwt wrote them as `.00`, `0;[Red]0`, the like in euros, and `0.0%`."""
+    assert "| 3.5 | -5 | -€1,234.50 | 12.5% |" in text(office.old_file("formats.xls"))
+
+
 def test_an_open_document_has_its_fields_and_may_be_locked():
     about = "<meta><title>Tides</title><date>2020-02-03T10:00:00</date></meta>"
     data = changed(office.unprepared("odt"), "meta.xml", lambda _: about)

@@ -1,7 +1,6 @@
-"""What only the look of a page tells: marks, pieces, titles, directions and pictures."""
+"""What only the look of a page tells: marks, pieces, directions and pictures."""
 
 import io
-import zlib
 from itertools import pairwise
 
 import pytest
@@ -9,34 +8,11 @@ from pypdf import PdfWriter
 from pypdf.annotations import Highlight
 from pypdf.generic import ArrayObject, FloatObject, NameObject
 
+from tests.support.drawn import PROSE, SENTENCE, markdown, read, row, text
 from tests.support.pdfs import pdf
 from webstages import convert
 from webstages.policies.message import Topic, pages_of, topic_of
 from webstages.stages.convert.pdf.document import MAX_LAYOUT_WORK
-from webstages.stages.convert.pdf.worker import read_pdf
-from webstages.stages.convert.pdf.write import document_of
-
-SENTENCE = "The committee reviewed the figures for the year and agreed to publish them as they are."
-
-
-def text(x, y, words, size=10, font="F1"):
-    return f"BT /{font} {size} Tf {x} {y} Td ({words}) Tj ET "
-
-
-def row(y, cells, places):
-    return "".join(text(x, y, cell) for x, cell in zip(places, cells, strict=True) if cell)
-
-
-PROSE = text(60, 760, SENTENCE)
-
-
-def read(*pages, work=MAX_LAYOUT_WORK, **options):
-    data = pdf(*(zlib.compress(page.encode("latin-1")) for page in pages), **options)
-    return document_of(read_pdf(data, None, 10**6, work), "https://example.com/a.pdf", True)
-
-
-def markdown(page, **options):
-    return read(PROSE + page, **options).markdown.partition(SENTENCE)[2].strip()
 
 
 def square(x, y=699, size=9):
@@ -83,6 +59,48 @@ def test_a_drawn_box_shows_its_state(boxes):
     assert markdown(QUESTION + boxes) == "Granted? [ ] Yes [x] No"
 
 
+def polygon(x, y, corners):
+    steps = [
+        f"{x + a / 2} {y + 12 - b / 2}" for a, b in zip(corners[::2], corners[1::2], strict=True)
+    ]
+    return f"{steps[0]} m {' l '.join(steps[1:])} l f "
+
+
+def stroked_cross(x, y):
+    return f"{x} {y} m {x + 9} {y + 9} l S {x} {y + 9} m {x + 9} {y} l S "
+
+
+def filled_tick(x, y):
+    return polygon(x, y, (9, 16, 5, 12, 3.5, 13.5, 9, 19, 21, 7, 19.5, 5.5))
+
+
+@pytest.mark.parametrize("tick", [check, filled_tick])
+def test_ticks_and_crosses_need_no_box(tick):
+    names = (
+        ("Feature", "Basic", "Pro"),
+        ("Seats", "5", "50"),
+        ("Backups", "", ""),
+        ("Logs", "1", ""),
+    )
+    page = "".join(row(700 - 16 * n, cells, (60, 200, 300)) for n, cells in enumerate(names))
+    page += stroked_cross(200, 667) + tick(300, 667) + tick(300, 651)
+    assert markdown(page).endswith("| Backups | ✗ | ✓ |\n| Logs | 1 | ✓ |")
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        stroked_cross(200, 699),
+        polygon(200, 697, (2, 2, 20, 2, 11, 20)),
+        polygon(200, 697, (11, 2, 20, 11, 11, 20, 2, 11)),
+        "200 707 m 205 700 l 210 707 l S ",
+    ],
+    ids=["plotted-cross", "triangle", "diamond", "chevron"],
+)
+def test_other_small_shapes_are_no_ticks(shape):
+    assert markdown(QUESTION + shape).split() == ["Granted?", "Yes", "No"]
+
+
 def test_a_box_from_a_picture_font_shows_its_state():
     boxes = text(200, 700, "a", font="Wingdings"), text(270, 700, "b", font="Wingdings")
     page = boxes[0] + text(213, 700, "Yes") + boxes[1] + text(283, 700, "No")
@@ -110,11 +128,12 @@ def test_other_small_shapes_are_no_boxes(shapes):
         ("60 703 m 82.2 703 l S", "~~3045~~ days left"),
         ("60 702.7 11.1 0.6 re f", "~~30~~45 days left"),
         ("60 703 m 106 703 l 60 704 m 106 704 l S", "~~3045 days~~ left"),
+        ("59 699 m 83 708 l S", "~~3045~~ days left"),
         ("60 698.5 m 106 698.5 l S", "3045 days left"),
         ("20 703 m 400 703 l S", "3045 days left"),
         ("q 0.9 G 60 w 60 703 m 124 703 l S Q", "3045 days left"),
     ],
-    ids=["word", "part", "double", "underline", "grid-line", "background"],
+    ids=["word", "part", "double", "slanted", "underline", "grid-line", "background"],
 )
 def test_a_line_through_words_strikes_them(line, written):
     assert markdown(text(60, 700, "3045 days left") + line) == written
@@ -133,6 +152,26 @@ def test_a_line_through_words_strikes_them(line, written):
 )
 def test_a_number_that_is_drawn_in_pieces_is_whole(pieces):
     assert markdown(pieces).replace("End", "").split() == ["54.5"]
+
+
+@pytest.mark.parametrize("line", ["60 710 67 4 re f", "2 w 60 712 m 127 712 l S"])
+def test_large_type_is_struck_by_a_thick_line(line):
+    assert markdown(text(60, 700, "$80 $60", 40) + line).endswith("~~$80~~ $60")
+
+
+def letter_by_letter(word, step, shifts=(0,)):
+    return "".join(text(60 + step * n + by, 700, c) for n, c in enumerate(word) for by in shifts)
+
+
+def test_a_number_that_is_spaced_out_or_has_a_shadow_is_whole():
+    assert markdown(letter_by_letter("12345", 7.2)) == "12345"
+    assert markdown(letter_by_letter("11345", 5.56, (0, 0.8))) == "11345"
+
+
+@pytest.mark.parametrize("work", [0, MAX_LAYOUT_WORK])
+def test_a_hyphen_that_its_font_calls_soft_is_kept(work):
+    page = text(60, 700, "From 1-12 months at -5", font="Mapped")
+    assert markdown(page, letters={"-": "\xad"}, work=work) == "From 1-12 months at -5"
 
 
 def test_words_that_a_reviewer_struck_out_are_marked():
@@ -162,102 +201,6 @@ def test_spaces_that_are_only_gaps_are_found():
     tight = "[" + " -190 ".join(f"({word})" for word in words) + "] TJ"
     for commands in (shown, tight):
         assert markdown(f"BT /F1 10 Tf 60 700 Td {commands} ET").split() == words
-
-
-PLACES = (60, 200, 260, 320, 380, 440, 500)
-FIGURES = "".join(
-    row(668 - 16 * n, [name, *(f"{n + 2}{m}.5" for m in range(6))], PLACES)
-    for n, name in enumerate(("Fraud", "Arson", "Theft", "Forgery"))
-)
-
-
-@pytest.mark.parametrize(
-    ("titles", "names", "header"),
-    [
-        ({260: "Men", 433: "Women"}, "All Young Old All Young Old", "Men |  |  | Women |  | "),
-        ({200: "Men", 380: "Women"}, "All Young Old All Young Old", "Men |  |  | Women |  | "),
-        (
-            {222: "Flat", 385: "Economy 7"},
-            "Unit Fee Day Night Peak Fee",
-            "Flat |  | Economy 7 |  |  | ",
-        ),
-        ({260: "Net"}, "Sales income Tax Margin Staff Sites", "Sales | Net income | Tax"),
-    ],
-    ids=["centred", "flush-left", "uneven", "wrapped-title"],
-)
-def test_a_title_over_several_columns_stands_in_the_first(titles, names, header):
-    page = "".join(text(x, 697, title) for x, title in titles.items())
-    page += row(684, ["Item", *names.split()], PLACES) + FIGURES
-    assert markdown(page).startswith(f"| Item | {header}")
-
-
-@pytest.mark.parametrize("is_ruled", [False, True])
-@pytest.mark.parametrize("turn", ["0.707 0.707 -0.707 0.707", "0.5 0.866 -0.866 0.5", "0 1 -1 0"])
-def test_turned_titles_head_their_columns(turn, is_ruled):
-    names = "Procedure Completion Knowledge Skill Speed Care".split()
-    page = text(60, 686, "Item") + FIGURES
-    for x, name in zip(PLACES[1:], names, strict=True):
-        page += f"q {turn} {x + 10} 686 cm {text(0, 0, name)} Q "
-    for x in (55, *(x - 20 for x in PLACES[1:])) if is_ruled else ():
-        page += "".join(f"{x} {664 - 16 * n} {125 if x == 55 else 60} 16 re S " for n in range(4))
-    assert markdown(page).startswith(f"| Item | {' | '.join(names)} |\n| ---")
-
-
-LONG = "AIRFARE FROM KANSAS CITY TO WASHINGTON DC AND RETURN"
-
-
-def statement(places, lines_of_entry, gap):
-    page, y = row(720, ("Date", "Description", "Amount"), places), 700
-    for n in range(5):
-        for cells in lines_of_entry(f"0{n + 1}/05/2019", f"{920 - 37 * n}.68"):
-            page, y = page + row(y, cells, places), y - 12
-        y -= gap
-    return page
-
-
-@pytest.mark.parametrize("gap", [0, 5])
-@pytest.mark.parametrize("more", [[LONG], ["Ref 4471"], [LONG, LONG, "CARD 4471", LONG]], ids=len)
-@pytest.mark.parametrize("places", [(60, 140, 440), (60, 140, 510)], ids=str)
-def test_a_description_may_take_more_lines(places, more, gap):
-    def entry(date, amount):
-        return [(date, "Staff transport", amount), *(("", line, "") for line in more)]
-
-    rows = markdown(statement(places, entry, gap)).splitlines()
-    assert rows[2:] == [
-        f"| 0{n + 1}/05/2019 | Staff transport {' '.join(more)} | {920 - 37 * n}.68 |"
-        for n in range(5)
-    ]
-
-
-@pytest.mark.parametrize("gap", [0, 5])
-def test_an_amount_may_stand_on_the_last_line_of_its_entry(gap):
-    def entry(date, amount):
-        return [(date, "Card payment", ""), ("", LONG, amount)]
-
-    rows = markdown(statement((60, 140, 510), entry, gap)).splitlines()
-    assert rows[-1] == f"| 05/05/2019 | Card payment {LONG} | 772.68 |"
-
-
-@pytest.mark.parametrize("x", [345, 338, 290], ids=["near", "touching", "overlapping"])
-def test_an_amount_keeps_its_column_when_the_description_runs_up_to_it(x):
-    page = statement((60, 140, x), lambda date, amount: [(date, "Fee", amount)], 4)
-    page += row(620, ("06/05/2019", "AIRFARE FROM KANSAS CITY TO DALLAS", "735.68"), (60, 140, x))
-    assert markdown(page).endswith("TO DALLAS | 735.68 |")
-
-
-def test_a_second_line_may_start_under_the_first_column():
-    def entry(date, amount):
-        return [(date, "Staff transport", amount), (LONG, "", "")]
-
-    rows = markdown(statement((60, 140, 510), entry, 6)).splitlines()
-    assert rows[-1] == f"| 05/05/2019 {LONG} | Staff transport | 772.68 |"
-
-
-def test_rows_that_make_no_table_stay_apart():
-    page = row(700, ("Glucose", "5.4 mmol/L"), (60, 400)) + row(
-        688, ("Urea", "6.1 mmol/L"), (60, 400)
-    )
-    assert markdown(page) == "Glucose 5.4 mmol/L\n\nUrea 6.1 mmol/L"
 
 
 LETTERS = dict(zip("abcdefgh", "שלוםבחי₪", strict=True)) | {"L": "لا", "K": "خ", "N": "ل"}
@@ -312,10 +255,11 @@ GLYPHS = "".join(f"{ord(letter) - 29:04x}" for letter in SENTENCE)
         (picture() + text(60, 785, "Case 24-417, filed 3 April"), "(a picture, not read)"),
         (picture(500, 400) + text(60, 700, "Results"), "(a picture, not read)"),
         (picture() + "3 Tr " + BODY, "(a scanner's reading"),
+        (picture() + "/Clear gs " + BODY, "(a scanner's reading"),
         (BODY + picture(), "(a scanner's reading"),
         (f"BT /Unmapped 5 Tf 60 700 Td <{GLYPHS}> Tj ET", "(unreadable text"),
     ],
-    ids=["scan", "stamped", "slide", "hidden-text", "covered-text", "unmapped"],
+    ids=["scan", "stamped", "slide", "hidden-text", "clear-text", "covered-text", "unmapped"],
 )
 @pytest.mark.parametrize("work", [0, MAX_LAYOUT_WORK])
 def test_a_page_that_cannot_be_read_says_so_there_and_in_a_note(page, mark, work):
@@ -336,6 +280,12 @@ def test_a_page_that_cannot_be_read_says_so_there_and_in_a_note(page, mark, work
 )
 def test_a_background_or_a_logo_needs_no_note(pages):
     assert read(*pages).notes == ()
+
+
+def test_of_two_counters_in_a_footer_the_last_is_always_the_page_s_number():
+    pages = [BODY + text(60, 30, n + 7) + text(500, 30, n + 345) for n in range(30)]
+    written = read(*pages).markdown
+    assert all(f"Page {n + 1} (printed {n + 345})" in written for n in range(30))
 
 
 def test_plain_text_keeps_the_rows_of_a_table_that_is_drawn_down_its_columns():

@@ -34,6 +34,7 @@ _slots = PerProcess(lambda: threading.BoundedSemaphore(MAX_CHILDREN))
 _PYTHON_NAME = r"(?i)(?:platform-)?(?:python|pypy)[\d.]{0,8}[a-z]{0,2}(?:\.exe)?"
 # The child handles untrusted bytes, so it is given none of the environment's secrets.
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME")
+_HEAP_STEP = {"MALLOC_TOP_PAD_": str(16 * MB)}  # glibc would shrink and regrow it for each page.
 _OWN_PACKAGES = ("webstages", "webstages.pipeline", "webstages.policies", "webstages.stages")
 _FROM_FOLDER = (
     "import sys; sys.path.append(sys.argv[1]); import child_main as m; sys.path.pop(); m.main()"
@@ -151,13 +152,14 @@ class Child:
         shares_packages = os.path.isdir(folder) and not hasattr(sys, "frozen")
         start = ["-S", "-c", _FROM_FOLDER, folder] if shares_packages else ["-c", _FROM_PACKAGE]
         self._request = (child_main.framed(_task(effect, shares_packages)), effect.data)
+        kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
         self._process = subprocess.Popen(  # Looked up now, since gevent replaces it.
             [python, "-P", *start],
             bufsize=0,  # A buffer has a lock, and a fork would flush it a second time.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
+            env=kept | _HEAP_STEP,
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

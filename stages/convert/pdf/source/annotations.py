@@ -112,7 +112,7 @@ def with_entries(words: list[Word], entries: list[tuple[Box, str]]) -> list[Word
         beside = words_between(by_height, top, min(bottom + _BELOW_PT, top + 2 * _LINE_PT))
         before = max((w for w in beside if w.left < left), key=BY_LEFT, default=None)
         after = min((w for w in beside if w.left >= left), key=BY_LEFT, default=None)
-        is_tick = value in (values.TICKED, values.UNTICKED)
+        is_tick = value in values.MARKS
         above = words_between(by_height, top - _LABEL_PT, top)
         above = [word for word in above if left - _INDENT_PT < word.right < right]
         higher = words_between(by_height, top - _FAR_ABOVE_PT, top)

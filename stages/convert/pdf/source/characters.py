@@ -6,6 +6,7 @@ PDFium is called in bulk, as a page has thousands.
 from codecs import utf_16_le_decode
 from ctypes import byref, c_float
 from itertools import repeat
+from operator import sub
 
 from webstages.stages.convert.pdf.source.library import Handle, buffer_for, pdfium
 from webstages.stages.convert.pdf.values import UNKNOWN
@@ -22,6 +23,7 @@ _SPACES = "\r\n\t\xa0\u2002\u2003\u2004\u2005\u2007\u2008\u3000"
 # must leave a trace.
 _CONTROLS = [chr(code) for code in (*range(32), *range(127, 160)) if chr(code) not in _SPACES]
 _NEAR, _FAR = 3, 150  # How many characters from its letter an accent may be given.
+_LEAST_HYPHEN_PT = 0.5
 _MAX_ACCENTS_A_PAGE = 500
 PLACEHOLDER = "\u200b"  # It holds an index, and is dropped when the text is written.
 
@@ -43,6 +45,17 @@ def page_text(text_page: Handle) -> str:
             for index, code in enumerate(codes)
         ]
     )
+
+
+def with_hyphens(text: str, text_page: Handle) -> str:
+    """The text with a hyphen for each soft one that is drawn. Many fonts name their hyphen so."""
+    if "\xad" not in text:
+        return text
+    letters, places = list(text), [at for at, letter in enumerate(text) if letter == "\xad"]
+    widths = map(sub, boxes(text_page, places, 2), boxes(text_page, places, 0))
+    for at, width in zip(places, widths, strict=True):
+        letters[at] = "-" if width > _LEAST_HYPHEN_PT else "\xad"
+    return "".join(letters)
 
 
 def boxes(text_page: Handle, indexes: list[int] | range, side: int | None = None) -> list[float]:

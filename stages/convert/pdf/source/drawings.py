@@ -8,14 +8,18 @@ from ctypes import byref, c_float, c_int
 from itertools import pairwise, repeat
 
 from webstages.stages.convert.pdf.source.library import Handle, pdfium
-from webstages.stages.convert.pdf.values import Box, Place
+from webstages.stages.convert.pdf.values import Box, Place, Point
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 _TEXT, _PATH, _IMAGE, _FORM = 1, 2, 3, 5
 _LINE_TO, _CURVE_TO = 0, 1
 _MAX_CALLS = 20_000  # A page with more is a map or a chart.
 _MAX_DEPTH = 6
 _MAX_PATHS, _MAX_CORNERS = 8, 12  # Of a clip. One with more corners is taken to hide nothing.
-_THIN_PT = 3.2  # A rule is no thicker, and no shorter.
+THIN_PT = 3.2  # A rule is no thicker, and no shorter.
 _LEAST_DOT_PT, _DOT_PT = 1.5, 7  # The sizes between which a shape may be a bullet.
 _LEAST_MARK_PT, _MARK_PT = 4, 24  # And those between which it may be a check box or a tick.
 _DOT_ROUNDNESS = 0.7  # The least share that a bullet's short side has of its long one.
@@ -35,6 +39,7 @@ class Shape:
     fill: tuple[int, ...] | None = None
     is_frame = has_sides = is_stroked = True
     is_slanted = False
+    points: tuple[Point, ...] = ()
 
     def __init__(self, box: Box, path: Handle | None = None, outer: tuple[_Matrix, ...] = ()):
         self.box, self.path, self.outer = box, path, outer
@@ -46,6 +51,7 @@ class Drawings:
     def __init__(self, page: Handle) -> None:
         self.rules: list[Box] = []  # Horizontal or vertical lines.
         self.sides: list[Box] = []  # Those of an outline, which never strike words.
+        self.strokes: list[Box] = []  # Thick lines, and slanted ones laid flat. These only strike.
         self.short_rules: list[Box] = []  # Rules that may be one side of a check box.
         self.dots: list[Box] = []  # These may be bullets.
         self.small: list[Shape] = []  # These may be check boxes or ticks.
@@ -97,28 +103,36 @@ class Drawings:
         for path in range(min(pdfium.FPDFClipPath_CountPaths(clip), _MAX_PATHS)):
             key = pdfium.FPDFClipPath_GetPathSegment(clip, path, 0).value
             if key not in self._clips:
-                self._clips[key] = _bounds(clip, path)
+                self._clips[key] = self._clip_box(clip, path)
             box = overlap(box, self._clips[key]) or box
         return box
+
+    def _clip_box(self, clip: Handle, path: int) -> Box:
+        count = pdfium.FPDFClipPath_CountPathSegments(clip, path)
+        if not 3 < count <= _MAX_CORNERS:
+            return _EVERYWHERE
+        corners = map(pdfium.FPDFClipPath_GetPathSegment, repeat(clip), repeat(path), range(count))
+        return box_around(tuple(map(self._point, corners)))
 
     def _add_path(self, path: Handle, box: Box, outer: tuple[_Matrix, ...]) -> None:
         short, long = box[3] - box[1], box[2] - box[0]
         if short > long:
             short, long = long, short
         if long > _MARK_PT:
-            if short > _THIN_PT:
+            if short > THIN_PT:
                 self.areas.append(Shape(box, path))
+                self.strokes += [box] * (short < _DOT_PT)
         elif long > _LEAST_MARK_PT:
-            if short > _THIN_PT:
+            if short > THIN_PT:
                 self.small.append(Shape(box, path, outer))
             else:
                 self.short_rules.append(box)
         if long < _DOT_PT:
             if short > max(_LEAST_DOT_PT, _DOT_ROUNDNESS * long):
                 self.dots.append(box)
-            elif long > _THIN_PT:
+            elif long > THIN_PT:
                 self.rules.append(box)
-        elif short <= _THIN_PT:
+        elif short <= THIN_PT:
             self.rules.append(box)
         else:
             fill, stroke = c_int(), c_int()
@@ -132,22 +146,19 @@ class Drawings:
     ) -> None:
         """Add a path's sides as rules, unless a curve or a slant shows that it is a picture."""
         sides: list[Box] = []
-        x = y = 0.0
-        for segment in map(pdfium.FPDFPath_GetPathSegment, repeat(path), range(count)):
-            self._left -= 1
-            pdfium.FPDFPathSegment_GetPoint(segment, self._places[0], self._places[1])
-            kind = pdfium.FPDFPathSegment_GetType(segment)
+        for (start, _), (end, kind) in pairwise(self._steps(path, count)):
             if kind == _LINE_TO:
-                box = _moved([x, y, *self._numbers[:2]], matrices)
-                short, long = sorted((box[2] - box[0], box[3] - box[1]))
-                if short > _THIN_PT:
+                left, top, right, bottom = box = _moved([*start, *end], matrices)
+                short, long = sorted((right - left, bottom - top))
+                if short > THIN_PT:
+                    if count == 2 and bottom - top < min(right - left, _MARK_PT):
+                        self.strokes.append((left, (top + bottom) / 2, right, (top + bottom) / 2))
                     return
-                if long > _THIN_PT:
+                if long > THIN_PT:
                     sides.append(box)
             elif kind == _CURVE_TO:
                 return
-            x, y = self._numbers[:2]
-        if is_stroked and len(sides) > 1 and all(side[3] - side[1] <= _THIN_PT for side in sides):
+        if is_stroked and len(sides) > 1 and all(side[3] - side[1] <= THIN_PT for side in sides):
             self.rules += sides
         elif is_stroked or min(self.fill_of(path) or (0,)) <= _WHITE:
             self.sides += sides
@@ -161,9 +172,12 @@ class Drawings:
 
     def measured(self, shape: Shape, place: Place) -> Shape:
         """The shape, with its outline and paint, in the space that `place` leads to."""
-        points, kinds = self._points(shape.path, shape.outer)
-        (left, *_, right), (top, *_, bottom) = map(sorted, zip(*2 * points, strict=True))
-        shape.box, size = place((left, top, right, bottom)), max(right - left, bottom - top)
+        count = max(min(pdfium.FPDFPath_CountSegments(shape.path), self._left), 1)
+        matrices = (self._matrix(shape.path), *shape.outer)
+        own, kinds = zip(*self._steps(shape.path, count), strict=True)
+        shape.points = points = tuple([place(_moved([*at, *at], matrices))[:2] for at in own])
+        left, top, right, bottom = shape.box = box_around(points)
+        size = max(right - left, bottom - top)
         steps = [sorted((abs(a[0] - b[0]), abs(a[1] - b[1]))) for a, b in pairwise(points)]
         lines = [step for step, kind in zip(steps, kinds[1:], strict=True) if kind == _LINE_TO]
         sides = sum([short < _SLACK * size and 2 * long > size for short, long in lines])
@@ -177,18 +191,15 @@ class Drawings:
         shape.is_stroked = is_border or stroke.value > 0
         return shape
 
-    def _points(
-        self, path: Handle | None, outer: tuple[_Matrix, ...]
-    ) -> tuple[list[tuple[float, float]], list[int]]:
-        """A path's points on the page, and the kind of the step to each."""
-        count = max(min(pdfium.FPDFPath_CountSegments(path), self._left), 1)
-        self._left -= count
-        matrices, points, kinds = (self._matrix(path), *outer), [], []
+    def _steps(self, path: Handle | None, count: int) -> "Iterator[tuple[Point, int]]":
+        """A path's first points, and the kind of the step to each."""
         for segment in map(pdfium.FPDFPath_GetPathSegment, repeat(path), range(count)):
-            pdfium.FPDFPathSegment_GetPoint(segment, self._places[0], self._places[1])
-            points.append(_moved(2 * [*self._numbers[:2]], matrices)[:2])
-            kinds.append(pdfium.FPDFPathSegment_GetType(segment))
-        return points, kinds
+            self._left -= 1
+            yield self._point(segment), pdfium.FPDFPathSegment_GetType(segment)
+
+    def _point(self, segment: Handle) -> Point:
+        pdfium.FPDFPathSegment_GetPoint(segment, self._places[0], self._places[1])
+        return self._numbers[0], self._numbers[1]
 
     def _matrix(self, shape: Handle | None) -> _Matrix:
         pdfium.FPDFPageObj_GetMatrix(shape, self._buffer)
@@ -212,14 +223,6 @@ def overlap(a: Box, b: Box) -> Box | None:
     return box if box[0] <= box[2] + 1 and box[1] <= box[3] + 1 else None
 
 
-def _bounds(clip: Handle, path: int) -> Box:
-    count = pdfium.FPDFClipPath_CountPathSegments(clip, path)
-    if not 3 < count <= _MAX_CORNERS:
-        return _EVERYWHERE
-    x, y, xs, ys = c_float(), c_float(), [], []
-    for index in range(count):
-        corner = pdfium.FPDFClipPath_GetPathSegment(clip, path, index)
-        pdfium.FPDFPathSegment_GetPoint(corner, byref(x), byref(y))
-        xs.append(x.value)
-        ys.append(y.value)
+def box_around(points: tuple[Point, ...]) -> Box:
+    xs, ys = zip(*points, strict=True)
     return min(xs), min(ys), max(xs), max(ys)

@@ -1,6 +1,6 @@
 """An open PDF: its pages as words or as plain text, its bookmarks, and its metadata."""
 
-from ctypes import c_float, c_size_t
+from ctypes import byref, c_float, c_int, c_size_t
 
 from webstages.stages.convert.pdf.source import annotations, bidi, characters, directions, marks
 from webstages.stages.convert.pdf.source.directions import UPRIGHT, turned
@@ -81,7 +81,7 @@ class PdfPage:
         self._text: Handle = pdfium.FPDFText_LoadPage(self._page)
         if not self._text:
             raise Unreadable("damaged")
-        self._lines = characters.page_text(self._text)
+        self._lines = characters.with_hyphens(characters.page_text(self._text), self._text)
         self.text, self.drawings = characters.cleaned(self._lines), Drawings(self._page)
         pdfium.FPDF_GetPageBoundingBox(self._page, box := (c_float * 4)())
         self._box = turned((box[0], box[1], box[2], box[3]), UPRIGHT)
@@ -135,13 +135,13 @@ class PdfPage:
             for area, target in file.annotations.links(self._page)
         ]
         entries = file.annotations.entries(self._page)
-        lines = drawings.rules + [line for line, value in entries if value == STRUCK]
+        strokes = drawings.strokes + [line for line, value in entries if value == STRUCK]
         uprights = directions.upright_pages(words, turned(self._box, UPRIGHT), main, is_mirrored)
         for turn, page in uprights.items():
             place = directions.placing(turn, is_mirrored and turn == main)
-            rules = list(map(place, lines))
-            page.rules = marks.strike_words(page.words, rules, reader.letters_of(turn))
-            page.rules += map(place, drawings.sides)
+            rules, others = list(map(place, drawings.rules)), list(map(place, strokes))
+            used = marks.strike_words(page.words, rules + others, reader.letters_of(turn))
+            page.rules = [r for r in rules if r not in used] + list(map(place, drawings.sides))
             page.dots = list(map(place, drawings.dots))
             annotations.mark_links(page.words, [(place(area), number) for area, number in links])
             if turn == main:
@@ -169,9 +169,7 @@ class PdfPage:
         areas = [_area(overlap(turned(box, UPRIGHT), self._box)) for box, _, _ in drawings.pictures]
         if (shown := min(sum(areas), whole)) <= _SOME * whole:
             return "", 0
-        objects = [Handle(pdfium.FPDFText_GetTextObject(page, at)) for at in sample]
-        modes = list(map(pdfium.FPDFTextObj_GetTextRenderMode, objects))
-        if modes.count(_INVISIBLE) > _SOME * len(modes):
+        if sum([_is_invisible(page, at) for at in sample]) > _SOME * len(sample):
             return "scanned", 0
         flaw = "picture" if len(text) * _PICTURE_PER_CHARACTER < shown else ""
         top, height = self._box[1], self._box[3] - self._box[1]
@@ -182,6 +180,12 @@ class PdfPage:
         is_covered = max(areas) > _NEARLY_ALL * whole and covered > _NEARLY_ALL * drawings.texts
         length = pdfium.FPDFImageObj_GetImageDataRaw(image, None, c_size_t(0))
         return "scanned" if is_covered else flaw, length
+
+
+def _is_invisible(page: Handle, index: int) -> bool:
+    text, alpha = Handle(pdfium.FPDFText_GetTextObject(page, index)), c_int(1)
+    pdfium.FPDFPageObj_GetFillColor(text, *[byref(c_int())] * 3, byref(alpha))
+    return not alpha.value or pdfium.FPDFTextObj_GetTextRenderMode(text) == _INVISIBLE
 
 
 def _area(box: Box | None) -> float:

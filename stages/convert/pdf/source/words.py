@@ -15,6 +15,8 @@ _WIDEST_LETTERS = 0.8  # A chunk whose letters average more may be spaced out in
 _WORD_BREAK = 0.5  # A gap that parts two words, however their letters are spaced.
 _SPACE = 0.15  # A gap between letters is a space if it is so much wider than their usual one.
 _TOUCH = 0.08  # Pieces with a smaller gap touch, and letters that are nearer lie on each other.
+_SHADOW = 0.12  # A letter's copy that is nearer is its shadow. A ligature's share one place.
+_SPACED, _SPACED_GAPS = 0.2, 3  # A line with so many smaller gaps among short pieces is spaced out.
 _OVERLAP = 0.25  # An italic letter may reach so far into its neighbour.
 _LEAST_SIZE_PT, _LETTER_HEIGHTS = 2, 1.2  # A font that claims less is so many times as high as ink.
 _PROBES, _PROBE_LETTERS = 4, 9  # How many long words are measured, to see whether spaces are lost.
@@ -106,7 +108,7 @@ class PageWords:
             self._found[turn].append(Word(chunk, lefts[0], rights[-1], y, style, start))
             return
         word: Word | None = None
-        top, bottom = tops[0], bottoms[0]
+        top, bottom, shadow = tops[0], bottoms[0], _SHADOW * style.size * (turn is UPRIGHT)
         for at, letter in enumerate(chunk):
             if letter == characters.PLACEHOLDER:
                 continue
@@ -119,6 +121,8 @@ class PageWords:
                 word = word if turn == before else None
             if turn is not UPRIGHT:
                 left, _, right, _ = turned((left, top, right, bottom), turn)
+            if at and letter == chunk[at - 1] and 0 < abs(lefts[at] - lefts[at - 1]) < shadow:
+                continue
             is_figure = word and letter.isdigit() and word.text[-1].isalpha()
             if word and is_figure and word.right - left > _OVERLAP * style.size and word.y == y:
                 word = None  # A cell's words have run on into the next cell's number.
@@ -140,12 +144,19 @@ class PageWords:
 def with_letters_in_place(words: list[Word], letters_of: LettersOf) -> list[Word]:
     """The words, made anew from their letters' places where PDFium's order or spaces may be wrong.
 
-    That is where pieces touch or interlock, where a number ends in a point that may belong inside
-    it, and all over a page whose longest words have gaps in them.
+    That is where pieces touch, interlock or are spaced out, where a number ends in a point that may
+    belong inside it, and all over a page whose longest words have gaps in them.
     """
     groups: dict[Word, list[Word]] = {}
-    for before, word in pairwise(sorted(words, key=attrgetter("y", "left"))):
-        if word.left - before.right < _TOUCH * word.style.size and _are_pieces(before, word):
+    pairs = pairwise(sorted(words, key=attrgetter("y", "left")))
+    near = [(a, b) for a, b in pairs if b.left - a.right < _SPACED * b.style.size and a.y == b.y]
+    spaced = {(a, b) for a, b in near if a.style is b.style and _are_letters(a.text + b.text)}
+    gaps: dict[float, int] = {}
+    for _, word in spaced:
+        gaps[word.y] = gaps.get(word.y, 0) + 1
+    for before, word in near:
+        is_spaced = (before, word) in spaced and gaps[word.y] >= _SPACED_GAPS
+        if is_spaced or _are_pieces(before, word):
             groups[word] = groups.setdefault(before, [before])
             groups[word].append(word)
     unsure = [word for word in words if len(word.text) >= _PROBE_LETTERS]
@@ -162,9 +173,14 @@ def with_letters_in_place(words: list[Word], letters_of: LettersOf) -> list[Word
     return [new for word in words for new in made.get(word, (word,))] if made else words
 
 
+def _are_letters(both: str) -> bool:
+    """Whether two neighbours are short enough to be a word's letters, and are no leader dots."""
+    return len(both) <= 3 and both != ".."
+
+
 def _are_pieces(before: Word, word: Word) -> bool:
     """Whether two words that touch are one. Neighbours in the drawing order may just be tight."""
-    if word.y != before.y or before.style.size != word.style.size:
+    if word.left - before.right >= _TOUCH * word.style.size or before.style.size != word.style.size:
         return False
     both, is_next = before.text + word.text, 0 < word.order - before.order <= len(before.text) + 2
     is_within = before.right - word.left > _OVERLAP * word.style.size and both.isascii()

@@ -21,6 +21,7 @@ _BY_LINE = 0.9  # A table is drawn line by line if this share of its lines lead 
 _HALF_STEP, _TIGHT_STEP = 0.75, 1.4  # Steps down to an offset line, and to one that is set solid.
 _WRAP_STEP, _BLANK_STEP = 1.7, 1.8  # The longest step to a wrapped line; the shortest over a blank.
 _TIGHTER = 0.87  # A step of this share of that between rows stays within a row.
+_BREAK = 3  # The most characters between two lines that are drawn in turn: a space, CR and LF.
 _LAST_LINES, _LAST_FILLED = 3, 9  # How far back in a row to look for numbers, and for cells.
 
 
@@ -42,12 +43,20 @@ def aligned_table(words: list[Word], horizontal: list[Rule]) -> Table | None:
         return None
     lines = [columns.table_line(row, gutters, horizontal) for row in rows[:_UNDERLINED_LINES]]
     lines += [columns.table_line(row, gutters, []) for row in rows[_UNDERLINED_LINES:]]
-    titled = head or _unruled_header_lines(lines)
+    unruled = _unruled_header_lines(lines)
+    while unruled > 1 and _starts_next(lines[: unruled - 1], lines[unruled - 1], lines[unruled:]):
+        unruled -= 1
+    if 0 < unruled < head and 0 in lines[unruled].cells and _has_amount(lines[unruled]):
+        head = unruled  # The first rule is under the first entry.
+    titled = head or unruled
     if titled and has_stacked_rows(lines[:titled]):
         head = titled = 0
     elif titled and lines[titled - 1].y - lines[0].y < _TIGHT_STEP * lines[titled].size * titled:
         head = titled
-    for at in reversed(range(titled - (head > 0 and (0 in lines[0].cells or bool(parting))))):
+    is_closed = head > 0 and (0 in lines[0].cells or bool(parting))
+    if head == 1 < unruled and 2 * len(lines[0].cells) < len(lines[1].cells):
+        is_closed = False  # The first rule is under the groups' titles.
+    for at in reversed(range(titled - is_closed)):
         end = max(titled, at + 2)
         if not lines[at].has_groups:
             columns.span_groups(lines[at], lines[at + 1 : end], lines[end:])
@@ -66,9 +75,15 @@ def _unruled_header_lines(lines: list[TableLine]) -> int:
     """The lines before the first that has a title and numbers, or a title alone."""
     for at, line in enumerate(lines[:_MAX_HEADER_LINES]):
         numbers = sum([is_number(text_of(run)) for run in line.cells.values()])
-        if at and 0 in line.cells and (len(line.cells) == 1 or numbers):
+        # The first column's title may stand midway between two lines of other titles.
+        is_midway = sum([0 in s.cells for s in lines[: at + 2]]) == 1
+        if at and 0 in line.cells and (numbers or (len(line.cells) == 1 and not is_midway)):
             return at if sum([0 in s.cells for s in lines[:at]]) < 2 else 0
     return 0
+
+
+def _has_amount(line: TableLine) -> bool:
+    return any(columns.is_amount(text_of(run)) for run in line.cells.values())
 
 
 def _body_rows(lines: list[TableLine], parting: list[float]) -> list[list[TableLine]]:
@@ -115,11 +130,13 @@ def unruled_rows(lines: list[TableLine]) -> list[list[TableLine]]:
     # A table that is drawn cell by cell goes back up to start each next cell of a row.
     is_by_cell = sum([_goes_back(a, b) for a, b in pairs]) < _BY_LINE * len(pairs)
     rows = [lines[:1]]
-    for above, line in pairs:
+    for at, (above, line) in enumerate(pairs):
         row = rows[-1]
         step = line.y - above.y
         is_near = step < _WRAP_STEP * line.size
-        if (
+        if _starts_next(row, line, lines[at + 2 : at + 2 + _LAST_FILLED]):
+            rows.append([line])
+        elif (
             step < _HALF_STEP * line.size
             or (is_near and is_by_cell and _goes_back(above, line))
             or (step < _TIGHTER * pitch and step < _TIGHT_STEP * line.size)
@@ -145,6 +162,31 @@ def spaced_rows(lines: list[TableLine]) -> list[list[TableLine]]:
 def _goes_back(above: TableLine, line: TableLine) -> bool:
     first = min([run[0].order for run in line.cells.values()])
     return first < max([run[0].order for run in above.cells.values()])
+
+
+def _starts_next(row: list[TableLine], line: TableLine, below: list[TableLine]) -> bool:
+    """Whether a line tops a cell of the next row, which is set at that row's middle or foot.
+
+    The lines of one cell are drawn one after the other.
+    """
+    column, run = min(line.cells.items())
+    if not column or is_number(text_of(run)):
+        return False
+    if any(_leads_to(other.cells.get(column), run) for other in row[-_LAST_LINES:]):
+        return False
+    is_reached = False
+    for other in below:
+        is_reached = is_reached or 0 in other.cells
+        if column in other.cells:
+            if not _leads_to(run, run := other.cells[column]):
+                return False
+            if is_reached:
+                return True
+    return False
+
+
+def _leads_to(run: Run | None, other: Run) -> bool:
+    return run is not None and 0 <= other[0].order - run[-1].order - len(run[-1].text) <= _BREAK
 
 
 def _wraps(row: list[TableLine], line: TableLine, widths: dict[int, float]) -> bool:

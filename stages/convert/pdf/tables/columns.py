@@ -9,7 +9,7 @@ from itertools import islice, pairwise, product, takewhile
 
 from webstages.stages.convert.pdf import values
 from webstages.stages.convert.pdf.text.markers import is_number
-from webstages.stages.convert.pdf.values import BY_LEFT, Line, Rule, Table, Word
+from webstages.stages.convert.pdf.values import BY_LEFT, SURE_GAP, Line, Rule, Table, Word
 
 Run = list[Word]
 _PREFIX_SIGNS = frozenset("$€£¥±<>≤≥=~")
@@ -105,20 +105,18 @@ def gutters_of(rows: list[list[Run]]) -> list[Gutter]:
         return []
     gutters = _sparse_stretches(split)[:_MAX_COLUMNS]
     size = split[0][0][0].style.size
-    gaps = [[(a[-1].right, b[0].left) for a, b in pairwise(r)] for r in split]
+    gaps = [(a[-1].right, b[0].left) for row in split for a, b in pairwise(row)]
     # A title that is not set over its numbers, or a loose line, makes a gutter that parts nothing.
     at = 0
     while at < len(gutters):
         start, end = gutters[at]
         before = gutters[at - 1][1] if at else float("-inf")
         after = gutters[at + 1][0] if at + 1 < len(gutters) else float("inf")
-        enough = 1 if end - start > size or len(split) < 3 else 2
-        parted = 0
-        for row in gaps:
-            parted += any(before < a <= end and start <= b < after for a, b in row)
-            if parted >= enough:
-                break
-        if parted >= enough or (end - start > size and _is_filled(split, before, start, after)):
+        is_wide = end - start > size
+        parting = (b - a for a, b in gaps if before < a <= end and start <= b < after)
+        widths = list(islice(parting, 2))
+        is_sure = is_wide or len(split) < 3 or len(widths) > 1 or sum(widths) > SURE_GAP * size
+        if (widths and is_sure) or (is_wide and _is_filled(split, before, start, after)):
             at += 1
         else:
             del gutters[at]
@@ -184,8 +182,8 @@ def _columns(left: float, right: float, starts: list[float], ends: list[float]) 
 def _parted(run: Run, gutters: list[Gutter]) -> list[Run]:
     """Split a run of cells that nearly touch, at each space that lies in a gutter."""
     *words, last = sorted(run, key=values.BY_ORDER)
-    is_amount = last.text[-3:-2] in (".", ",") and is_number(last.text)
-    if is_amount and any(word.text.isalpha() for word in words[-2:]) and last.left > gutters[0][0]:
+    follows_words = any(word.text.isalpha() for word in words[-2:])
+    if is_amount(last.text) and follows_words and last.left > gutters[0][0]:
         return [words, [last]]  # A description runs up to its amount, or over it.
     parts = [[run[0]]]
     for before, word in pairwise(run):
@@ -197,6 +195,10 @@ def _parted(run: Run, gutters: list[Gutter]) -> list[Run]:
             parts.append([])
         parts[-1].append(word)
     return parts if len(parts) > 1 else [run]
+
+
+def is_amount(text: str) -> bool:
+    return text[-3:-2] in (".", ",") and is_number(text)
 
 
 def _are_figures(first: str, second: str) -> bool:
@@ -280,7 +282,12 @@ def with_turned_titles(table: Table, lines: list[Line]) -> list[Line]:
     near = [line for line in near if line.is_aside or abs(line.y - foot) < _SAME_FOOT * size]
     if foot < top - size / 2:  # Else the table's first line holds the upright titles.
         table.rows.insert(0, [""] * len(table.rows[0]))
-    for word in sorted([word for line in near for word in line.words], key=BY_LEFT):
-        column = bisect_left(table.edges, (word.left + word.right) / 2)
-        table.rows[0][column] = f"{table.rows[0][column]} {word.text}".strip()
+    header, words = table.rows[0], [word for line in near for word in line.words]
+    columns = {word: bisect_left(table.edges, (word.left + word.right) / 2) for word in words}
+    # With a title for each column but the first, their order says more than their feet do.
+    if len(turned) == len(table.edges) and not any(header[1:]) and len(near) <= len(header):
+        feet = sorted([line.words[0] for line in turned], key=BY_LEFT)
+        columns |= {word: column for column, word in enumerate(feet, 1)}
+    for word in sorted(words, key=BY_LEFT):
+        header[columns[word]] = f"{header[columns[word]]} {word.text}".strip()
     return [line for line in lines if line not in near]

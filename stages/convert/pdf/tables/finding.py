@@ -28,9 +28,10 @@ _LEAST_RULE_PT, _DOUBLE_RULE_PT = 60, 20  # A table's shortest rule, and its tal
 _RULE_SHARE, _BAND_LINES = 0.8, 3  # Of a table's width; more lines between rules need no gaps.
 _RULE_GAP, _RULE_OVERHANG = 4, 2  # How far from its rules a table's text is, and beyond their ends.
 _PROSE_IN_BAND, _PROSE_ACROSS, _STRAY_PROSE = 0.75, 0.6, 0.1  # Shares of the width; of the lines.
+_LEAST_PADDING = 1.4  # From a row's baselines to its two rules, taken together.
 _ROW_STEP, _LONG_ROW_STEP = 5, 12  # The furthest that a row is below the last, or below a long one.
 _WRAP_STEP, _INNER_STEP, _OUTER_STEP = 1.35, 2, 3  # So far on: a wrapped line, a title, any line.
-_NUMBER_GAP, _SURE_GAP, _STRETCH = 1.6, 2, 2.2  # After a section's number; of cells; times a space.
+_NUMBER_GAP, _STRETCH = 1.6, 2.2  # The gap after a section's number; that of cells, in spaces.
 _OVERHANG = 4  # How far a line may stick out of its table.
 _LEAST_SECONDS = 3  # So many rows must have a long second line for it to be no prose.
 _MAX_STACKS, _MAX_ROW_LINES, _OPEN_CLUSTERS, _LAST_LINES = 30, 30, 4, 6  # These bound the searches.
@@ -130,17 +131,20 @@ def _between_rules(lines: list[Line], horizontal: list[Rule]) -> list[list[Line]
     regions: list[list[Line]] = []
     for stack in sorted(stacks, key=lambda stack: stack[0][1] - stack[0][2])[:_MAX_STACKS]:
         regions.append([])
+        usual = 0.0
         for (top, left, right), (bottom, _, _) in pairwise(stack):
             band = by_height[bisect_left(heights, top) : bisect_left(heights, bottom)]
             band = [line for line in band if line.right > left and line.left < right]
-            if _is_tabular(band, (left, top, right, bottom)):
+            if _is_tabular(band, (left, top, right, bottom), usual):
                 regions[-1] += band
+                usual = _padding(band, top, bottom)
             else:
                 regions.append([])
     return [lines for lines in regions if any(o.gaps for o in lines) or len(lines) > _BAND_LINES]
 
 
-def _is_tabular(band: list[Line], box: Box) -> bool:
+def _is_tabular(band: list[Line], box: Box, usual: float) -> bool:
+    """Whether the lines between two rules are rows. `usual` is the padding of those above."""
     left, top, right, bottom = box
     if not band:
         return bottom - top < _DOUBLE_RULE_PT
@@ -155,7 +159,16 @@ def _is_tabular(band: list[Line], box: Box) -> bool:
             return False
         if not line.gaps and len(line.words) >= _PROSE_WORDS:
             prose += line.right - line.left > _PROSE_IN_BAND * (right - left)
+        if prose and not at and not usual and len(band) > _BAND_LINES:
+            return False  # A frame holds a paragraph, and perhaps a table after it.
+    is_set_off = _padding(band, top, bottom) > max(usual, _LEAST_PADDING * size) + size
+    if is_set_off and all(line.left < left + size and not line.gaps for line in band):
+        return False  # It stands between two tables.
     return prose < 2 or prose < _STRAY_PROSE * len(band)
+
+
+def _padding(band: list[Line], top: float, bottom: float) -> float:
+    return band[0].y - top + bottom - band[-1].y if band else 0
 
 
 def _gapped_regions(lines: list[Line]) -> list[list[Line]]:
@@ -221,7 +234,7 @@ def _has_cells(line: Line) -> bool:
     if gaps == [1] and (markers.is_bullet(first) or markers.is_counter(first) or is_numbered):
         return False
     widest = max([words[at].left - words[at - 1].right for at in gaps])
-    if widest > _SURE_GAP * size or len(words) < 3:
+    if widest > values.SURE_GAP * size or len(words) < 3:
         return True
     # In a justified line, the other spaces are stretched too.
     spaces = sorted([b.left - a.right for a, b in pairwise(words)])
@@ -238,7 +251,14 @@ def _grown(region: list[Line], lines: list[Line], horizontal: list[Rule]) -> lis
     top, bottom = min([line.y for line in region]), max([line.y for line in region])
     near = [line for line in lines if line.right > left and line.left < right]
     least = _RULE_SHARE * (right - left)
-    rules = [y for y, start, end in horizontal if min(end, right) - max(start, left) > least]
+    across = [rule for rule in horizontal if min(rule[2], right) - max(rule[1], left) > least]
+    for (
+        y,
+        start,
+        _,
+    ) in across:  # A header's rule also covers a first column that has no title.
+        left = min(left, start) if 0 < y - bottom < region[-1].style.size else left
+    rules = [y for y, _, _ in across]
     overruns = {round(o.left) for o in region if not o.gaps and _crosses(o.words, gutters)}
     added: list[Line] = []
     for way, edge in ((-1, top), (1, bottom)):
@@ -272,7 +292,10 @@ def _extension(
         is_second = not is_above and step < _WRAP_STEP * size and round(first.left) in overruns
         if not is_second and any(run[0].left < gutters[0][0] or not is_above for run in crossing):
             break
-        is_past_rule |= any(min(edge, first.y) < y < max(edge, first.y) for y in rules)
+        is_at_rule = any(min(edge, first.y) < y < max(edge, first.y) for y in rules)
+        if is_at_rule and is_past_rule:  # One rule closed this table, and this opens the next.
+            break
+        is_past_rule |= is_at_rule
         at, edge, singles = at + len(row), first.y, singles + 1
         is_wrapped = step < _WRAP_STEP * size and not is_past_rule and taken == at - len(row)
         if (

@@ -77,7 +77,7 @@ def blocks_of(lines: list[Line], body: Style, pitches: dict[float, float]) -> li
 
 
 def _is_marker(text: str) -> bool:
-    return is_bullet(text) or is_counter(text) or text in (values.TICKED, values.UNTICKED, *"☐☑☒")
+    return is_bullet(text) or is_counter(text) or text in (*values.MARKS, *"☐☑☒")
 
 
 def _is_code(line: Line, body: Style) -> bool:
@@ -169,7 +169,7 @@ def _sets_apart(block: Paragraph, line: Line, is_full: bool) -> bool:
 def _starts_item(block: Paragraph, line: Line, edge: float) -> bool:
     """Whether a dash or a number starts an item, and does not just happen to come first."""
     above, marker = block.lines[-1], line.words[0].text
-    if (not is_counter(marker) and marker not in "-–—−*\ufffd") or marker == values.TICKED:
+    if not is_counter(marker) and marker not in "-–—−*\ufffd":
         return True
     if block.kind == "item":
         return line.left < block.lines[0].words[1].left - 1 or not _is_full(above, line, edge)

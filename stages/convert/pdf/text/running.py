@@ -45,7 +45,7 @@ def find_running(pages: list[list[Line]], body_size: float) -> tuple[set[Line], 
             text = line.text
             key = "".join(text.translate(_NO_DIGITS).split())
             repeats.setdefault(key, []).append((index, line, _numbers(text)))
-            for word in {line.words[0], line.words[-1]} if len(text) < _MAX_CHARS else ():
+            for word in (line.words[0], line.words[-1]) if len(text) < _MAX_CHARS else ():
                 if word.text.isdecimal() and len(word.text) <= _MAX_DIGITS and _stands_apart(line):
                     place = (int(word.text) - index, round(line.y / _SAME_HEIGHT_PT))
                     counters.setdefault(place, []).append((index, line))
