@@ -63,10 +63,6 @@ _SYNONYMS = {"standard": "General", "上午/下午": "AM/PM", "aaa": "ddd", "aaa
 _SYNONYMS |= dict.fromkeys(("g/標準", "g/通用格式", "g/표준"), "General")
 _CALENDAR = dict.fromkeys(("e", "ee", "bb", "bbbb"), "yyyy")
 _CALENDAR |= dict.fromkeys(("g", "gg", "ggg", "b1", "b2"), '""')
-_MONTHS = """
-    January February March April May June July August September October November December
-""".split()
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 _DAY_ZERO, _DAYS_TO_1904, _LAST_DAY = date(1899, 12, 30), 1462, 2_958_465
 _SECONDS = {"h": 3600, "n": 60, "s": 1}
 
@@ -319,7 +315,7 @@ def shown_date(serial: float, code: str, is_1904: bool) -> str | None:
     hour = seconds // 3600 % 24
     numbers = {"m": when.month, "d": when.day, "n": seconds // 60 % 60, "s": seconds % 60}
     numbers["h"] = (hour % 12 or 12) if on_a_dial else hour
-    names: dict[str, str] = {"m": _MONTHS[when.month - 1], "d": _WEEKDAYS[when.weekday()]}
+    names = {"m": f"{when:%B}", "d": f"{when:%A}"}  # The child sets no locale.
 
     def show(unit: str, token: str) -> str:
         if unit == "y":

@@ -159,13 +159,13 @@ def test_large_type_is_struck_by_a_thick_line(line):
     assert markdown(text(60, 700, "$80 $60", 40) + line).endswith("~~$80~~ $60")
 
 
-def letter_by_letter(word, step, shifts=(0,)):
-    return "".join(text(60 + step * n + by, 700, c) for n, c in enumerate(word) for by in shifts)
-
-
-def test_a_number_that_is_spaced_out_or_has_a_shadow_is_whole():
-    assert markdown(letter_by_letter("12345", 7.2)) == "12345"
-    assert markdown(letter_by_letter("11345", 5.56, (0, 0.8))) == "11345"
+@pytest.mark.parametrize(
+    "shown",
+    ["(1) -180 (1) -180 (3) -180 (4)", " 76 ".join(f"({d})] TJ [480 ({d})" for d in "1134")],
+    ids=["spaced-out", "shadow"],
+)
+def test_a_number_that_is_drawn_digit_by_digit_is_whole(shown):
+    assert markdown(f"BT /F1 10 Tf 60 700 Td [{shown}] TJ ET") == "1134"
 
 
 @pytest.mark.parametrize("work", [0, MAX_LAYOUT_WORK])

@@ -5,9 +5,8 @@ from ctypes import byref, c_float, c_int, c_size_t
 from webstages.stages.convert.pdf.source import annotations, bidi, characters, directions, marks
 from webstages.stages.convert.pdf.source.directions import UPRIGHT, turned
 from webstages.stages.convert.pdf.source.drawings import Drawings, overlap
-from webstages.stages.convert.pdf.source.fonts import Styles
 from webstages.stages.convert.pdf.source.library import Handle, pdfium, read_string
-from webstages.stages.convert.pdf.source.words import PageWords, with_letters_in_place
+from webstages.stages.convert.pdf.source.words import PageWords, Styles, with_letters_in_place
 from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, STRUCK, UNKNOWN, Box, UprightPage
 
 _LOCKS = (4, 5)  # PDFium's errors for a password, and for a scheme that it does not know.

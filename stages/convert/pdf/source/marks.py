@@ -17,6 +17,7 @@ _STRIKE_REACH_PT, _ROW_PT = 25, 8  # How far to look for the words under a line,
 _THICKEST = 0.2  # A line that is thicker, and is no thin rule, is a background.
 _OVERHANG = 1  # A line that runs on further past the words belongs to a table or a chart.
 _MAX_SHAPES = 600  # A page with more small shapes is a chart or a map.
+_MAX_PARTS = 4  # Of a tick: its two strokes, and the fill and border of a disc behind it.
 _BULLET, _LARGEST_BOX = 0.55, 2.2  # The sizes between which a square or a circle is a check box.
 _ALIKE = 0.8  # Two lengths are alike if the shorter has this share of the longer.
 _OVERSHOOT = 1.6  # A tick may be so many times as large as its box.
@@ -108,7 +109,7 @@ def _touching(shape: Shape, rows: dict[int, list[Shape]]) -> list[Shape]:
 def _bare_ticks(groups: list[list[Shape]], by_height: list[Word]) -> list[tuple[Box, str]]:
     """Ticks and crosses with no box. Crosses count only among ticks, as charts plot them too."""
     found = {}
-    for group in groups:
+    for group in [group for group in groups if len(group) <= _MAX_PARTS]:
         points = tuple([point for part in group if not part.is_frame for point in part.points])
         if points and _is_in_line(box := box_around(points), by_height):
             found[box] = _sign(points, box)

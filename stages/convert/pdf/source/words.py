@@ -1,15 +1,16 @@
-"""A page's words. Only a word's two ends are measured, unless it may hold more than one thing."""
+"""A page's words and styles. Only a word's ends are measured, unless it may be several things."""
 
 from ctypes import byref, c_float, c_void_p
 from itertools import accumulate, compress, pairwise, repeat
 from operator import attrgetter, itemgetter, sub
 
 from webstages.stages.convert.pdf import values
-from webstages.stages.convert.pdf.source import characters, fonts
+from webstages.stages.convert.pdf.source import characters
 from webstages.stages.convert.pdf.source.characters import PDFIUM_HYPHEN, boxes
 from webstages.stages.convert.pdf.source.directions import UPRIGHT, Direction, direction_of, turned
-from webstages.stages.convert.pdf.source.library import Handle, pdfium
+from webstages.stages.convert.pdf.source.library import Handle, pdfium, read_string
 from webstages.stages.convert.pdf.values import LINE_END_HYPHEN, LettersOf, Style, Word
+from webstages.stages.convert.symbol_fonts import in_unicode
 
 _WIDEST_LETTERS = 0.8  # A chunk whose letters average more may be spaced out into several cells.
 _WORD_BREAK = 0.5  # A gap that parts two words, however their letters are spaced.
@@ -20,12 +21,64 @@ _SPACED, _SPACED_GAPS = 0.2, 3  # A line with so many smaller gaps among short p
 _OVERLAP = 0.25  # An italic letter may reach so far into its neighbour.
 _LEAST_SIZE_PT, _LETTER_HEIGHTS = 2, 1.2  # A font that claims less is so many times as high as ink.
 _PROBES, _PROBE_LETTERS = 4, 9  # How many long words are measured, to see whether spaces are lost.
+_BOLD = ("bold", "black", "heavy", "demi", "semib", "medi", "cmbx", "sfbx", "cmb10", "cmssbx")
+_BOLD_ENDINGS = (".b", ".bi", "-b", "-bi", "-bd", "-sb", "-bdit", "-bdcn")
+_ITALIC = ("ital", "obli", "slant", "cmti", "cmsl", "sfti", "sfsl")
+_ITALIC_ENDINGS = (".i", ".bi", "-i", "-bi", "it")
+_MONO = ("mono", "courier", "consol", "menlo", "typewriter", "cmtt", "cmsltt", "sftt", "nimbusmon")
+_ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
+# The maths fonts of a typesetting system that many journals use name their signs as letters.
+_MISNAMED_FONTS = ("AdvP4C4E", "AdvMacMthSy", "AdvMathSy", "TeX_CM_Maths_Symbols")
+_MISNAMED = str.maketrans("¼þðÞ½", "=+()[")
+_WITH_OTHER_SIGNS = (*_MISNAMED_FONTS, "Symbol", "Wingdings")  # How such fonts' names start.
+
+
+class Styles:
+    """The styles of one document."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, float], Style] = {}
+        self._faces: dict[str, tuple[bool, bool, bool]] = {}
+
+    def of(self, address: int | None, size: float) -> Style:
+        font = Handle(address)
+        name = read_string(pdfium.FPDFFont_GetBaseFontName, font, codec="latin-1")
+        # A subset's name starts "ABCDEF+", and some publishers number theirs "+20".
+        name = (name[7:] if name[6:7] == "+" else name).partition("+")[0]
+        key = (name, max(round(size, 1), 0.1))
+        if key not in self._known:
+            if name not in self._faces:
+                self._faces[name] = _face(font, name.lower())
+            self._known[key] = Style(*key, *self._faces[name])
+        return self._known[key]
+
+
+def _face(font: Handle, name: str) -> tuple[bool, bool, bool]:
+    """Whether the font is bold, whether it is italic, and whether it is one for code.
+
+    Its name says more than its flags do.
+    """
+    flags = max(pdfium.FPDFFont_GetFlags(font), 0)
+    is_bold = any(map(name.__contains__, _BOLD)) or name.endswith(_BOLD_ENDINGS)
+    is_italic = any(map(name.__contains__, _ITALIC)) or name.endswith(_ITALIC_ENDINGS)
+    is_mono = any(map(name.__contains__, _MONO)) and "monotype" not in name
+    return is_bold or flags & _BOLD_FLAG > 0, is_italic or flags & _ITALIC_FLAG > 0, is_mono
+
+
+def _with_true_signs(text: str, font: str) -> str:
+    """The signs that the font really draws."""
+    if font.startswith(_MISNAMED_FONTS):
+        return text.translate(_MISNAMED)
+    if font.startswith("Symbol"):  # It often gives its own codes, among the private characters.
+        return "".join([in_unicode(sign, "symbol") if sign > "\uf000" else sign for sign in text])
+    number = "".join(filter(str.isdecimal, font))
+    return in_unicode(text, f"wingdings {number}".strip())
 
 
 class PageWords:
     """Reads one page's words."""
 
-    def __init__(self, page: Handle, text: str, styles: fonts.Styles) -> None:
+    def __init__(self, page: Handle, text: str, styles: Styles) -> None:
         self._page: Handle = c_void_p.from_param(page.value)  # type: ignore[assignment]
         self._styles, self._text = styles, characters.with_accents(text, self._page)
         matrix = (c_float * 6)()
@@ -57,9 +110,9 @@ class PageWords:
             else:
                 self._add_pieces(chunk, start, placement)
         styles = {style for style, _ in self._known.values()}
-        if odd := {style for style in styles if style.font.startswith(fonts.WITH_OTHER_SIGNS)}:
+        if odd := {style for style in styles if style.font.startswith(_WITH_OTHER_SIGNS)}:
             for word in [word for word in upright if word.style in odd]:
-                word.text = fonts.with_true_signs(word.text, word.style.font)
+                word.text = _with_true_signs(word.text, word.style.font)
         return {turn: words for turn, words in self._found.items() if words}
 
     def letters_of(self, turn: Direction) -> LettersOf:

@@ -241,10 +241,7 @@ def _spans(
         if abs(line.y + final.y - 2 * other.y) < 2 and other.cells.keys().isdisjoint(final.cells):
             free -= {column for column in other.cells if other.spans[column] == column}
     free -= {0, *line.cells.keys() - {title}}
-    is_wrapped = run[-1].text[-1] in (
-        "-",
-        values.LINE_END_HYPHEN,
-    )  # It starts one column's title.
+    is_wrapped = run[-1].text[-1] in ("-", values.LINE_END_HYPHEN)  # It heads one column.
     if end == title and title in under and under[title][0].style is run[0].style:
         left, right = under[title][0].left - run[0].left, under[title][-1].right - run[-1].right
         is_centred = abs(left + right) < 2 * _FLUSH_PT and not is_number(names[title])

@@ -214,9 +214,9 @@ def _trimmed(region: list[Line], seeds: set[Line]) -> list[Line]:
 
 
 def _is_prose_across(line: Line, gutters: list[Gutter], width: float) -> bool:
-    crosses = any(line.left < start and end < line.right for start, end in gutters)
     is_long = len(line.words) >= _PROSE_WORDS and line.right - line.left > _PROSE_ACROSS * width
-    return crosses and is_long and line.left < gutters[0][0] and not _has_cells(line)
+    crosses = is_long and _crosses(line.words, gutters)
+    return crosses and line.left < gutters[0][0] and not _has_cells(line)
 
 
 def _is_under_cell(row: Line, line: Line) -> bool:
