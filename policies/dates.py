@@ -3,8 +3,10 @@
 import re
 from datetime import date
 from string import digits
+from unicodedata import normalize
 
 from webstages.policies.months import month_number
+from webstages.policies.text import caseless
 
 _YEAR = r"(?P<year>\d{4})(?!\d)"
 _NAME = r"(?<![^\W\d])(?P<month>[^\W\d_]{3,12}+)\.?"
@@ -18,7 +20,7 @@ _FORMS = (
     rf"(?<![\d/-])(?P<first>\d\d?)(?P<sign>[-/])(?P<second>\d\d?)(?P=sign){_YEAR}",
     rf"(?<!\d){_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]",
     rf"(?<!\d){_YEAR}(?:\.? |-){_NAME}[- ](?P<day>\d\d?)(?![\d:])",
-    rf"(?<!\d)(?P<day>\d\d?) tháng (?P<month>\d\d?),? (?:năm )?{_YEAR}",
+    rf"(?<!\d)(?P<day>\d\d?) thang (?P<month>\d\d?),? (?:nam )?{_YEAR}",
     r"\A(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\Z|t\d)",
 )
 # Where 01/02 is always the first of February. American templates are common in English.
@@ -32,7 +34,8 @@ def parse_date(text: object, language: str | None = None) -> str | None:
         return None
     if len(text) > _MAX_CHARS:  # A number that the cut splits would make another day.
         text = text[:_MAX_CHARS].rstrip(digits)
-    words, code = " ".join(text.lower().split()), re.split("[-_]", (language or "").lower())[0]
+    words = normalize("NFC", " ".join(caseless(text).split()))  # Hangul must be whole again.
+    code = re.split("[-_]", (language or "").lower())[0]
     matches = (found for form in _FORMS for found in re.finditer(form, words))
     for found in (
         [start] if (start := re.match(_FORMS[0], words)) else sorted(matches, key=re.Match.start)

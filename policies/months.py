@@ -2,11 +2,13 @@
 
 from functools import cache
 
+from webstages.policies.text import caseless
+
 # One language a line, from January. A slash parts the forms of one month.
 _NAMES = """
 january february march april may june july august september october november december
 januar/jänner februar/feber märz/maerz/mrz april mai juni juli august september oktober - dezember
-janvier février/fevrier mars avril mai juin juillet août/aout septembre octobre novembre décembre
+janvier février mars avril mai juin juillet août septembre octobre novembre décembre
 enero febrero marzo abril mayo junio julio agosto septiembre/setiembre octubre noviembre diciembre
 janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro
 gener febrer març abril maig juny juliol agost setembre octubre novembre desembre
@@ -27,7 +29,7 @@ ocak şubat mart nisan mayıs haziran temmuz ağustos eylül ekim kasım aralık
 січня лютого березня квітня травня червня липня серпня вересня жовтня листопада грудня
 ιανουαρίου φεβρουαρίου μαρτίου απριλίου μαΐου ιουνίου ιουλίου αυγούστου σεπτεμβρίου οκτωβρίου \
 νοεμβρίου δεκεμβρίου
-يناير فبراير مارس أبريل/ابريل مايو يونيو يوليو أغسطس سبتمبر أكتوبر نوفمبر ديسمبر
+يناير فبراير مارس أبريل مايو يونيو يوليو أغسطس سبتمبر أكتوبر نوفمبر ديسمبر
 """
 # Its October has the name of Polish November, so it counts only where a text is known to be in it.
 _CROATIAN = """
@@ -37,7 +39,8 @@ _SHORTEST = 3
 
 
 def month_number(word: str, language: str = "") -> int | None:
-    """From a name in lower case, or a start of it that fits only one month."""
+    """From a name, or a start of it that fits only one month, whatever its case and accents."""
+    word = caseless(word)
     own = _months(_CROATIAN).get(word) if language == "hr" else None
     return own or _months(_NAMES).get(word)
 
@@ -46,7 +49,7 @@ def month_number(word: str, language: str = "") -> int | None:
 def _months(table: str) -> dict[str, int | None]:
     forms = [
         (form, number)
-        for line in table.splitlines()
+        for line in caseless(table).splitlines()
         for number, names in enumerate(line.split(), 1)
         for form in names.split("/")
     ]
@@ -54,4 +57,4 @@ def _months(table: str) -> dict[str, int | None]:
     for form, number in forms:
         for end in range(_SHORTEST, len(form)):
             starts[form[:end]] = number if starts.get(form[:end], number) == number else None
-    return starts | dict(forms) | {"mar": 3, "červen": 6}  # Not short for marraskuuta, července.
+    return starts | dict(forms) | {"mar": 3, "cerven": 6}  # Not short for marraskuuta, července.

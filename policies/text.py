@@ -1,6 +1,7 @@
 """Text from a page stays text: it cannot drive a terminal, hide words, or leave its block."""
 
 import re
+import unicodedata
 
 BLOCK = "untrusted-content"
 
@@ -64,6 +65,14 @@ def _counted(found: re.Match[str]) -> str:
 def one_line(text: str) -> str:
     """Printable, and with single spaces."""
     return " ".join(printable(" ".join(text.split())).split())
+
+
+def caseless(text: str) -> str:
+    """The text in lower case and without accents, which capitals may lack: ΜΑΪΟΥ, NİSAN, AOUT."""
+    text = text.upper().casefold()  # Through capitals, which make a dotless i a plain one.
+    # One character at a time, since normalising a run of marks takes quadratic time.
+    apart = text.translate({ord(sign): unicodedata.normalize("NFD", sign) for sign in set(text)})
+    return re.sub(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\ufe00-\ufe0f]++", "", apart)
 
 
 def enclose(text: str) -> str:

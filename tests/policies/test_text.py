@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from webstages.policies import enclose, printable
-from webstages.policies.text import one_line, without_hidden_text, without_noise
+from webstages.policies.text import caseless, one_line, without_hidden_text, without_noise
 
 PIECES = ["<", "/", ">", " ", "\n", "\0", "\u200b", "\u200d", "untrusted-", "UNTRUSTED-", "content"]
 HOSTILE = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
@@ -114,3 +114,7 @@ def test_base64_has_over_a_twentieth_in_each_case_and_inner_lines_of_one_length(
     assert not goes(1000, 999, 1000, 1000)
     assert not goes(1000, 1000, 999, 1000)
     assert ["left" in without_noise(("A" * n).ljust(1000, "a")) for n in (50, 51)] == [False, True]
+
+
+def test_caseless_text_has_no_capitals_or_accents():
+    assert caseless("Straße ILIK ılık İÇ Μαΐου") == "strasse ilik ilik ic μαιου"

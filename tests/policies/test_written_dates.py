@@ -1,5 +1,6 @@
 import calendar
 import email.utils
+import unicodedata
 from datetime import UTC, date, datetime
 
 import pytest
@@ -96,7 +97,13 @@ def test_a_date_in_each_language_reads_back(year, day):
     for language, (form, names) in LANGUAGES.items():
         for month, name in enumerate(names.split(), 1):
             text = form.format(d=day, m=name, y=year)
-            assert parse_date(text, language) == date(year, month, day).isoformat(), text
+            for typed in (text, text.upper(), unicodedata.normalize("NFD", text)):
+                assert parse_date(typed, language) == date(year, month, day).isoformat(), typed
+
+
+@pytest.mark.parametrize("month", ["NİSAN", "ΑΠΡΙΛΙΟΥ", "Aprilis"])
+def test_capitals_may_gain_a_dot_or_lose_their_accents(month):
+    assert (parse_date(f"5 {month} 2024"), month_number(month)) == ("2024-04-05", 4)
 
 
 @given(st.datetimes(datetime(1900, 1, 1), timezones=st.just(UTC)))
