@@ -42,7 +42,10 @@ def test_more_source_raises_no_new_alarm(summary, source, more):
     assert set(not_in_source(summary, f"{source}\n\n{more}")) <= set(not_in_source(summary, source))
 
 
-@given(words, st.sampled_from(['""', "“”", "„“", "«»", "»«", "''", "‘’", "「」"]))
+@given(
+    words,
+    st.sampled_from(['""', "“”", "„“", "«»", "»«", "''", "‘’", "「」", "””", "‹›", "»»", "〝〞"]),
+)
 def test_a_quotation_is_found_whatever_its_case_spacing_and_marks(said, pair):
     summary = f"It says {pair[0]}{' '.join(said)}{pair[1]} there."
     assert not_in_source(summary, "\n ".join(said).upper()) == ()
@@ -146,7 +149,7 @@ def test_the_missing_numbers_are_the_difference_of_the_values(own, given_values,
         ("12 and 34", "12,34,pear", ()),
         ("12 and 34", "12,34, pear", ("12", "34")),
         ("12 and 34", "12,34;pear", ("12", "34")),
-        ("1 and 200", "[1,200 300]", ()),
+        ("1 and 200", "a,1,200 300", ()),
         ("1 and 200", "1,200 300", ("1", "200")),
         ("100 and 200", "100 200", ()),
         ("100 200", "only 100", ("100 200",)),
@@ -166,4 +169,84 @@ def test_the_missing_numbers_are_the_difference_of_the_values(own, given_values,
     ],
 )
 def test_signs_series_and_numbering(summary, source, missing):
+    assert not_in_source(summary, source) == missing
+
+
+@pytest.mark.parametrize(
+    ("summary", "source", "missing"),
+    [
+        ("1250, not 250", "１，２５０円", ("250",)),
+        ("1250, not 250", "1ʼ250", ("250",)),
+        ("1250, not 250", "1\u202f250", ("250",)),
+        ("1250", "12\xad50", ()),
+        ("1\u2009250", "1 and 250", ("1 250",)),
+        ("12 000", "12 at 0:00", ("12 000",)),
+        ("12", "12 000", ("12",)),
+        ("2020, 150 and 50", "2020\xa0150, 2021 050", ()),
+        ("1000000", r"1\_000\_000", ()),
+        ("0.5, not 5", "0·5", ("5",)),
+        ("19.99 and 5,50", "$**19**.99 or 5,**50** €", ()),
+        ("210", "2**10", ("210",)),
+        ("500", "[1,500](/a)", ("500",)),
+        ("500", "[1,500 people]", ("500",)),
+        ("500", "[of 1,500]", ("500",)),
+        ("5", "(see).5 people", ()),
+        ("2024.03.05", "2024-03-05", ()),
+        ("-5, not 5", "\u20115", ("5",)),
+        ("-500, not 500", "-₹500", ("500",)),
+        ("-500, not 500", "-US$500", ("500",)),
+        ("-3.5", "(3.5%)", ()),
+        ("Ту-154, ב-2020 and कोविड-19", "154, 2020, 19", ()),
+        ("at -5", "5", ("-5",)),
+        ("50 m² of CO₂, 10³ or x²⁴", "50, 10", ("3", "24")),
+        ("1①2", "1 and 2", ()),
+    ],
+)
+def test_other_styles_of_numbers(summary, source, missing):
+    assert not_in_source(summary, source) == missing
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        *("{}. a\r", "• {}.) a\n", "__{}.__ a\n", "[{}] a\n", "{}: a\n", "{} - a\n", "1.{}. a\n"),
+        *("{}、水\n", "{}．水\n", "（{}）水", "{}、水；", "{}. Pour ", "{}\ufe0f\u20e3 a "),
+    ],
+)
+def test_a_list_s_numbering_does_not_count_in_any_style(item):
+    summary = "".join(item.format(n) for n in (1, 2, 3))
+    assert not_in_source(f"{summary}\n① 7 cups", "none") == ("7",)
+
+
+@pytest.mark.parametrize(
+    ("summary", "missing"),
+    [
+        ("1.", ("1",)),
+        ("1. Cups (2)\n2. Pots hold 3. Good", ("2", "3")),
+        ("1 - 2 cups", ("1", "2")),
+        ("1)-5", ("5",)),
+        ("a 1)-5 2) b", ("5",)),
+    ],
+)
+def test_a_figure_is_not_taken_for_numbering(summary, missing):
+    assert not_in_source(summary, "none") == missing
+
+
+@pytest.mark.parametrize(
+    ("summary", "source", "missing"),
+    [
+        ("“ILIK İÇ” and “ΟΔΟΣ”", "ılık iç, οδός", ()),
+        ("“كتاب”", "كِتَاب", ()),
+        ("“कि” and “ไม่”", "का ไม้", ("कि", "ไม่")),
+        ("CEO“你好”A", "再见", ("你好",)),
+        ("“tea is\nhot”", "tea is cold", ("tea is\nhot",)),
+        ("“tea is\nhot”", "hot, tea is", ()),
+        ('"cup ٥"', "cup 5", ()),
+        ('"cup 5"', "cup ٥", ()),
+        ('"cup 5"', "cup 6, 5", ("cup 5",)),
+        ('צה"ל אמר כי ארה"ב', "none", ()),
+        ("the '90s and the cats' tea", "90", ()),
+    ],
+)
+def test_quotations_in_other_scripts(summary, source, missing):
     assert not_in_source(summary, source) == missing
