@@ -10,9 +10,15 @@ from webstages.policies.problem import Code, Outcome, Problem
 from webstages.policies.url import Url
 
 _SIGN = r"""(?:[^\s<>"`()\[\]。，、；！？（）「」“”«»]|\([^\s()]{0,200}+\)|\[[^\s\[\]]{0,200}+\])"""
-_WITH_SCHEME = rf"(?i)https?:\\?/\\?/{_SIGN}{{1,{MAX_URL_CHARS}}}+"
-_HOST = r"(?<![\w@./:-])(?:[a-z0-9-]{1,63}+\.){1,10}+[a-z]{2,24}+(?![\w@])"
-_TYPED = rf"{_WITH_SCHEME}|(?P<host>{_HOST})(?:[/:?]{_SIGN}{{0,{MAX_URL_CHARS}}}+)?"
+# A URL may also end at the first sign that parts cells or words, or where Asian prose goes on.
+_PLAIN_SIGN = r"""[^\s<>"`()\[\]\\,;|'*«»،؟।\u0e00-\U0010ffff]"""
+_HOST = (
+    r"(?<![^\W\u0e00-\ud7af])(?<![@./:-])"
+    r"(?:[0-9a-zß-ԯ-]{1,63}+\.){1,10}(?:xn--[a-z0-9]{1,59}+|[a-zа-я]{2,24}+)(?![0-9_@]|\.\w)"
+)
+_RESTS = [rf"{sign}{{1,{MAX_URL_CHARS}}}+" for sign in (_SIGN, _PLAIN_SIGN)]
+_WITH_SCHEME = [rf"(?i)https?:\\?/\\?/{rest}" for rest in _RESTS]
+_TYPED = [rf"(?i)https?:\\?/\\?/{rest}|(?P<host>{_HOST})(?:[/:?#]{rest})?" for rest in _RESTS]
 _NOT_KNOWN = (
     "This URL was not given to you. You may fetch a URL that the user gave, that a search "
     "returned, that a page which you read links or redirects to, or that a note gave, exactly as "
@@ -35,12 +41,13 @@ def urls_in(text: str, *, is_typed: bool = False) -> Iterator[str]:
 
     With `is_typed`, a person wrote the text, who may leave out the scheme: example.com/a.
     """
-    for found in re.finditer(_TYPED if is_typed else _WITH_SCHEME, text):
-        url = f"https://{found[0]}" if found.lastgroup else found[0]
-        plain = url.replace("\\u0026", "&").replace("&amp;", "&").replace("\\", "")
-        yield from dict.fromkeys(
-            form for one in (url, plain) for form in (one, one.rstrip(".,;:!?'’*_|}\\"))
-        )
+    for pattern in _TYPED if is_typed else _WITH_SCHEME:
+        for found in re.finditer(pattern, text):
+            url = f"https://{found[0]}" if found.lastgroup else found[0]
+            plain = url.replace("\\u0026", "&").replace("&amp;", "&").replace("\\", "")
+            yield from dict.fromkeys(
+                form for one in (url, plain) for form in (one, one.rstrip(".,;:!?'’*_~|}\\"))
+            )
 
 
 def is_route(fragment: str | None) -> bool:

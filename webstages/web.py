@@ -231,9 +231,7 @@ class Web:
         searches: Calls = self.search, self.asearch
         if known_urls is not None:
             fetches = self._calls(partial(self._fetching, known=known_urls))
-            searches = self._calls(
-                lambda **given: search_known(known_urls, self._searching(**given))
-            )
+            searches = self._calls(partial(self._searching, known=known_urls))
         has_model = self._given.model is not None
         fetch = fetch_tool(fetches, settings, has_model, modes)
         if Mode.IMAGE in modes:
@@ -308,9 +306,12 @@ class Web:
     def _loading(self, url: str, whole_page: bool = False) -> Steps[Page]:
         return load_page(self._variant(bool(whole_page), is_observed=True, reads=False), url)
 
-    def _searching(self, *given: Any, **named: Any) -> Steps[Results]:
+    def _searching(
+        self, *given: Any, known: KnownUrls | None = None, **named: Any
+    ) -> Steps[Results]:
         request = evolve(SearchRequest(*given, **named), has_model=self._given.model is not None)
         steps = self._search(request)
+        steps = steps if known is None else search_known(known, steps)
         if request.read:  # As in `load`, the rules that stand outside `redirects` hold too.
             steps = intercept(steps, Load, lambda load: self._loading(load.url))
         outcome = yield from with_reentry(steps, self._fetch)

@@ -5,11 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from returns.result import Success
 
 from webstages import KnownUrls, Settings, known_urls
+from webstages.pipeline import stage
 from webstages.policies import normalize_url
 from webstages.stages import fetch_pipeline
-from webstages.stages.effects import Resolve
+from webstages.stages.effects import Load, Resolve
 from webstages.stages.fetch.cache import sends_fragment
 from webstages.testing import FakeWeb
 
@@ -133,3 +135,57 @@ def test_a_picture_that_the_tool_shows_can_be_fetched():
     for url in ("https://example.com/chart.png", "https://example.com/badge.png"):
         assert url in shown
         assert url in known
+
+
+def test_what_parsing_drops_from_a_url_does_not_come_back_in_advice():
+    known, fetch, _ = conversation(FakeWeb().page(A, "Tea"), "https://example.com/gone/")
+    assert "secret" not in fetch("https://example.com/gone/secret/..")
+    assert "https://example.com/gone/secret/" not in known
+
+
+def test_a_fetch_that_times_out_says_so():
+    fake = FakeWeb().page(A, "<a href=/b>Tea</a>")
+    get = fake.get
+    fake.get = lambda effect, deadline: fake.clock.advance(31) or get(effect, deadline)
+    assert conversation(fake)[1](A).startswith("Error (timeout)")
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [("<a href=/ab>Tea</a>", 404), (f"Moved to {A}b", 410), (f"<title>{A}b</title>Tea", 200)],
+)
+def test_a_url_that_an_error_page_or_a_title_shows_can_be_fetched(body, status):
+    known, fetch, _ = conversation(FakeWeb().page(A, body, status=status))
+    assert f"{A}b" in fetch(f"{A}#own")
+    assert f"{A}b" in known
+
+
+def test_a_redirect_s_target_is_known_although_it_failed():
+    known, fetch, _ = conversation(FakeWeb().redirect(A, "/b").fault("https://example.com/b"))
+    fetch(A)
+    assert "https://example.com/b" in known
+
+
+def test_a_walk_s_relative_links_are_known():
+    fake = FakeWeb().page(A, "<a href=/tea.md>tea</a>")
+    fake.page("https://example.com/tea.md", "# tea\n\ntea is [good](good.md)", "text/markdown")
+    known, fetch, _ = conversation(fake)
+    assert "https://example.com/good.md" in fetch(A, mode="site")
+    assert "https://example.com/good.md" in known
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+def test_the_links_of_hits_that_were_read_are_known_but_not_those_of_other_loads(has_model):
+    def asking(results):
+        yield from Load(B)
+        return Success(results)
+
+    fake = FakeWeb().page(A, "tea is [good](b)", "text/markdown").search_results([A])
+    fake.page(B, "https://example.net/query")
+    web = (fake.model("Good.") if has_model else fake).web(
+        Settings(tavily_api_key="a-long-key", search_reads=1),
+        search_pipeline=lambda default: default.insert_after("search.read", stage("ask", asking)),
+    )
+    web.tools(known_urls=(known := KnownUrls()))[1].call({"query": "tea", "read": 1})
+    assert "https://example.com/b" in known
+    assert "https://example.net/query" not in known

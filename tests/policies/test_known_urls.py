@@ -52,6 +52,25 @@ def test_a_url_is_found_however_a_text_sets_it(url, frame, escape, is_typed):
     assert url in urls_in(frame.format(escape(url)), is_typed=is_typed)
 
 
+@pytest.mark.parametrize(
+    "frame",
+    ["{},12,b", "a;{};b", "|{}|b|", "<{}|b>", "{0}y,{0}", "请看{}这页", "{}\\nb", "{}…", "~~{}~~"],
+)
+def test_a_url_may_end_where_a_cell_or_a_word_does(frame):
+    url = "https://example.com/x"
+    assert url in urls_in(frame.format(url))
+    assert url in urls_in(frame.format(url), is_typed=True)
+
+
+@pytest.mark.parametrize(
+    "frame", ["See {}.", "{}: good", "请看{}这页", "Mail ab.cd.ef@g.org on {}"]
+)
+@pytest.mark.parametrize("typed", ["www.example.org", "bücher.de/x", "a.xn--p1ai", "a.org#/b"])
+def test_a_typed_host_is_found_whole(frame, typed):
+    found = urls_in(frame.format(typed), is_typed=True)
+    assert min(found, key=len) == f"https://{typed}"
+
+
 @given(st.lists(URLS | st.sampled_from([" ", ".", "\n", ")", "a", "?"]), max_size=6).map("".join))
 def test_no_url_is_found_that_the_text_does_not_spell(text):
     assert all(url.startswith("https://") and url in text for url in urls_in(text))
