@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from attrs import asdict, evolve
-from returns.result import Failure
+from returns.result import Failure, Success
 
 from webstages.pipeline import Choice, Pipeline, Stage, Wrapper, run, stage
 from webstages.pipelines import Edit, edited
@@ -12,7 +13,7 @@ from webstages.policies import Code, Outcome, Problem, Steps, Url, check_size, n
 from webstages.policies.problem import Returned, narrowed
 from webstages.settings import Settings
 from webstages.stages import fetch_pipeline
-from webstages.stages.convert.body import body_of
+from webstages.stages.convert.body import Body, body_of
 from webstages.stages.convert.default import default_formats
 from webstages.stages.convert.gzip_file import read_body
 from webstages.stages.convert.html.engines import CONVERTERS
@@ -43,7 +44,7 @@ def convert(
     matches is the content, and what `drop` matches goes.
 
     `edit` is a function that edits the default fetch pipeline, as `Web` takes one. Of the result,
-    the formats run, and the stages that change their page before it is cached.
+    the stages run that stand between the download and the cache: the formats, and yours.
     """
     name = str(converter).strip().lower()
     if name not in CONVERTERS or not isinstance(body, bytes | bytearray | memoryview):
@@ -65,39 +66,41 @@ def convert(
     )
     if isinstance(size := check_size(len(body)), Failure):
         return Failure(size.failure())
-    return narrowed(_converted(options, edit, bytes(body), content_type or "", url))
+    return narrowed(_converted(options, edit, bytes(body), content_type or "", url or ""))
 
 
 def _converted(
     options: ConvertOptions, edit: Edit[Fetch] | None, data: bytes, content_type: str, url: str
 ) -> Outcome[Document]:
-    body = body_of(data, content_type, url)
     if edit is None:
-        return run(read_body(default_formats(options), body), {})
+        return run(read_body(default_formats(options), body_of(data, content_type, url)), {})
     pipeline = edited(edit, fetch_pipeline(Settings(**asdict(options))))
-    converter = pipeline["convert"]
-
-    def to_page(source: Url) -> Steps[Page]:
-        if isinstance(converter, Wrapper) and isinstance(converter.inner, Choice):
-            return (yield from read_body(converter.inner, body)).map(partial(Page, source))
-        reply = Reply(200, {"content-type": content_type}, data)
-        return (yield from converter(Response(source, reply)))
-
+    formats = pipeline["convert"] if "convert" in pipeline else None
+    if isinstance(formats, Wrapper) and isinstance(formats.inner, Choice):
+        pipeline = pipeline.replace("convert", stage("convert", partial(_read, formats.inner, url)))
     holder = pipeline["cache" if "cache" in pipeline else "redirects"]
-    steps = _from_convert_on([holder], stage("convert", to_page))
+    last = pipeline["size" if "size" in pipeline else "get"].name
+    reply = Reply(200, {"content-type": content_type}, data)
+    steps = _after_download([holder], stage(last, lambda source: Success(Response(source, reply))))
     source = normalize_url(url).value_or(None) or normalize_url(_NO_URL).unwrap()
     return run(Pipeline[Url, Page](*steps)(source), {}).map(lambda page: page.document)
 
 
-def _from_convert_on(steps: Sequence[Stage | Wrapper], first: Stage) -> list[Stage | Wrapper]:
-    """`first` in place of `convert` and all before it. A user's wrapper of the whole load stays."""
-    for at, step in enumerate(steps):
-        if isinstance(step, Wrapper) and "convert" in step.inner:
-            inner = _from_convert_on(step.inner.steps, first)
-            if step.takes is Url and step.name != "cache":
-                inner = [evolve(step, inner=Pipeline(*inner))]
-            return [*inner, *steps[at + 1 :]]
-    return [first, *steps[[step.name for step in steps].index("convert") + 1 :]]
+def _read(formats: Pipeline[Body, Document], url: str, response: Response) -> Steps[Page]:
+    """As the stage `convert`, but links go by the caller's URL, and nothing is a redirect."""
+    body = body_of(response.reply.body, response.reply.headers.get("content-type", ""), url)
+    return (yield from read_body(formats, body)).map(partial(Page, response.url))
+
+
+def _after_download(steps: Sequence[Stage | Wrapper], given: Stage) -> list[Stage | Wrapper]:
+    """`given` in place of its namesake and all before it. A wrapper of the whole load stays."""
+    at = next(at for at, step in enumerate(steps) if given.name in Pipeline[Any, Any](step))
+    step, start = steps[at], list[Stage | Wrapper]([given])
+    if isinstance(step, Wrapper) and step.name != given.name:
+        start = _after_download(step.inner.steps, given)
+        if step.takes is Url and step.name != "cache":
+            start = [evolve(step, inner=Pipeline(*start))]
+    return [*start, *steps[at + 1 :]]
 
 
 def _invalid(message: str) -> Failure[Problem]:

@@ -9,7 +9,7 @@ from returns.result import Success
 
 from webstages import Document, Settings, convert
 from webstages.handlers import MemoryCache
-from webstages.pipeline import stage
+from webstages.pipeline import stage, wrapper
 from webstages.stages import Page, file_format, html_rule, map_site_text, without_html_rules
 from webstages.stages.convert.html import user_rules
 from webstages.stages.convert.html.rules import OPTIONAL_RULES
@@ -267,6 +267,22 @@ def test_convert_runs_a_replaced_convert_stage_and_needs_no_cache():
     assert edited.unwrap().markdown == "<p>a"
     with pytest.raises(TypeError, match="must return the new pipeline"):
         convert(b"<p>a", edit=lambda default: None)
+
+
+def test_convert_runs_the_stages_before_and_around_the_formats():
+    def relabel(got):
+        return Success(evolve(got, reply=evolve(got.reply, headers={"content-type": "text/html"})))
+
+    def titled(formats, got):
+        page = (yield from formats(got)).unwrap()
+        return Success(evolve(page, document=evolve(page.document, title="Mine")))
+
+    def edit(default):
+        around = default.replace("convert", wrapper("titled", titled, default["convert"]))
+        return around.insert_after("size", stage("relabel", relabel))
+
+    read = convert(b"a <a href=/b>b</a>", content_type="text/plain", edit=edit).unwrap()
+    assert (read.title, read.markdown) == ("Mine", "a [b](/b)")
 
 
 def test_a_stage_changes_elements_alike_on_both_engines(markdown):
