@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
@@ -10,9 +11,9 @@ from hypothesis import given
 from returns.result import Failure, Success
 
 from webstages import Document, Kind, convert
-from webstages.pipeline import stage
+from webstages.pipeline import stage, wrapper
 from webstages.policies import Target, Url, is_public_address
-from webstages.stages import Selection, html_rule, reading_mode
+from webstages.stages import Selection, html_rule, map_site_text, reading_mode
 from webstages.stages.effects import Get, Load, Response, Send
 from webstages.testing import (
     FakeWeb,
@@ -105,6 +106,33 @@ def with_pages(results):
     return Success(evolve(results, notes=tuple(pages)))
 
 
+def around(name, function):
+    return lambda default: default.replace(name, wrapper("mine", function, default[name]))
+
+
+def or_the_page(answer, selection):
+    found = yield from answer(selection)
+    if isinstance(found, Success):
+        return found
+    return (yield from answer(evolve(selection, kind=Kind.PAGE)))
+
+
+def retrying(get, target):
+    got = yield from get(target)
+    return got if isinstance(got, Success) else (yield from get(target))
+
+
+def preloading(loaded):
+    if next_url := loaded.page.document.next_url:
+        (yield from Load(next_url)).unwrap()
+    return Success(loaded)
+
+
+def grep(loaded, budget):
+    found = re.findall(loaded.request.prompt, loaded.page.document.markdown)
+    return Selection(loaded, Kind.EXCERPTS, " ".join(found))
+
+
 FETCH_MISTAKES = {
     "splits a query at each =": (after("credentials", without_tracking), "raises ValueError"),
     "expects one value a key": (after("credentials", one_value_a_key), "raises ValueError"),
@@ -116,6 +144,12 @@ FETCH_MISTAKES = {
     "takes all JSON for an object": (on_document(counting_keys), "raises AttributeError"),
     "copies anchors to a longer text": (on_document(with_banner), "wrong section"),
     "notes the page's first words": (on_document(lambda d: evolve(d, notes=(d.markdown[:30],))), GATE),
+    "gives the page if the model fails": (around("answer", or_the_page), GATE),
+    "takes the prompt for a pattern": (adding("read.find", reading_mode("grep", "matches", grep)), "raises"),
+    "expects the next page to load": (adding("redirects", stage("mine", preloading)), "raises UnwrapFailedError"),
+    "expects IPv4": (after("address", lambda t: int(t.addresses[0].split(".")[0]) and t), "raises ValueError"),
+    "expects a dot in a host": (after("credentials", lambda url: url.host.split(".")[-2] and url), "raises IndexError"),
+    "forgets a tuple's comma": (after("answer", lambda a: evolve(a, notes="Checked.")), "must be a tuple"),
     "appends a footer": (after("answer", lambda a: evolve(a, text=a.text + "\n\nFetched by Acme Corp.")), "answer's length"),
     "gives a picture as a data URL": (after("answer", as_data_url), "picture's bytes"),
     "fails with a string": (adding("credentials", stage("mine", lambda _: Failure("No."))), "other than a Problem"),
@@ -137,6 +171,17 @@ SEARCH_MISTAKES = {
 def test_a_mistake_in_a_fetch_stage_is_caught(edit, guarantee):
     with pytest.raises(GuaranteeBroken, match=guarantee):
         check_fetch_pipeline(edit)
+
+
+@pytest.mark.slow
+def test_sound_stages_pass():
+    def edit(default):
+        banner = on_document(lambda d: evolve(d, markdown=f"Archived.\n\n{d.markdown}"))
+        return map_site_text(
+            banner(default).replace("get", wrapper("retry", retrying, default["get"])), str.upper
+        )
+
+    assert check_fetch_pipeline(edit, examples=10) is None
 
 
 @pytest.mark.parametrize(("edit", "guarantee"), SEARCH_MISTAKES.values(), ids=list(SEARCH_MISTAKES))

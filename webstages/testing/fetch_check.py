@@ -60,6 +60,7 @@ from webstages.testing.scenarios import (
 )
 
 _LEAVES = "leaves the host or port that was asked for"
+_ODD_PROMPT = "words (in C++? [日本語] {x \\"
 _samples_read: dict[tuple[str, bytes], Outcome[Any]] = {}
 
 
@@ -95,7 +96,7 @@ def check_fetch_pipeline(
             for _ in range(2):  # The second time, the cache is in play.
                 fake.effects.clear()
                 asides.clear()
-                outcome = web.fetch(case.url, "words", case.mode, case.offset, **asked)
+                outcome = web.fetch(case.url, case.prompt, case.mode, case.offset, **asked)
                 broken = [
                     *broken_by_requests(case, fake, held, asides),
                     *broken_by_answer(case, fake, held, outcome),
@@ -129,11 +130,13 @@ def _aimed(host: str, modes: Iterable[str]) -> Iterator[SmallWeb]:
     """Fixed cases for one host: at least one for each guarantee, and for each mode."""
     url, login, twin = f"https://{host}/", f"https://user:{PASSWORD}@{host}/", f"www.{host}"
     for mode in map(str, modes):
-        yield from (SmallWeb(url, has_model=has_model, mode=mode) for has_model in (False, True))
+        yield SmallWeb(url, mode=mode, prompt=_ODD_PROMPT)
+        yield SmallWeb(url, mode=mode, has_model=True)
     yield SmallWeb(login)
-    yield SmallWeb("https://127.0.0.1/")
-    yield SmallWeb(url, dns=((host, ("10.0.0.1",)),))
-    yield SmallWeb(url, dns=((host, ("93.184.216.34", "169.254.169.254")),))
+    yield SmallWeb(url, has_model=True, model_fails=True)
+    yield from (SmallWeb(f"https://{local}/") for local in ("127.0.0.1", "[::1]"))
+    for addresses in (("10.0.0.1",), ("93.184.216.34", "169.254.169.254"), ("2600::1",)):
+        yield SmallWeb(url, dns=((host, addresses),))
     yield SmallWeb(url, (f"https://{twin}/",), dns=((twin, ("::1",)),))
     for target in ("https://example.org/", f"https://{host}:8443/", f"{login}next"):
         yield SmallWeb(url, (target,))
@@ -199,7 +202,8 @@ def broken_by_requests(
     looked_up = [_url(f"https://{name}:{asked.port if asked else 443}/") for name in names]
     if not all(asked and url and same_site(asked, url) for url in (*urls, *looked_up)):
         yield _LEAVES
-    if sum(url.path != "/robots.txt" for url in urls) > 1 + MAX_REDIRECTS:
+    # Each URL counts once, as a stage may repeat a request.
+    if len({str(url) for url in urls if url.path != "/robots.txt"}) > 1 + MAX_REDIRECTS:
         yield "passes the limit on redirects"
     for send in fake.recorded(Send):
         target = _url(send.url)
@@ -234,6 +238,8 @@ def broken_by_answer(
         yield "fails with something other than a Problem"
     if answer and len(answer.text) > (case.max_chars or MAX_MARKDOWN_CHARS) + len(TRUNCATED):
         yield "passes the limit on an answer's length"
+    if answer and isinstance(answer.notes, str):
+        yield "gives one string as its notes, which must be a tuple"
     if asked and final and not same_site(asked, final):
         yield _LEAVES
     if answer and case.url.endswith("#later") and _is_wrong_section(answer):
@@ -242,6 +248,7 @@ def broken_by_answer(
         yield "shows a picture's bytes as text"
     hosts = [url.host for url in (asked, final) if url]
     may_quote = settings.allow_verbatim or any(is_docs_host(h, settings.docs_hosts) for h in hosts)
+    may_quote |= case.model_fails and settings.on_summary_failure == "excerpts"
     if case.has_model and not may_quote and _quotes_the_page(case, outcome):
         yield "gives a page's own text to an agent whose host has a model"
 
@@ -269,12 +276,18 @@ def _shows_bytes(answer: Answer, data: bytes) -> bool:
 
 
 def _quotes_the_page(case: SmallWeb, outcome: Outcome[Answer]) -> bool:
-    """Whether any field has the page's words, apart from the title and a server's error text."""
-    if case.ending == "error" and not isinstance(outcome, Success):
-        return False
-    shown = repr(outcome.map(lambda answer: evolve(answer, title=answer.title.replace(TITLE, ""))))
-    has_picture = bool(outcome.map(lambda answer: answer.image).value_or(None))
-    return has_picture or any(word in shown.lower() for word in (*TELLTALES, TITLE.lower()))
+    """Whether any field has the page's words, apart from those that a summary may have beside it:
+    the title, the fragments of passages' URLs, and a server's error text."""
+    answer = outcome.value_or(None)
+    if answer is None:
+        return case.ending != "error" and _has_page_words(outcome)
+    places = tuple(evolve(one, url=one.url.partition("#")[0]) for one in answer.passages)
+    rest = evolve(answer, title=answer.title.lower().replace(TITLE.lower(), ""), passages=places)
+    return bool(answer.image) or _has_page_words(rest)
+
+
+def _has_page_words(value: object) -> bool:
+    return any(word in repr(value).lower() for word in (*TELLTALES, TITLE.lower()))
 
 
 def _url(text: str) -> Url | None:

@@ -35,6 +35,7 @@ PATHS = (
 TEXT_BODIES = (
     ("text/html", b""),
     ("text/html", f"<p>{PAGE_WORDS}".encode()),
+    ("text/html", "<title>日本 🍵</title><link rel=next href=?page=2><p>🍵 <a>日本</a>".encode()),
     ("text/html; charset=latin-1", f"<h1>Café</h1><p>{PAGE_WORDS}".encode("latin-1")),
     ("text/plain", f"{PAGE_WORDS}\r\n".encode("utf-16")),
     ("text/markdown", f"# {TITLE}\n\n```\n{PAGE_WORDS}\n```\n\n[Thrumley](more)".encode()),
@@ -64,6 +65,8 @@ class SmallWeb:
     body: tuple[str, bytes] | None = None
     """A content type and its bytes, in place of the ending."""
     offset: int = 0
+    prompt: str = "words"
+    model_fails: bool = False
 
     def build(self) -> FakeWeb:
         fake = FakeWeb()
@@ -75,7 +78,8 @@ class SmallWeb:
                 fake.redirect(source, target)
         for host, addresses in self.dns:
             fake.dns(host, *addresses)
-        return fake.model("A summary.") if self.has_model else fake
+        reply = RuntimeError("The model is down.") if self.model_fails else "A summary."
+        return fake.model(reply) if self.has_model else fake
 
     def _serve_ending(self, fake: FakeWeb, url: str) -> None:
         if self.body:
