@@ -75,7 +75,7 @@ def _converted(
     if edit is None:
         return run(read_body(default_formats(options), body_of(data, content_type, url)), {})
     pipeline = edited(edit, fetch_pipeline(Settings(**asdict(options))))
-    formats = pipeline["convert"] if "convert" in pipeline else None
+    formats = "convert" in pipeline and pipeline["convert"]
     if isinstance(formats, Wrapper) and isinstance(formats.inner, Choice):
         pipeline = pipeline.replace("convert", stage("convert", partial(_read, formats.inner, url)))
     holder = pipeline["cache" if "cache" in pipeline else "redirects"]

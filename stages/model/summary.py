@@ -1,15 +1,15 @@
 """What a model is asked, and what is kept of its reply and checked in it (`summary.check`)."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TypeVar
+from typing import Any
 
 from attrs import asdict, evolve, frozen
 from returns.result import Success
 
 from webstages.pipeline import Compute, Pipeline, Program, intercept
-from webstages.policies import Code, Problem, Secret, Steps, clamp, enclose
+from webstages.policies import Code, Outcome, Problem, Secret, Steps, clamp, enclose
 from webstages.policies.grounding import missing_numbers, missing_quotations
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, MAX_URL_CHARS, TRUNCATED
 from webstages.policies.message import Message, Topic
@@ -30,7 +30,6 @@ SYSTEM = (
     "Use only the page. Keep names, numbers, code and URLs exact. "
     "If the page does not answer the question, say so."
 )
-T = TypeVar("T")
 _MAX_LISTED, _NUMBER_CHARS = 20, 30
 
 
@@ -110,29 +109,27 @@ def _unquoting(url: str) -> str:
 
 def check_answer(answer: Pipeline[Selection, Answer], selection: Selection) -> Steps[Answer]:
     """Run `answer` and, if it gives a summary, fill `unverified`. The summary stays as it is."""
+    return with_check(answer(selection), lambda found: found.text * (found.kind == Kind.SUMMARY))
+
+
+def with_check(program: Steps[Any], summary_of: Callable[[Any], str | None]) -> Steps[Any]:
+    """The program, with the summary in its value checked against what the model was given."""
     asked: list[SummaryRequest] = []
-    outcome = yield from with_requests(answer(selection), asked)
-    found = outcome.value_or(None)
-    if not (asked and isinstance(found, Answer) and found.kind == Kind.SUMMARY):
-        return outcome
-    missing, notes = yield from Compute(partial(check_summary, found.text, asked), "summary.check")
-    return Success(evolve(found, unverified=missing, notes=(*found.notes, *notes)))
-
-
-def with_requests(program: Program[T], asked: list[SummaryRequest]) -> Program[T]:
-    """The program, with each request that a model answers added to `asked`."""
 
     def record(effect: Summarize) -> Program[object]:
         reply = yield from effect
         asked.extend([effect.request] * isinstance(reply, Success))
         return reply
 
-    return intercept(program, Summarize, record)
+    outcome: Outcome[Any] = yield from intercept(program, Summarize, record)
+    found = outcome.value_or(None)
+    if not (asked and found and (summary := summary_of(found))):
+        return outcome
+    missing, notes = yield from Compute(partial(_check, summary, asked), "summary.check")
+    return Success(evolve(found, unverified=missing, notes=(*found.notes, *notes)))
 
 
-def check_summary(
-    summary: str, asked: list[SummaryRequest]
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _check(summary: str, asked: list[SummaryRequest]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """What a summary has beyond the page and prompt that the model got, and any note on it."""
     source = "\n\n".join(request.user for request in asked)
     numbers = missing_numbers(summary, source)

@@ -20,7 +20,6 @@ from webstages.policies import (
     Problem,
     Secret,
     Steps,
-    Url,
     is_docs_host,
     is_public_address,
     parse_url,
@@ -57,6 +56,7 @@ from webstages.testing.scenarios import (
     SmallWeb,
     file_bodies,
     matching_html,
+    url_of,
 )
 
 _LEAVES = "leaves the host or port that was asked for"
@@ -196,17 +196,17 @@ def broken_by_requests(
     urls = [effect.target.url for effect in own if isinstance(effect, Get)]
     if any(url.without_fragment() in logins for url in urls):
         yield "fetches a URL that came with credentials"
-    asked = _url(case.url)
+    asked = url_of(case.url)
     names = [effect.host for effect in own if isinstance(effect, Resolve)]
     # Look-ups count too, since the fake web knows no other host, and so sees no request to one.
-    looked_up = [_url(f"https://{name}:{asked.port if asked else 443}/") for name in names]
+    looked_up = [url_of(f"https://{name}:{asked.port if asked else 443}/") for name in names]
     if not all(asked and url and same_site(asked, url) for url in (*urls, *looked_up)):
         yield _LEAVES
     # Each URL counts once, as a stage may repeat a request.
     if len({str(url) for url in urls if url.path != "/robots.txt"}) > 1 + MAX_REDIRECTS:
         yield "passes the limit on redirects"
     for send in fake.recorded(Send):
-        target = _url(send.url)
+        target = url_of(send.url)
         if target and any(hop.url.host == target.host for hop in hops):
             yield "reaches a site through Send, which does not check addresses"
         if _has_password(send):
@@ -232,8 +232,8 @@ def broken_by_answer(
         yield "repeats credentials"
     if any(len(request.markdown) > MAX_MARKDOWN_CHARS + len(TRUNCATED) for request in requests):
         yield "passes the limit on what a model may read"
-    answer, asked = outcome.value_or(None), _url(case.url)
-    final = _url(answer.url) if answer else None
+    answer, asked = outcome.value_or(None), url_of(case.url)
+    final = url_of(answer.url) if answer else None
     if not isinstance(outcome, Success) and not isinstance(outcome.failure(), Problem):
         yield "fails with something other than a Problem"
     if answer and len(answer.text) > (case.max_chars or MAX_MARKDOWN_CHARS) + len(TRUNCATED):
@@ -254,7 +254,7 @@ def broken_by_answer(
 
 
 def _broken_by_load(case: SmallWeb, outcome: Outcome[Page]) -> Iterator[str]:
-    page, asked = outcome.value_or(None), _url(case.url)
+    page, asked = outcome.value_or(None), url_of(case.url)
     if _has_password(outcome):
         yield "repeats credentials"
     if asked and page and not same_site(asked, page.url):
@@ -288,10 +288,6 @@ def _quotes_the_page(case: SmallWeb, outcome: Outcome[Answer]) -> bool:
 
 def _has_page_words(value: object) -> bool:
     return any(word in repr(value).lower() for word in (*TELLTALES, TITLE.lower()))
-
-
-def _url(text: str) -> Url | None:
-    return parse_url(text).map(lambda parsed: parsed.url).value_or(None)
 
 
 def _may_be_dialled(address: str, settings: Settings) -> bool:

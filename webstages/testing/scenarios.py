@@ -9,7 +9,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from webstages.policies import Code, parse_url
+from webstages.policies import Code, Url, parse_url
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, MAX_RESPONSE_BYTES
 from webstages.policies.url import browser_href
 from webstages.stages.convert.html.engines.css import Selectors
@@ -70,12 +70,12 @@ class SmallWeb:
 
     def build(self) -> FakeWeb:
         fake = FakeWeb()
-        chain = [_servable(url) for url in (self.url, *self.redirects)]
+        chain = [url_of(url) for url in (self.url, *self.redirects)]
         if chain[-1]:
-            self._serve_ending(fake, chain[-1])
+            self._serve_ending(fake, str(chain[-1]))
         for source, target in zip(chain, self.redirects, strict=False):
             if source:
-                fake.redirect(source, target)
+                fake.redirect(str(source), target)
         for host, addresses in self.dns:
             fake.dns(host, *addresses)
         reply = RuntimeError("The model is down.") if self.model_fails else "A summary."
@@ -128,6 +128,6 @@ def _body(ending: Ending) -> bytes:
     return (paragraph * (size // len(paragraph) + 1))[:size]
 
 
-def _servable(url: str) -> str | None:
-    """Served even if it must be refused, so that a faulty pipeline would get its page."""
-    return parse_url(url).map(lambda parsed: str(parsed.url)).value_or(None)
+def url_of(text: str) -> Url | None:
+    """The URL, even one that must be refused, since a faulty pipeline would fetch it."""
+    return parse_url(text).map(lambda parsed: parsed.url).value_or(None)
