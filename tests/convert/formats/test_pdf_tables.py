@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.drawn import SENTENCE, markdown, row, text
+from tests.support.drawn import SENTENCE, markdown, read, row, text
+from webstages.stages.convert.pdf.document import MAX_LAYOUT_WORK
 
 PLACES = (60, 200, 260, 320, 380, 440, 500)
 FIGURES = "".join(
@@ -170,6 +171,13 @@ def test_a_tall_cell_may_start_above_its_row(drop, first):
     details = [line.split(" | ")[1] for line in markdown(page).splitlines()[2:]]
     assert details[first::2] == ["Card payment TESCO London"] * 2
     assert details[1 - first :: 2] == ["Salary"] * 2
+
+
+def test_800_full_pages_of_boxed_cells_are_within_the_limit_on_layout():
+    places = range(50, 540, 62)
+    page = "".join(row(760 - 14 * n, ["74,059.50"] * 8, places) for n in range(50))
+    page += "".join(f"{x - 3} {756 - 14 * n} 62 14 re S " for x in places for n in range(50))
+    assert read(page, page, work=MAX_LAYOUT_WORK // 800).notes == ()
 
 
 def test_debits_and_credits_stay_apart_although_no_row_has_both():

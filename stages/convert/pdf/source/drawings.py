@@ -6,6 +6,7 @@ the clip is not seen, so it is left out.
 
 from ctypes import byref, c_float, c_int
 from itertools import pairwise, repeat
+from operator import sub
 
 from webstages.stages.convert.pdf.source.library import Handle, pdfium
 from webstages.stages.convert.pdf.values import Box, Place, Point
@@ -25,6 +26,7 @@ _LEAST_MARK_PT, _MARK_PT = 4, 24  # And those between which it may be a check bo
 _DOT_ROUNDNESS = 0.7  # The least share that a bullet's short side has of its long one.
 _SLACK = 0.16  # The share of a shape's size by which a point may miss its edge.
 _WHITE = 250
+_CLOSED_BOX_SEGMENTS = 5
 _RECTANGLE_SEGMENTS = 7  # A filled path with no more is a background, and has no rules in it.
 _Matrix = tuple[float, ...]
 _EVERYWHERE: Box = (-1e9, -1e9, 1e9, 1e9)
@@ -139,7 +141,19 @@ class Drawings:
             pdfium.FPDFPath_GetDrawMode(path, byref(fill), byref(stroke))
             count = pdfium.FPDFPath_CountSegments(path)
             if (stroke.value or count > _RECTANGLE_SEGMENTS) and count <= self._left:
-                self._add_outline(path, count, bool(stroke.value), (self._matrix(path), *outer))
+                matrices = (self._matrix(path), *outer)
+                if count != _CLOSED_BOX_SEGMENTS or not self._added_box(path, box, matrices):
+                    self._add_outline(path, count, bool(stroke.value), matrices)
+
+    def _added_box(self, path: Handle, bounds: Box, matrices: tuple[_Matrix, ...]) -> bool:
+        """Add a rectangle's sides, from two corners only: a table may draw one for each cell."""
+        self._left -= 2
+        first, opposite = map(pdfium.FPDFPath_GetPathSegment, repeat(path), (0, 2))
+        x0, y0, x1, y1 = box = _moved([*self._point(first), *self._point(opposite)], matrices)
+        if min(x1 - x0, y1 - y0) <= THIN_PT or max(map(abs, map(sub, box, bounds))) > THIN_PT:
+            return False
+        self.sides += (x0, y0, x1, y0), (x1, y0, x1, y1), (x0, y1, x1, y1), (x0, y0, x0, y1)
+        return True
 
     def _add_outline(
         self, path: Handle, count: int, is_stroked: bool, matrices: tuple[_Matrix, ...]
