@@ -137,6 +137,7 @@ class Selection:
     matches: int | None = None
     table_header: str = ""
     image: Image | None = None
+    open_fence: str = ""
 
 
 @frozen
@@ -165,6 +166,8 @@ class Answer:
     """Whether `text` is from a file that is not Markdown, such as code or JSON."""
     image: Image | None = None
     """The picture, if `kind` is `image`."""
+    open_fence: str = field(default="", repr=False)
+    """The opening fence of the code in the middle of which `text` starts."""
 
 
 def mode_named(name: str) -> Mode | str:

@@ -61,7 +61,7 @@ def answer_result(
     description = answer.metadata.description if answer.total_chars < _SCANT_CHARS else None
     facts = evolve(answer.metadata, language=None, description=description)
     about = about_page(answer.title * is_own, facts, answer.next_url if is_own else None)
-    text = answer.text
+    text = f"{answer.open_fence}\n{answer.text}" if answer.open_fence else answer.text
     if header := answer.table_header:  # The text starts in the middle of a table.
         text = f"[The header of the table below]\n{header}\n[From the offset on]\n{text}"
     if is_own and any(_page_of(one) != answer.url.partition("#")[0] for one in answer.passages):

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from webstages.policies.patterns import regex
 from webstages.stages.convert.body import Body
 from webstages.stages.convert.decoding import likely_encoding
-from webstages.stages.markdown.records import delimited
+from webstages.stages.markdown.delimited import delimited
 
 
 class Format(Enum):

@@ -117,6 +117,7 @@ def _answer(selection: Selection) -> Answer:
         table_header=selection.table_header,
         age=page.age,
         image=selection.image,
+        open_fence=selection.open_fence,
     )
 
 

@@ -4,5 +4,5 @@ Formats write through `write` (escaping, inline markup, fences and tables) and `
 targets). Whatever reads Markdown uses `scan` (blocks, fences and table cells), `headings`
 (sections and their slugs) and `inline` (links, code spans and masks). These give offsets into the
 text, which a parser does not, and take linear time. Tests hold them to markdown-it-py. `records`
-does the same for plain text.
+and `delimited` do the same for plain text.
 """

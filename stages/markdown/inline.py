@@ -30,6 +30,8 @@ _PARENTHESES = r"\((?:[^\s()]{1,2000}+|\([^\s()]{0,500}+\)){0,5}+\)"
 _TARGET = rf"<[^<>\n]{{1,2000}}+>|(?:[^\s()]++|{_PARENTHESES}){{0,20}}+"
 _CLOSING = r"""(?:[ ](?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'))?[ ]?\)"""
 _AFTER_TEXT = rf"\]\([ ]?(?:{_TARGET}){_CLOSING}"
+_BARE = r"""https?://(?:[^\s<>()\[\]"`|\\]++|\\(?=_)|\([^\s()]{0,200}+\)){1,20}+"""
+_AFTER_URL = ".,;:!?'*_"
 
 # These two are compiled when first used, which spares every import some milliseconds.
 # Code and escapes are matched so that they are passed over.
@@ -37,7 +39,7 @@ _LINK = rf"""(?mx)(?=[`\\!\[h ])(?:
     (?P<code>{_CODE_SPAN}) | `++ | \\[!\[`\\]
   | !?\[(?P<text>{_TEXT})\]\([ ]?(?P<inline>{_TARGET}){_CLOSING}
   | ^[ ]{{0,3}}\[(?P<label>[^\[\]\n^]{{1,200}}+)\]:[ \t]*+<?(?P<definition>[^\s<>]++)
-  | (?<!src=")(?P<bare>https?://(?:[^\s<>()\[\]"`|]++|\([^\s()]{{0,200}}+\)){{1,20}}+)
+  | (?<!src=")(?P<bare>{_BARE})
 )"""
 _SIGN = rf"""(?mx)(?=[`\\!\[\]<|&*~_>^])(?:
     (?<!`)(?P<code>{_CODE_SPAN})
@@ -57,10 +59,11 @@ _MARKUP = rf"""(?x)(?<!`)(?P<code>{_CODE_SPAN})
   | \\(?P<escaped>[!-'*-/:-@\\^_`{{-~]|\](?=[(:]))
   | (?P<gap><br[ ]?/?>) | <(?P<url>[a-z]{{3,10}}+:[^\s<>]{{1,9000}}+)>
   | (?P<entity>&\#?\w{{1,32}}+;)
-  | (?P<stars>(?<!\s)\*++|\*++(?!\s)) | (?P<bars>(?<!\w)_++(?=\S)|(?<=[^\s_])_++(?!\w))"""
+  | (?<=[0-9])\*++(?=[0-9]) | (?P<stars>(?<!\s)\*++|\*++(?!\s))
+  | (?P<bars>(?<!\w)_++(?=\S)|(?<=[^\s_])_++(?!\w))"""
 _CLOSING_BARS = regex(r"[^\s_\\]_++(?!\w)")
-_SCRIPT_MARK = regex(r"[_^](?<=[^\W\d_].)(?=[0-9])")
-_SCRIPT_IN_PARENTHESES = regex(r"[_^](?<=[^\W\d_].)\(([0-9]{1,3})\)")
+_SCRIPT_MARK = regex(r"[_^](?:(?<=[^\W\d_].)(?=[0-9])|(?<=\b[A-Z].)(?=[a-z]))")
+_SCRIPT_IN_PARENTHESES = regex(r"[_^](?<=[^\W\d_].)\(([0-9+\u2212-]{1,3})\)")
 _LINK_END = regex(_AFTER_TEXT)
 _BLOCK_MARKER = regex(r"[ \t]*+(?:#{1,6}|[-*+:])[ \t]")
 
@@ -89,8 +92,15 @@ def links(markdown: str) -> Iterator[LinkSpan]:
         elif mark.lastgroup == "definition":
             yield LinkSpan(start, end, "definition", mark["label"], mark["definition"])
         elif mark.lastgroup == "bare":
-            url = mark[0].rstrip(".,;:!?'*_")
+            url = mark[0].rstrip(_AFTER_URL)
             yield LinkSpan(start, start + len(url), "bare", "", url)
+
+
+def bare_urls(text: str) -> Iterator[str]:
+    """The URLs in a text that is not Markdown."""
+    for found in re.finditer(_BARE, text):
+        checkpoint()
+        yield found[0].rstrip(_AFTER_URL)
 
 
 def inline_links(markdown: str) -> Iterator[LinkSpan]:
@@ -148,7 +158,7 @@ def without_link_ends(markdown: str) -> str:
 
 
 def without_script_marks(markdown: str) -> str:
-    """The text with `MASK` for the marks of `CO_2`, `H_(2)O` and `m^2`, which nobody types."""
+    """The text with `MASK` for the marks of `CO_2`, `H_(2)O` and `V_max`, which nobody types."""
     return _SCRIPT_IN_PARENTHESES.sub(rf"{MASK * 2}\g<1>{MASK}", _SCRIPT_MARK.sub(MASK, markdown))
 
 

@@ -29,14 +29,17 @@ _CODE = "|".join(
 )
 _HEADING = r"[ ]{0,3}#{1,6}[ \t]"
 _ROW = r"[ \t>]*+\|"
+_LINE_OF_CELLS = r"[^\n|]*+\|.*+"
+_RULE = rf"(?={_LINE_OF_CELLS})[ \t>|:]*+-[-| \t:\r]*+$"
 _FILLED = r"(?=[^\S\n]*+\S)"
 _ENDS_TEXT = rf"[^\S\n]*+$|{_HEADING}|{_ROW}|[ \t]*+{_MARKER}|{_BEFORE_FENCE}(?:{_FENCE})"
 _BLOCK = regex(
     rf"""(?mx)^{_FILLED}(?:
         (?P<code>{_CODE})
       | (?P<heading>(?-x:{_HEADING}).*)
-      | (?P<table>(?:[ \t]*+{_MARKER}(?=\|.*+\n{_ROW}))?{_ROW}.*+(?:\n{_ROW}.*)*+)
-      | (?P<setext>\w.*+\n(?:={{3,}}+|-{{3,}}+)[ \t\r]*+$)
+      | (?P<table>(?:[ \t]*+{_MARKER}(?=\|.*+\n{_ROW}))?{_ROW}.*+(?:\n{_ROW}.*)*+
+          | {_LINE_OF_CELLS}\n{_RULE}(?:\n(?!(?-x:{_HEADING})){_LINE_OF_CELLS})*+)
+      | (?P<setext>(?:[\w`\[]|\*++\w).*+\n(?:={{3,}}+|-{{3,}}+)[ \t\r]*+$)
       | (?P<text>.*+(?:\n(?!(?-x:{_ENDS_TEXT})).*)*+)
     )"""
 )
@@ -52,13 +55,13 @@ _LINE_MARKER = regex(rf"\A[ \t]*+(?:{_MARKER}|#{{1,6}}[ \t])?")
 _ITEM = regex(" *+- ")
 _NEXT_LINE, _MAX_HEADER_ROWS = regex(r"\n.*+"), 3
 _TABLE_HEADER = regex(r".*+\n[ \t>|:]*+-[-| \t:\r]*+(?=\n)")
-_LINE_OF_CELLS = r"[^\n|]*+\|.*+"
 _TABLE = regex(
-    rf"""(?mx)^[ \t>]*+(?:{_MARKER}){{0,20}}+(?P<header>{_LINE_OF_CELLS})
-    \n(?={_LINE_OF_CELLS})[ \t>|:]*+-[-| \t:\r]*+
-    (?P<rows>(?:\n(?![ \t>]*+(?:{_MARKER}\||\#{{1,6}}[ \t])){_LINE_OF_CELLS})*+)$"""
+    rf"""(?mx)^[ \t>]*+(?:{_MARKER}){{0,20}}+(?P<cells>{_LINE_OF_CELLS}\n{_RULE}
+    (?:\n(?![ \t>]*+(?:{_MARKER}\||\#{{1,6}}[ \t])){_LINE_OF_CELLS})*+)$"""
 )
 _CELL_BORDER = regex(r"(?<!\\)\|")
+_LONE_CR = regex(r"\r(?!\r?\n)")
+_IN_NUMBER, _NUMBER_CHARS = "0123456789.,-", 40
 _BREAKS = ("\n", ". ", "。", " ", "},", ",")
 
 
@@ -82,6 +85,7 @@ class Block(NamedTuple):
 
 def blocks(markdown: str, *, is_plain: bool = False) -> Iterator[Block]:
     """The blocks of a text, in order. Plain text has paragraphs only."""
+    markdown = with_line_feeds(markdown)
     if markdown.count("\n") > _MAX_LINES:
         yield from _stretch(markdown, 0, len(markdown)) if is_plain else _coarse_blocks(markdown)
         return
@@ -94,6 +98,11 @@ def blocks(markdown: str, *, is_plain: bool = False) -> Iterator[Block]:
             yield Block(start, end, "heading", 1 if match[0].rstrip().endswith("=") else 2)
         else:
             yield Block(start, end, kind)
+
+
+def with_line_feeds(text: str) -> str:
+    """The text with a line feed for each carriage return that ends a line alone. Offsets hold."""
+    return _LONE_CR.sub("\n", text) if "\r" in text else text
 
 
 def _coarse_blocks(markdown: str) -> Iterator[Block]:
@@ -155,12 +164,12 @@ def table_header(markdown: str, table: Block) -> Span | None:
     return Span(header.start(), end)
 
 
-def table_cells(markdown: str) -> Iterator[tuple[int, list[list[str]]]]:
-    """Where each table starts, and its rows of cells, the header first, however long it is."""
-    for start, end in outside_fences(markdown):
-        for table in _TABLE.finditer(markdown, start, end):
-            lines = (table["header"] + table["rows"]).split("\n")
-            yield table.start(), [cells(line.lstrip("> \t")) for line in lines]
+def pipe_tables(markdown: str) -> Iterator[Block]:
+    """Each table, from its first cell on. Unlike `blocks`, it has no limit."""
+    for span in outside_fences(markdown) if "|" in markdown else ():
+        for table in _TABLE.finditer(markdown, *span):
+            checkpoint()
+            yield Block(*table.span("cells"), "table")
 
 
 def cells(row: str) -> list[str]:
@@ -189,8 +198,15 @@ def item_end(markdown: str, start: int, later: Iterable[Block]) -> int | None:
 
 def last_break(text: str, start: int, limit: int) -> int:
     """The best place to cut `text[start:]` at or before `limit`: a line, a sentence, a word."""
-    for mark in _BREAKS:
-        found = text.rfind(mark, (start + limit) // 2, limit)
-        if found >= 0:
-            return found + len(mark)
-    return limit
+    if limit >= len(text):
+        return len(text)
+    half = (start + limit) // 2
+    found = ((text.rfind(mark, half, limit), mark) for mark in _BREAKS)
+    return before_number(text, half, next((at + len(m) for at, m in found if at >= 0), limit))
+
+
+def before_number(text: str, earliest: int, cut: int) -> int:
+    """The cut or, if it would part a number, where that starts, if that is after `earliest`."""
+    before = text[max(earliest, cut - _NUMBER_CHARS) : cut]
+    rest, is_inside = before.rstrip(_IN_NUMBER), text[cut : cut + 2].lstrip(".,")[:1].isdigit()
+    return cut - len(before) + len(rest) if rest and is_inside else cut

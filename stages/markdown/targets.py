@@ -19,6 +19,8 @@ _SIMPLE = regex(
           | (?P<fragment>\#{_REST}) | (?P<relative>\w[\w.-]*+(?:[?\#]{_REST})?+))
         (?:/(?![./]){_REST})*+"""
 )
+_AFTER_NAME = regex(r"(?a)(?<=[\w\])])")
+_IS_ADDRESS = regex(r"[/#]|^(?:mailto|tel):|\.(?:html?|md|pdf|php|txt)$")
 _STARTS = {"rooted": "/", "fragment": "#", "relative": "."}
 _RESOLVING_COST = 200  # In characters of budget, so that a flood of short links runs it down too.
 
@@ -99,6 +101,10 @@ def with_fewer_urls(
         return target
 
     def rewritten(text: str, link: LinkSpan) -> str | None:
+        # Code that is indented or has lost its fence may hold `calls[0](x)`, or `[&]()`.
+        is_glued = link.kind == "definition" or _AFTER_NAME.match(text, link.start)
+        if not link.target or (is_glued and not _IS_ADDRESS.search(link.target)):
+            return None
         if link.kind == "link":
             words = link.text
             words = replace_links(words, partial(rewritten, words)) if "![" in words else words
@@ -107,7 +113,7 @@ def with_fewer_urls(
         if link.kind == "image":
             target = target_of(link) if keeps_images else None
             return f"![{link.text}]({target})" if target else link.text and f"![{link.text}]"
-        if link.kind == "definition" and "/" in link.target:
+        if link.kind == "definition":
             label = text[link.start : link.end - len(link.target)]
             return label + (target_of(link) or link.target)
         return None

@@ -6,9 +6,17 @@ from itertools import accumulate
 from urllib.parse import quote
 
 from webstages.policies import clamp
+from webstages.policies.patterns import regex
 from webstages.stages.markdown.headings import Section, heading_text, sections_of, slugs
 from webstages.stages.markdown.inline import MASK, masked
-from webstages.stages.markdown.scan import Block, Span, blocks, item_end, line_texts
+from webstages.stages.markdown.scan import (
+    Block,
+    Span,
+    blocks,
+    item_end,
+    line_texts,
+    with_line_feeds,
+)
 from webstages.stages.page import Document
 from webstages.stages.reading.fragments import DIRECTIVE, NUMBERED, letters_of
 from webstages.stages.reading.json_text import JsonText, json_text
@@ -21,6 +29,7 @@ _COUNTED_CHARS = 8192
 _LEFT_OUT = "left out of the main content"
 _NEAR_CHARS = 2000
 _QUOTED_WORDS, _QUOTED_CHARS = 8, 60
+_LINE_EDGE = regex(r"(?m)^|[ \t\r]{0,40}+$")
 
 
 class Citations:
@@ -32,7 +41,7 @@ class Citations:
     def __init__(self, url: str, document: Document, left_out_at: int | None = None) -> None:
         self._url = url
         self.document = document
-        self._text = document.markdown
+        self._text = with_line_feeds(document.markdown)
         self.left_out_at = left_out_at
         self._item_ends: dict[int, int | None] = {}
 
@@ -41,7 +50,7 @@ class Citations:
         marked = (Block(*span, "heading") for span in part.headings)
         path = tuple(clamp(heading_text(self._text, one), _NAME_CHARS) for one in marked)
         start, is_left_out = part.span.start + (self.left_out_at or 0), self.left_out_at is not None
-        url, text = self._url_of(part, focus), self._text[slice(*part.span)].rstrip()
+        url, text = self._url_of(part, focus), self.document.markdown[slice(*part.span)].rstrip()
         heading, is_plain = path[-1] if path else "", self.document.is_plain_text
         return Passage(url, heading, start, text, path, score, is_left_out, is_plain)
 
@@ -53,7 +62,7 @@ class Citations:
         url, start = self._url_of(part, focus), part.span.start
         link, offset = url if is_whole else url.removeprefix(self._url), f"offset {start}"
         is_lines = self.document.is_plain_text and "#L" in link and (part.is_record or not focus)
-        is_exact = is_lines and (not start or self._text[start - 1] == "\n")
+        is_exact = is_lines and all(_LINE_EDGE.match(self._text, edge) for edge in part.span)
         place = link if is_exact else f"{link} {offset}".lstrip()
         place = offset if len(place) + 2 > most else place
         place = place if self.left_out_at is None else _LEFT_OUT

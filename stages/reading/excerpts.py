@@ -11,14 +11,13 @@ from webstages.stages.markdown.scan import Span, last_break
 from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.fragments import named_part
-from webstages.stages.reading.left_out import absence_notes, lacking_words, left_out_of
+from webstages.stages.reading.left_out import absence_notes, lacking_in, lacking_words, left_out_of
 from webstages.stages.reading.outline import outline
 from webstages.stages.reading.page import READ_ON, page_end
 from webstages.stages.reading.passages import PASSAGE_CHARS, PassageSpan, passages
 from webstages.stages.reading.quotation import Quotation, Quote
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Kind, Loaded, Passage, Selection
-from webstages.stages.words.absent import absent_words
 from webstages.stages.words.fold import split_words
 from webstages.stages.words.lists import ASKS_FOR_SUMMARY, SITE_FILLER
 
@@ -99,7 +98,7 @@ def _left_out_quotes(loaded: Loaded, lacking: list[str], budget: int) -> list[Qu
     scores, quotes = _scores(text, " ".join(lacking), found) or [], []
     for at in sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:_LEFT_OUT_PASSAGES]:
         own = text[slice(*found[at].span)]
-        if len(absent_words(" ".join(lacking), own)) < len(lacking):
+        if len(lacking_in(" ".join(lacking), own)) < len(lacking):
             quotes.append(Quote(page, found[at]))
     return quotes
 

@@ -1,19 +1,18 @@
 """The mode `find`: each place where the prompt stands literally, with the text around it."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 
 from webstages.policies.message import Message, Topic, argument
 from webstages.policies.patterns import regex
 from webstages.stages.markdown.inline import without_script_marks
-from webstages.stages.markdown.scan import Span, is_table_row, last_break
+from webstages.stages.markdown.scan import Span, before_number, is_table_row, last_break
 from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
 from webstages.stages.reading.json_text import unescaped
 from webstages.stages.reading.left_out import left_out_of, not_searched
 from webstages.stages.reading.literal import Searchable
 from webstages.stages.reading.page import READ_ON
-from webstages.stages.reading.passages import PASSAGE_CHARS, PassageSpan, passages
+from webstages.stages.reading.passages import PASSAGE_CHARS, PassageSpan, unjoined_passages
 from webstages.stages.reading.quotation import Quotation, Quote
 from webstages.stages.values import Kind, Loaded, Selection
 
@@ -94,7 +93,7 @@ def _readings(
         yield shown, bare
     # The source has link targets and escapes, too.
     source = pages[0].document
-    if "\\u" in source.markdown if source.is_plain_text else _SOURCE_SIGNS.intersection(bare):
+    if "\\" in source.markdown if source.is_plain_text else _SOURCE_SIGNS.intersection(bare):
         yield [Searchable(page.document.markdown, is_plain=True) for page in pages], bare
 
 
@@ -103,11 +102,15 @@ def _places(
 ) -> Iterator[tuple[Quote, Span, int]]:
     """Each match that is not shown yet: its record or the words around it, and how many it has."""
     markdown, done = page.document.markdown, 0
-    parts = passages(page.document, budget) if text.count(phrase, start) else []
+    parts, block = unjoined_passages(page.document, budget), PassageSpan(Span(0, 0))
     while match := text.find(phrase, start):
-        at = bisect_right(parts, match.start, key=lambda part: part.span.end)
-        part = parts[at] if at < len(parts) else PassageSpan(Span(len(markdown), len(markdown)))
-        if match.start < part.span.start:  # In a heading or a table's header.
+        while block.span.end <= match.start:
+            block = next(parts, PassageSpan(Span(len(markdown), len(markdown))))
+        part = block
+        if match.start < part.span.start and part.pointer:  # In the key of a JSON value.
+            key = markdown.rfind('"', done, match.start + 1)
+            part = part._replace(span=Span(match.start if key < 0 else key, part.span.end))
+        elif match.start < part.span.start:  # In a heading or a table's header.
             above = tuple(span for span in part.headings if span.start <= match.start)
             part = PassageSpan(_around(markdown, match, reach, done), above)
         elif part.is_record and match.end <= part.span.end:
@@ -122,6 +125,9 @@ def _places(
             span = _around(markdown, match, around, min(earliest, match.start))
             if part.frame:
                 span = Span(span.start, max(min(span.end, part.span.end), match.end))
+            elif page.left_out_at is not None:  # No other mode reads on from a label to its value.
+                more = last_break(markdown, match.end, match.end + _LEAST_CONTEXT)
+                span = Span(span.start, max(span.end, more))
             part = part._replace(span=span)
         (holds, past), done = text.pass_over(phrase, start, part.span.end), part.span.end
         yield Quote(page, part, focus=match), match, max(holds, 1)
@@ -135,14 +141,14 @@ def _around(markdown: str, match: Span, reach: int, earliest: int) -> Span:
     if start < 0 and low > earliest:
         breaks = ((markdown.find(mark, low, match.start), mark) for mark in ("\n", ". ", " "))
         start = next((at + len(mark) for at, mark in breaks if at >= 0), -1)
-    start = min(max(start, low), match.start)
+    start = min(start if start >= 0 else before_number(markdown, earliest, low), match.start)
     while start < match.start and markdown[start].isspace():
         start += 1
     end = markdown.find("\n\n", match.end, high)
     if 0 < end < start + _TERM_CHARS and _is_term(markdown, start, end):
         end = markdown.find("\n\n", end + 2, high)
     if end < 0:
-        end = len(markdown) if high >= len(markdown) else last_break(markdown, match.end, high)
+        end = last_break(markdown, match.end, high)
     return Span(start, end)
 
 

@@ -9,7 +9,7 @@ from webstages.policies.message import Message, Topic
 from webstages.policies.patterns import regex
 from webstages.stages.markdown.headings import sections, slugs
 from webstages.stages.markdown.inline import inline_links
-from webstages.stages.markdown.scan import Span, blocks, item_end
+from webstages.stages.markdown.scan import Span, blocks, item_end, with_line_feeds
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.literal import Searchable
 from webstages.stages.values import Loaded
@@ -20,7 +20,6 @@ _NO_SECTION = Message(
     Topic.NO_MATCH, "The page has no section with the name that the URL gives after its #."
 )
 _LINES = regex(r"(?i)L([0-9]{1,9})(?:C[0-9]{1,9})?(?:-L?([0-9]{1,9})(?:C[0-9]{1,9})?)?")
-_LINE_END = regex(r"\r\n?|\n")
 _TAG_ALONE = regex(r"<a [^<>]*+>(?:</a>)?[ \r]*+\n\s*+(?=\S)")
 _NOT_A_LETTER = regex(r"[\W_]++")
 _LINE_CHARS = 1000
@@ -85,7 +84,7 @@ def _by_number(markdown: str, anchors: Mapping[str, int], kind: str, number: str
 
 def _by_lines(text: str, lines: re.Match[str]) -> Span | None:
     first, last = sorted((int(lines[1]), int(lines[2] or lines[1])))
-    ends = _LINE_END.finditer(text)
+    ends = re.finditer("\n", with_line_feeds(text))
     before = next(islice(ends, first - 2, None), None) if first > 1 else None
     start = before.end() if before else 0 if first == 1 else len(text)
     after = next(islice(ends, last - first, None), None)

@@ -156,10 +156,10 @@ def json_text(text: str) -> JsonText | None:
 
 
 def unescaped(text: str) -> str:
-    """The text with a letter for each `\\u00fc`. `MASK` fills the rest, so that offsets hold."""
+    """The text with a letter for each `\\u00fc` or `\\/`. `MASK` keeps the offsets."""
 
     def letters(run: re.Match[str]) -> str:
         checkpoint()
         return (MASK * 5).join(json.loads(f'"{run[0]}"')).rjust(len(run[0]), MASK)
 
-    return _ESCAPED_LETTERS.sub(letters, text)
+    return _ESCAPED_LETTERS.sub(letters, text).replace("\\/", f"{MASK}/")

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from webstages.policies.message import Message, Topic, argument, topic_of
-from webstages.stages.markdown.inline import MASK, without_link_ends, without_script_marks
 from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
-from webstages.stages.reading.json_text import unescaped
+from webstages.stages.reading.ranking import as_seen
 from webstages.stages.values import Loaded, Passage
 from webstages.stages.words.absent import absent_words, listed
 
@@ -35,15 +34,14 @@ def not_searched(document: Document) -> tuple[str, ...]:
 def lacking_words(loaded: Loaded) -> list[str]:
     """The prompt's rare words that neither the page's title nor its content has."""
     document = loaded.page.document
-    return _absent(loaded.request.prompt, document.title, document.markdown)
+    return lacking_in(loaded.request.prompt, document.title, document.markdown)
 
 
-def _absent(prompt: str, *texts: str) -> list[str]:
+def lacking_in(prompt: str, *texts: str) -> list[str]:
     """The prompt's rare words that the texts lack, both as written and as a reader sees them."""
     lacking = absent_words(prompt, *texts)
-    shown = (without_script_marks(unescaped(without_link_ends(text))) for text in texts if lacking)
-    joined = (text.replace(MASK, "").replace("[", "") for text in shown if text not in texts)
-    return absent_words(" ".join(lacking), *joined)
+    seen = (as_seen(text).replace("[", "") for text in texts if lacking)
+    return absent_words(" ".join(lacking), *(text for text in seen if text not in texts))
 
 
 def absence_notes(
@@ -54,8 +52,8 @@ def absence_notes(
     They hold only the caller's own words.
     """
     document, words = loaded.page.document, " ".join(lacking)
-    absent = _absent(words, document.left_out) if left_out_of(loaded) else lacking
-    unseen = _absent(words, *(one.text for one in shown if one.is_left_out))
+    absent = lacking_in(words, document.left_out) if left_out_of(loaded) else lacking
+    unseen = lacking_in(words, *(one.text for one in shown if one.is_left_out))
     where = "on the page" if document.is_as_converted else "in the main content"
     notes: list[str] = []
     if absent:
@@ -70,6 +68,6 @@ def absence_notes(
 def out_of_sight_note(loaded: Loaded) -> tuple[str, ...]:
     """For a page that is given whole: a note, if only its left-out text has words of the prompt."""
     document = loaded.page.document
-    lacking = _absent(loaded.request.prompt, document.markdown) if document.left_out else []
+    lacking = lacking_in(loaded.request.prompt, document.markdown) if document.left_out else []
     notes = absence_notes(loaded, lacking) if lacking else ()
     return tuple(note for note in notes if topic_of(note) == Topic.READ_ON)

@@ -1,15 +1,14 @@
 """The mode `links`: where a page leads, with the best fit to the prompt first."""
 
-from collections.abc import Iterator
 from urllib.parse import unquote
 
-from webstages.pipeline import checkpoint
 from webstages.policies.message import Message, Topic, argument
-from webstages.policies.patterns import regex
 from webstages.policies.text import one_line
 from webstages.stages.convert.fields import is_full, within_limits
+from webstages.stages.markdown.inline import MASK, bare_urls
 from webstages.stages.markdown.write import plain_link
 from webstages.stages.page import Link
+from webstages.stages.reading.json_text import unescaped
 from webstages.stages.reading.ranking import fold, rank
 from webstages.stages.values import Kind, Loaded, Selection
 
@@ -18,13 +17,13 @@ _NO_LINKS = Message(Topic.NO_MATCH, "The page has no links.")
 _TOO_MANY = Message(
     Topic.INCOMPLETE, "The page has more links than are kept: its last ones are left out."
 )
-_BARE_URL = regex(r"""https?://(?:[^\s()<>"'`\\\[\]]|\([^\s()]{0,200}+\)){1,8000}+""")
 
 
 def read_links(loaded: Loaded, budget: int) -> Selection:
     """Select as many links as fit. The request's offset is the number of links to pass over."""
     document, request = loaded.page.document, loaded.request
-    links = document.links or within_limits(_bare_links(document.markdown))
+    bare = () if document.links else bare_urls(unescaped(document.markdown).replace(MASK, ""))
+    links = document.links or within_limits(Link(one_line(url)) for url in bare)
     if not links:
         return Selection(loaded, Kind.LINKS, "", notes=(_NO_LINKS,))
     addresses = [fold(unquote(link.url.split("/", 2)[-1][:_RANKED_URL_CHARS])) for link in links]
@@ -48,10 +47,3 @@ def read_links(loaded: Loaded, budget: int) -> Selection:
         note = Message(Topic.READ_ON, shown, " For the next, call again with ", *again, ".")
     notes = (note, _TOO_MANY) if is_full(links) else (note,)
     return Selection(loaded, Kind.LINKS, "\n".join(lines), notes=notes)
-
-
-def _bare_links(text: str) -> Iterator[Link]:
-    """The URLs that stand in a text for which no conversion has listed links."""
-    for found in _BARE_URL.finditer(text):
-        checkpoint()
-        yield Link(one_line(found[0].rstrip(".,;:!?*_")))

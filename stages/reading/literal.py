@@ -20,9 +20,9 @@ _PIECE_CHARS = 400
 _MAX_TRIES = 10_000
 _PIECE_START = regex(r"(?<=[^\W\d])[^\W\d\u1100-\u11ff]|(?<=[!-~])[!-~]{2}|(?<=[0-9A-Za-z])\s")
 _TWO_LETTERS = regex(rf"[^\W_{UNSPACED}]{{2}}")
-_TYPESET = regex(r"[\xad\u200b-\u200f\u2060\ufeff\u2010-\u2013\u2018\u2019\u201c\u201d\u2212]")
+_TYPESET = regex(r"[\xad\u200b-\u200f\u2060\ufeff\u2010-\u2014\u2018\u2019\u201c\u201d\u2212]")
 _TYPED = {
-    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
     **dict.fromkeys("\u2018\u2019", "'"),
     **dict.fromkeys("\u201c\u201d", '"'),
 }

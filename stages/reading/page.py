@@ -2,11 +2,12 @@
 
 from webstages.policies.limits import TRUNCATED
 from webstages.policies.message import Message, Topic, argument
-from webstages.stages.markdown.scan import Span, blocks, last_break
+from webstages.stages.markdown.scan import Span, blocks, fenced_code, last_break
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.passages import table_header_at
 from webstages.stages.values import Kind, Loaded, Selection
 
+_FENCE_CHARS = 200
 READ_ON = Message(Topic.READ_ON, "Read on from an offset with ", argument("mode", "page"), ".")
 
 
@@ -29,7 +30,17 @@ def read_span(loaded: Loaded, span: Span, budget: int, notes: tuple[str, ...]) -
         (markdown[start:end], None) if end == span.end else (markdown[start:end] + TRUNCATED, end)
     )
     header = table_header_at(document, start) if start else ""
-    return Selection(loaded, Kind.PAGE, text, rest, notes, table_header=header[:budget])
+    fence = "" if document.is_plain_text or not start else _open_fence(markdown, start)
+    return Selection(
+        loaded, Kind.PAGE, text, rest, notes, table_header=header[:budget], open_fence=fence
+    )
+
+
+def _open_fence(markdown: str, offset: int) -> str:
+    """The first line of the block of code that holds `offset`, or else nothing."""
+    code = next((code for code in fenced_code(markdown) if code.end > offset), Span(offset, offset))
+    line, is_past, _ = markdown[code.start : min(offset, code.start + _FENCE_CHARS)].partition("\n")
+    return line if is_past else ""
 
 
 def page_end(markdown: str, start: int, size: int, *, is_plain: bool = False) -> int:

@@ -6,10 +6,18 @@ from itertools import pairwise
 
 from attrs import frozen
 
+from webstages.stages.markdown.delimited import row_fields, text_tables
 from webstages.stages.markdown.headings import Section, paths_of, sections, sections_of, slugs
 from webstages.stages.markdown.inline import plain_text
-from webstages.stages.markdown.records import delimited, row_fields
-from webstages.stages.markdown.scan import Block, Span, blocks, last_break, table_cells
+from webstages.stages.markdown.scan import (
+    Block,
+    Span,
+    blocks,
+    cells,
+    last_break,
+    pipe_tables,
+    with_line_feeds,
+)
 from webstages.stages.markdown.write import PADDED_COLUMNS
 from webstages.stages.page import Document
 from webstages.stages.reading.citations import Citations
@@ -95,20 +103,27 @@ def headings(document: Document) -> tuple[Heading, ...]:
 
 
 def tables(document: Document) -> tuple[Table, ...]:
-    """The tables of a page, a PDF or a workbook, or the one table that a CSV file is.
+    """The tables of a page, a PDF or a workbook, or a CSV file.
 
+    A CSV file that starts with data has a header of empty strings.
     A line break in a cell is a line feed. Struck text keeps its `~~`, so that a former price does
     not pass for the price.
     """
-    text = document.markdown
+    text = with_line_feeds(document.markdown)
     if document.is_plain_text:
-        table = delimited(text)
-        return (_table(row_fields(text, table), (), table.header.start),) if table else ()
+        return tuple(
+            _table(row_fields(text, one), (), one.header.start) for one in text_tables(text)
+        )
     starts, paths = _paths(sections(text))
     return tuple(
-        _table((map(plain_text, row) for row in rows), paths[bisect_right(starts, at) - 1], at)
-        for at, rows in table_cells(text)
+        _table(_plain_cells(text[start:end]), paths[bisect_right(starts, start) - 1], start)
+        for start, end, _, _ in pipe_tables(text)
     )
+
+
+def _plain_cells(table: str) -> Iterator[Iterable[str]]:
+    header, _, *below = table.split("\n")
+    return (map(plain_text, cells(line.lstrip("> \t"))) for line in (header, *below))
 
 
 def _table(rows: Iterable[Iterable[str]], path: tuple[str, ...], offset: int) -> Table:

@@ -7,20 +7,20 @@ paragraph. Nothing here is copied from the page, except a post's byline and a JS
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from webstages.pipeline import checkpoint
 from webstages.policies.patterns import regex
-from webstages.stages.markdown.records import (
-    BULLET,
-    MAX_RECORDS,
-    RELEASE,
-    delimited,
-    plain_blocks,
-    rows,
+from webstages.stages.markdown.delimited import text_tables
+from webstages.stages.markdown.records import BULLET, MAX_RECORDS, RELEASE, plain_blocks, row_blocks
+from webstages.stages.markdown.scan import (
+    Block,
+    Span,
+    blocks,
+    last_break,
+    table_header,
+    with_line_feeds,
 )
-from webstages.stages.markdown.scan import Block, Span, blocks, last_break, table_header
 from webstages.stages.page import Document, Post
 from webstages.stages.reading.json_text import JsonText, Member, json_text
 
@@ -34,6 +34,7 @@ _LEAST_OBJECT_CHARS = 24
 _RELEASE_DEPTH, _TITLE_DEPTH = -20, -10
 _LEAD = regex(r"([ \t]*+)(: )?")
 _TITLE = regex(r"(#{2,6}+) \S|\S.{0,100}+\n([-=~^*+])\2{2,}+\r?$", re.MULTILINE)
+_OUTER_LINE = regex(rf"^\S.{{0,{_TERM_CHARS}}}+", re.MULTILINE)
 _AFTER_VALUE = regex(r"[\s\ufeff]*+[\[{,]?\s*+")
 _NOT_A_NUMBER = regex(r'["\[{]')
 _NAME_KEYS = ("name", "title", "full_name", "label", "id", "key", "number")
@@ -63,27 +64,11 @@ class PassageSpan(NamedTuple):
 
 def passages(document: Document, budget: int, size: int = PASSAGE_CHARS) -> list[PassageSpan]:
     """The passages in page order, each small enough to be quoted within `budget`."""
-    text = document.markdown
-    size = max(1, min(size, budget // 3), len(text) // MAX_RECORDS)
-    units: Iterable[tuple[Block, PassageSpan]]
-    if not document.is_plain_text:
-        units = _in_context(document, blocks(text))
-    elif (json := json_text(text)) and json.members(json.root):
-        units = ((Block(*one.span, "record"), one) for one in _values(text, json, size, budget))
-    elif table := delimited(text):
-        units = chain(
-            _in_context(document, plain_blocks(text[: table.header.end])),
-            (
-                (row, PassageSpan(Span(row.start, row.end), (), (), (table.header,), True))
-                for row in rows(text, table)
-            ),
-        )
-    else:
-        units = _in_context(document, plain_blocks(text))
+    text, size = document.markdown, _fitting(document, budget, size)
     found: list[PassageSpan] = []
     can_grow = False
-    for block, unit in units:
-        last, (start, end) = found[-1] if can_grow else None, unit.span
+    for block, unit in _units(document, budget, size):
+        last, end = found[-1] if can_grow else None, unit.span.end
         is_post = unit.terms and isinstance(unit.terms[0], str)
         if (
             last
@@ -93,13 +78,45 @@ def passages(document: Document, budget: int, size: int = PASSAGE_CHARS) -> list
             and (not document.is_plain_text or len(unit.terms) > len(last.terms))
         ):
             found[-1] = last._replace(span=Span(last.span.start, end))
-        elif end - start <= {"code": 0.9 * budget, "record": budget // 2}.get(block.kind, size):
+        elif _fits(block, budget, size):
             found += _with_own_term(text, found.pop(), unit) if last else [unit]
             can_grow = not unit.is_record
         else:
             found += _split(document, block, unit, size)
             can_grow = False
     return found
+
+
+def unjoined_passages(document: Document, budget: int) -> Iterator[PassageSpan]:
+    """As `passages`, but a short block stays by itself, with all that it stands under.
+
+    A block of code is one passage, framed by its fences, so that a part of it can be quoted.
+    """
+    size = _fitting(document, budget, PASSAGE_CHARS)
+    for block, unit in _units(document, budget, size):
+        if block.kind == "code":
+            yield from _split(document, block, unit, block.end - block.start)
+        else:
+            yield from [unit] if _fits(block, budget, size) else _split(document, block, unit, size)
+
+
+def _units(document: Document, budget: int, size: int) -> Iterator[tuple[Block, PassageSpan]]:
+    text = with_line_feeds(document.markdown)
+    if not document.is_plain_text:
+        posts = document.posts if document.is_as_converted else ()
+        return _in_context(text, blocks(text), posts, is_plain=False)
+    if (json := json_text(text)) and json.members(json.root):
+        return ((Block(*one.span, "record"), one) for one in _values(text, json, size, budget))
+    return _plain_units(text)
+
+
+def _fitting(document: Document, budget: int, size: int) -> int:
+    return max(1, min(size, budget // 3), len(document.markdown) // MAX_RECORDS)
+
+
+def _fits(block: Block, budget: int, size: int) -> bool:
+    most = {"code": 0.9 * budget, "record": budget // 2}.get(block.kind, size)
+    return block.end - block.start <= most
 
 
 def _whole(size: int, budget: int) -> int:
@@ -117,9 +134,25 @@ def _with_own_term(text: str, last: PassageSpan, unit: PassageSpan) -> list[Pass
     return [last, joined] if before else [joined]
 
 
-def _in_context(document: Document, found: Iterable[Block]) -> Iterator[tuple[Block, PassageSpan]]:
+def _plain_units(text: str) -> Iterator[tuple[Block, PassageSpan]]:
+    """The blocks of a plain text, with each table as its header and its rows."""
+    tables = [one for one in text_tables(text) if one.header.start < one.header.end]
+    rows, headers = row_blocks(text, tables), {one.header.start: one.header for one in tables}
+    for block, unit in _in_context(text, plain_blocks(text, tables), (), is_plain=True):
+        if block.kind != "table":
+            yield block, unit
+            continue
+        # A title tells tables apart. Above a file's only one, it would lengthen each source line.
+        terms, header = unit.terms if tables[1:] else (), headers[block.start]
+        yield Block(*header, "record"), PassageSpan(header, (), terms, (), True)
+        for row in rows[block.start]:
+            yield row, PassageSpan(Span(row.start, row.end), (), terms, (header,), True)
+
+
+def _in_context(
+    text: str, found: Iterable[Block], posts: tuple[Post, ...], is_plain: bool
+) -> Iterator[tuple[Block, PassageSpan]]:
     """Each block but the headings, with what it stands under. One that opens a part has a level."""
-    text, posts = document.markdown, document.posts if document.is_as_converted else ()
     levels: list[int] = []
     headings: tuple[Span, ...] = ()
     terms: list[tuple[int, Span]] = []
@@ -137,7 +170,7 @@ def _in_context(document: Document, found: Iterable[Block]) -> Iterator[tuple[Bl
             levels.append(block.level)
             terms.clear()
             continue
-        depth = _depth(text, block, document.is_plain_text, bool(terms) and terms[0][0] < 0)
+        depth = _depth(text, block, is_plain, bool(terms) and terms[0][0] < 0)
         while terms and terms[-1][0] >= depth:
             terms.pop()
         # Of many, these say most: the nearest titles, the outermost terms, and its own.
@@ -149,7 +182,7 @@ def _in_context(document: Document, found: Iterable[Block]) -> Iterator[tuple[Bl
         block = block._replace(level=int(opens or (depth < 0 and not post)))
         yield block, PassageSpan(span, headings, under, (), is_record)
         if block.kind not in ("code", "table") and len(terms) < _MAX_DEPTH:
-            terms.append((depth, _first_words(text, block, document.is_plain_text)))
+            terms.append((depth, _first_words(text, block, is_plain)))
 
 
 def _post_at(posts: tuple[Post, ...], offset: int) -> Post | None:
@@ -167,7 +200,7 @@ def _depth(text: str, block: Block, is_plain: bool, is_in_release: bool) -> int:
     if not is_plain:
         is_release = not indent and (is_in_release or text.startswith("\n\n- ", block.end))
         return -1 if is_release and RELEASE.fullmatch(text, block.start, block.end) else indent
-    if BULLET.match(text, block.start):
+    if block.kind == "table" or BULLET.match(text, block.start):
         return 2 * indent + 1
     if title := _TITLE.match(text, block.start):
         return _TITLE_DEPTH + (len(title[1]) if title[1] else {"=": 1, "-": 2}.get(title[2], 3))
@@ -226,12 +259,15 @@ def _name(members: list[Member]) -> tuple[Span, ...]:
 
 
 def _split(document: Document, block: Block, unit: PassageSpan, size: int) -> Iterator[PassageSpan]:
-    text, start, end = document.markdown, block.start, block.end
+    text, start, end, terms = document.markdown, block.start, block.end, unit.terms
+    outer: list[re.Match[str]] = []
     if block.kind == "table" and (header := table_header(text, block)):
         unit, start = unit._replace(frame=(header,), is_record=True), header.end + 1
     elif block.kind == "code" and text.count("\n", start, end) > 1:
-        start, end = text.index("\n", start) + 1, text.rindex("\n", start, end)
-        unit = unit._replace(frame=(Span(block.start, start - 1), Span(end + 1, block.end)))
+        start, last = text.index("\n", start) + 1, text.rindex("\n", start, end) + 1
+        end = end if text[last:end].strip(" \t\r>`~") else last - 1  # It may never be closed.
+        closing = [Span(last, block.end)] if end < last else []
+        unit = unit._replace(frame=(Span(block.start, start - 1), *closing))
     # Rows and lines of code stay whole, up to a few times the usual size.
     least = {"table": len(text) // MAX_RECORDS, "code": size // 2}.get(block.kind)
     while start < end:
@@ -242,19 +278,20 @@ def _split(document: Document, block: Block, unit: PassageSpan, size: int) -> It
             fits = end - start <= size or (least is not None and most == end)
             cut = end if fits else last_break(text, start, start + size)
         yield unit._replace(span=Span(start, cut))
-        # A first line that has others indented under it is their term.
-        if start == block.start and document.is_plain_text and not unit.pointer:
-            line = _first_words(text, block, True)
-            if text.startswith(("\n ", "\n\t"), line.end) and not text[start].isspace():
-                unit = unit._replace(terms=(*unit.terms, line))
+        # A line that has others indented under it is their term.
+        last = text.rfind("\n", start, cut) + 1
+        if last and document.is_plain_text and not unit.pointer:
+            outer = [*outer, *_OUTER_LINE.finditer(text, start, cut)][-1:]
+            above = (Span(*line.span()) for line in outer if text.startswith((" ", "\t"), last))
+            unit = unit._replace(terms=(*terms, *above))
         start = cut
 
 
 def table_header_at(document: Document, offset: int) -> str:
     """The header of the table or CSV text that a row at `offset` belongs to, or else nothing."""
-    text, header = document.markdown, None
+    text, header = with_line_feeds(document.markdown), None
     if document.is_plain_text:
-        header = (table := delimited(text)) and table.header
+        header = next((one.header for one in text_tables(text) if one.end > offset), None)
     elif block := next((block for block in blocks(text) if block.end > offset), None):
         header = table_header(text, block) if block.kind == "table" else None
     return text[header.start : header.end] if header and header.start < offset else ""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from webstages.pipeline import checkpoint
 from webstages.policies.patterns import regex
 from webstages.policies.text import ESCAPE_SEQUENCE
-from webstages.stages.markdown.inline import MASK, without_link_ends
+from webstages.stages.markdown.inline import MASK, without_link_ends, without_script_marks
 from webstages.stages.reading.json_text import unescaped
 from webstages.stages.words.bm25 import Bm25, idf
 from webstages.stages.words.fold import bigrams, is_unspaced, split_words
@@ -39,10 +39,16 @@ class Term(NamedTuple):
 
 
 def fold(text: str) -> bytes:
-    """Markdown folded for ranking. A reader sees no link targets or colour codes, so those go."""
-    shown = re.sub(ESCAPE_SEQUENCE, "", text) if "\x1b" in text else text
-    shown = unescaped(shown).replace(MASK, "") if "\\u" in shown else shown
-    return fold_plain(without_link_ends(shown))
+    """Markdown folded for ranking."""
+    return fold_plain(as_seen(text))
+
+
+def as_seen(text: str) -> str:
+    """The text without link targets, colour codes, JSON's escapes and the marks of scripts."""
+    text = re.sub(ESCAPE_SEQUENCE, "", text) if "\x1b" in text else text
+    text = unescaped(text) if "\\u" in text else text
+    text = without_script_marks(text) if "_" in text or "^" in text else text
+    return without_link_ends(text).replace(MASK, "")
 
 
 def rank(prompt: str, bodies: Sequence[bytes], paths: Sequence[bytes]) -> list[float] | None:

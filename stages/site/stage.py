@@ -7,14 +7,15 @@ from attrs import evolve, field, frozen
 from returns.result import Failure, Success
 
 from webstages.pipeline import Compute, Gather, Pipeline, Program, stage, wrapper
-from webstages.policies import Steps, Url, clamp, is_docs_host
+from webstages.policies import Steps, Url, is_docs_host
 from webstages.policies.message import Message, Topic, topic_of
 from webstages.stages import options
+from webstages.stages.reading.left_out import lacking_in
 from webstages.stages.reading.options import ReadOptions
 from webstages.stages.site.findings import Candidate, Candidates, PassagePool, rank_passages
 from webstages.stages.site.walk import LANE, End, Walk
 from webstages.stages.values import Findings, Loaded, Mode
-from webstages.stages.words.absent import absent_words
+from webstages.stages.words.absent import listed
 
 FindSitemaps = Callable[[Url], Program[tuple[str, ...]]]
 """Gives the sitemaps that the robots.txt of a URL's site names."""
@@ -22,7 +23,6 @@ FindSitemaps = Callable[[Url], Program[tuple[str, ...]]]
 _WALK_SHARE = 0.8  # Of the time left. The rest is for ranking.
 MODEL_CHARS = 24_000
 _OPENING_PASSAGES = 50
-_MAX_ABSENT = 8
 
 
 @frozen(kw_only=True, slots=False, field_transformer=options.as_settings)
@@ -110,10 +110,10 @@ def _notes(walk: Walk, pool: PassagePool, prompt: str, matched: bool) -> Iterato
     documents = [page.document for page in pages]
     texts = [f"{one.title}\n{one.markdown}" for one in documents]
     texts += (one.left_out for one in documents if one.is_as_converted)
-    if absent := [clamp(word, 40) for word in absent_words(prompt, *texts)[:_MAX_ABSENT]]:
+    if absent := lacking_in(prompt, *texts):
         yield Message(
             Topic.NO_MATCH,
-            f"These words of the prompt are in none of the pages read: {', '.join(absent)}.",
+            f"These words of the prompt are in none of the pages read: {listed(absent)}.",
         )
 
 

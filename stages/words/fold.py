@@ -15,7 +15,14 @@ Korean is one of them, since its particles join the word before them.
 
 # Normalising sorts each run of marks, in quadratic time. No script stacks more than a few.
 _LONG_RUN = regex(r"([^\x00-\u02ff\w\u2000-\u20cf\u2100-\u2bff\U0001f000-\U0001faff]{12})")
-_ACCENTS = regex(r"[\u0300-\u036f\u064b-\u0652]++")
+_ACCENTS = regex(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0652]++")
+# Unicode does not take these apart, but people type them without their strokes.
+_STROKED = dict(
+    zip("łŁøØđĐħ\u0131æÆœŒ\u2044", [*"lLoOdDhi", "ae", "AE", "oe", "OE", "/"], strict=True)
+)
+# As plain digits, these would join the number before them: 10⁶ is not 106, nor 5½ 51/2.
+_POWER = regex(r"([²³¹⁰⁴-⁹⁻])(?<=[0-9].)")
+_FRACTION = regex(r"([¼-¾⅐-⅞])(?<=[0-9].)")
 # Two letters that become marks, and two that become whole phrases.
 _SURPRISES = {"\uff9e": "\u3099", "\uff9f": "\u309a", "\ufdfa": " ", "\ufdfb": " "}
 _TO_SPACE = (string.punctuation + string.whitespace).encode()
@@ -32,8 +39,12 @@ def without_accents(text: str) -> str:
         return text
     for letter, tame in _SURPRISES.items():
         text = text.replace(letter, tame)
-    parts = unicodedata.normalize("NFKD", _LONG_RUN.sub(" ", text))
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", parts))
+    if not unicodedata.is_normalized("NFKD", text):
+        text = _FRACTION.sub(r" \1", _POWER.sub(r"^\1", text))
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", _LONG_RUN.sub(" ", text)))
+    for letter, plain in _STROKED.items():
+        text = text.replace(letter, plain)
+    return unicodedata.normalize("NFC", text)
 
 
 def fold(text: str) -> bytes:

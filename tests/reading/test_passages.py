@@ -14,7 +14,8 @@ from returns.result import Success
 
 from webstages import Document, Settings, excerpt
 from webstages.pipeline import stage
-from webstages.stages.markdown.records import delimited, rows
+from webstages.stages.markdown.delimited import Delimited, rows
+from webstages.stages.markdown.scan import Span
 from webstages.stages.page import Post, document_from_json, document_to_json, with_extras
 from webstages.stages.reading.json_text import json_text
 from webstages.stages.reading.passages import passages
@@ -75,7 +76,7 @@ def test_a_row_comes_whole_and_with_its_header(mode, sign, preface):
 )
 def test_rows_end_where_the_csv_module_ends_them(table, sign):
     text = as_csv([["x", "y", "z"], *table], sign)
-    found = [text[row.start : row.end] for row in rows(text, delimited(text))]
+    found = [row[0] for row in rows(text, Delimited(Span(0, 5), len(text), sign))]
     assert [next(csv.reader(io.StringIO(row), delimiter=sign)) for row in found] == table
 
 
@@ -83,7 +84,8 @@ def test_rows_end_where_the_csv_module_ends_them(table, sign):
     "line", ["2020-01-01 10:00:00,{0} INFO up", '{{"a": {0}, "b": 2}}', "Aruba,{0}.5,7", "x = {0};"]
 )
 def test_lines_with_commas_have_no_header(line):
-    assert delimited("\n".join(map(line.format, range(50)))) is None
+    lines = list(map(line.format, range(900)))
+    assert ask("\n".join(lines), lines[777], "find").text == f"[#L778]\n{lines[777]}"
 
 
 @BOTH

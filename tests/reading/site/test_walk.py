@@ -102,7 +102,7 @@ def test_a_rate_limit_ends_the_walk(status, headers):
 
 
 def test_words_that_no_page_has_are_named():
-    assert walk(manual(1), "descale the samovar").notes[-1].endswith("pages read: samovar.")
+    assert walk(manual(1), "descale the samovar").notes[-1].endswith('pages read: "samovar".')
     answer = walk(manual(1), "samovar")
     assert ("Nothing in them matched" in answer.notes[-1], "Pick a topic" in answer.text) == (
         True,
@@ -212,4 +212,4 @@ def test_a_word_that_stands_only_in_a_footer_is_not_called_absent():
     fake = manual(0).page(f"{START}care.html", care)
     answer = walk(fake, "descale warranty zeppelin")
     assert "Warranty" not in answer.text
-    assert answer.notes[-1].endswith("in none of the pages read: zeppelin.")
+    assert answer.notes[-1].endswith('in none of the pages read: "zeppelin".')
