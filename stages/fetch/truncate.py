@@ -12,7 +12,7 @@ from attrs import evolve
 from returns.result import Failure, Success
 
 from webstages.pipeline import Choice, Pipeline, Wrapper, wrapper
-from webstages.policies import Code, Outcome, Problem, Steps, is_docs_host
+from webstages.policies import Code, Outcome, Problem, Steps
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, TRUNCATED, fits_verbatim
 from webstages.policies.message import Message, Topic, argument
 from webstages.stages.fetch.better_forms import better_forms
@@ -21,7 +21,7 @@ from webstages.stages.reading.excerpts import read_excerpts, select_excerpts
 from webstages.stages.reading.fragments import named_part
 from webstages.stages.reading.left_out import out_of_sight_note
 from webstages.stages.reading.modes import IMAGE_MODE, PAGE_MODES, ModeInfo, Read, mode_stage
-from webstages.stages.reading.options import ReadOptions
+from webstages.stages.reading.options import ReadOptions, is_docs
 from webstages.stages.reading.page import page_end
 from webstages.stages.values import (
     LEAST_MAX_CHARS,
@@ -141,7 +141,7 @@ def may_quote(settings: ReadOptions, loaded: Loaded) -> bool:
 
 def is_gate_open(settings: ReadOptions, request: FetchRequest, hosts: Iterable[str]) -> bool:
     """As `may_quote`, where there may be no page."""
-    return not request.has_model or settings.allow_verbatim or _is_docs(settings, hosts)
+    return not request.has_model or settings.allow_verbatim or is_docs(settings, hosts)
 
 
 def excerpt_budget(settings: ReadOptions, loaded: Loaded) -> int:
@@ -150,15 +150,11 @@ def excerpt_budget(settings: ReadOptions, loaded: Loaded) -> int:
     return min(loaded.request.max_chars or settings.excerpt_chars, most)
 
 
-def _is_docs(settings: ReadOptions, hosts: Iterable[str]) -> bool:
-    return any(is_docs_host(host, settings.docs_hosts) for host in hosts)
-
-
 def _by_default(settings: ReadOptions, loaded: Loaded, budget: int) -> Selection:
     """What `auto` and `site` give: text for the model, a short page whole, or else excerpts."""
     request, found = loaded.request, loaded.findings
     text = found.text if found else loaded.page.document.markdown
-    is_short_docs = _is_docs(settings, loaded.hosts) and fits_verbatim(text)
+    is_short_docs = is_docs(settings, loaded.hosts) and fits_verbatim(text)
     if request.has_model and not is_short_docs:
         if text.strip():
             return for_model(loaded, settings.llm_input_chars)

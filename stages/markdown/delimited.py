@@ -17,6 +17,7 @@ from webstages.stages.markdown.scan import Span, cells, pipe_tables, table_heade
 _SAMPLE_CHARS, _SAMPLE_ROWS, _LEAD_LINES = 200_000, 20, 12
 _LATER_SAMPLE_CHARS, _LATER_LEAD_LINES = 10_000, 4
 _MAX_PARTS, _MAX_PIPE_TABLES = 200, 5000
+_NOTES_CHARS = 2000  # With more prose than this after them, lines with commas may be prose too.
 _JUDGED_COLUMNS, _NAME_CHARS = 50, 300
 _QUOTED = r'"(?:[^"]++|"")*+"'
 _SIGNS = "\t;,"
@@ -27,7 +28,7 @@ _FIELDS = {sign: regex(f"(?:^|,)({_FIELD})".replace(",", sign)) for sign in _SIG
 # Of comments, only the last may be a header.
 _LEAD_LINE = regex(r"(?m)^(?!#.*+\n#)[^\t;,\n]*+[\t;,].*+")
 EMPTY_ROWS = regex(r"\n(?:[\t;, \r]*+\n)++")
-_SPACED = regex(r", |:[0-9]{2},[0-9]++ ")  # A comma of a sentence, or of a log's time.
+_LOG_TIME = regex(r":[0-9]{2},[0-9]++ ")
 _DIGITS = regex("[0-9]++")
 _KIND = regex(
     r"(?P<year>(?:1[6-9]|20)[0-9]{2})|(?P<number>[-+<$€£]{0,2}+[0-9.][0-9.,]*+%?)"
@@ -52,8 +53,16 @@ def delimited(text: str) -> Delimited | None:
 
 
 def text_tables(text: str) -> list[Delimited]:
-    """The tables, in order. Empty rows part two of them, unless the same columns go on."""
+    """The CSV tables in order or, if there are none, the tables of pipes."""
+    headers = ((table_header(text, one), one) for one in pipe_tables(text))
+    piped = (Delimited(header, one.end, "|") for header, one in headers if header)
+    return _csv_tables(text) or list(islice(piped, _MAX_PIPE_TABLES))
+
+
+def _csv_tables(text: str) -> list[Delimited]:
+    """Empty rows part two tables, unless the same columns go on."""
     found: list[Delimited] = []
+    prose = 0
     for number, part in enumerate(_parts(text)):
         table = _table_in(text, part, _LATER_SAMPLE_CHARS, _LATER_LEAD_LINES)
         is_sure = table is not None and table.is_sure
@@ -61,18 +70,17 @@ def text_tables(text: str) -> list[Delimited]:
             found[-1] = found[-1]._replace(end=part.end)
         elif table and (found or is_sure):
             found.append(table)
-        # Two lines of prose may look like a table, so the first one needs more to show for it.
-        elif not found and (first := delimited(text[: part.end + _SAMPLE_CHARS])):
-            is_here = first.header.start < part.end
-            found += [first._replace(end=part.end, is_sure=False)] if is_here else []
-        elif not found and number > 1:
+        elif found:
+            prose += part.end - part.start
+        # Two lines of prose may look like a table, so the first is judged by what follows it too.
+        elif (first := delimited(text[: part.end + _SAMPLE_CHARS])) and first.header.end < part.end:
+            found.append(first._replace(end=part.end, is_sure=False))
+        elif number > 1:
             break
     # A few lines such as `Source,World Bank` above a table are its preface.
     if found[1:] and not found[0].is_sure and text.count("\n", 0, found[0].end) < _LEAD_LINES:
         found = found[sum(map(bool, next(row_fields(text, found[0])))) <= 2 :]
-    headers = ((table_header(text, one), one) for one in pipe_tables(text))
-    piped = (Delimited(header, one.end, "|") for header, one in headers if header)
-    return found or list(islice(piped, _MAX_PIPE_TABLES))
+    return found if prose < max(len(text) / 3, _NOTES_CHARS) else []
 
 
 def rows(text: str, table: Delimited) -> Iterator[re.Match[str]]:
@@ -112,8 +120,9 @@ def _parts(text: str) -> Iterator[Span]:
 
 
 def _goes_on(text: str, part: Span, table: Delimited) -> bool:
-    first = islice(_fields(text, part, table.delimiter), _LATER_LEAD_LINES)
-    return any(len(row) > 1 and abs(len(row) - table.width) <= (len(row) > 2) for row in first)
+    first = list(islice(_fields(text, part, table.delimiter), _LATER_LEAD_LINES))
+    alike = sum(len(row) > 1 and abs(len(row) - table.width) <= (len(row) > 2) for row in first)
+    return 2 * alike >= len(first)
 
 
 def _table_in(text: str, part: Span, chars: int, lead: int) -> Delimited | None:
@@ -134,19 +143,20 @@ def _table_at(text: str, span: Span, sign: str) -> Delimited | None:
     next_named, next_alike = _evidence(below[0], below[1:])
     # A second row of names has units, or stands under the names of groups.
     has_second = next_named > 0 and not next_alike and len(below) > 2
-    is_sure, width = named > 0 and len(below) > 1, len(names)
+    is_prose = sign == "," and first[0].count(", ") == len(names) - 1
+    is_sure, width = named > 0 and len(below) > 1 and not is_prose, len(names)
     # Some programs leave out a row's last fields where they are empty, or add an empty one.
     same = sum(len(row) == width or 2 < len(row) == width - 1 for row in below)
     near = sum(1 < len(row) <= width + 1 for row in below)
     is_title = names[0].startswith("#") or sum(map(bool, names)) < 2
-    is_title |= has_second and ", " in first[0] and ", " not in second[0]
+    is_title |= has_second and is_prose and ", " not in second[0]
     if is_sure and not has_second and near >= 0.85 * len(below):
         width += all(len(row) > width and row[-1] for row in below)
     elif is_title or same < 0.85 * len(below) or max(map(len, names)) > _NAME_CHARS:
         return None
     if alike > named and not _counts_up(names):
-        is_prose = width == 2 and _SPACED.search(first[0])
-        return None if is_prose else Delimited(Span(span.start, span.start), 0, sign, width, False)
+        is_text = is_prose or _LOG_TIME.search(first[0])
+        return None if is_text else Delimited(Span(span.start, span.start), 0, sign, width, False)
     last = second if has_second else first
     header = Span(span.start, last.start() + len(last[0].rstrip("\r")))
     return Delimited(header, 0, sign, width, is_sure)

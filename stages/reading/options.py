@@ -7,7 +7,7 @@ from pathlib import Path
 from attrs import field, frozen
 
 from webstages import policies
-from webstages.policies.hosts import parse_docs_hosts
+from webstages.policies.hosts import is_docs_host, parse_docs_hosts
 from webstages.policies.limits import MAX_MARKDOWN_CHARS, MAX_RESPONSE_BYTES, MAX_VERBATIM_BYTES
 from webstages.stages import options
 
@@ -22,6 +22,11 @@ def _default_docs_hosts() -> tuple[str, ...]:
 def _docs_hosts(value: Iterable[str] | None) -> tuple[str, ...]:
     defaults = _default_docs_hosts()
     return defaults if value is defaults else parse_docs_hosts(value)
+
+
+def is_docs(settings: "ReadOptions", hosts: Iterable[str]) -> bool:
+    """Whether a page counts as documentation, given its requested and its final host."""
+    return any(is_docs_host(host, settings.docs_hosts) for host in hosts)
 
 
 @frozen(kw_only=True, slots=False, field_transformer=options.as_settings)

@@ -7,11 +7,11 @@ from attrs import evolve, field, frozen
 from returns.result import Failure, Success
 
 from webstages.pipeline import Compute, Gather, Pipeline, Program, stage, wrapper
-from webstages.policies import Steps, Url, is_docs_host
+from webstages.policies import Steps, Url
 from webstages.policies.message import Message, Topic, topic_of
 from webstages.stages import options
 from webstages.stages.reading.left_out import lacking_in
-from webstages.stages.reading.options import ReadOptions
+from webstages.stages.reading.options import ReadOptions, is_docs
 from webstages.stages.site.findings import Candidate, Candidates, PassagePool, rank_passages
 from webstages.stages.site.walk import LANE, End, Walk
 from webstages.stages.values import Findings, Loaded, Mode
@@ -62,8 +62,7 @@ def _walk_site(
 
 
 def _budget(settings: SiteOptions, loaded: Loaded) -> int:
-    is_docs = any(is_docs_host(host, settings.docs_hosts) for host in loaded.hosts)
-    if loaded.request.has_model and not is_docs:
+    if loaded.request.has_model and not is_docs(settings, loaded.hosts):
         return min(MODEL_CHARS, settings.llm_input_chars)
     return loaded.request.max_chars or settings.excerpt_chars
 
