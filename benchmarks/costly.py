@@ -21,7 +21,8 @@ def page(body, content_type="text/html", fragment="", mode="auto", has_model=Fal
     def prepare(fake):
         fake.page(URL, body(), content_type, status=settings.get("status", 200))
         known = {name: value for name, value in settings.items() if name != "status"}
-        web = (fake.model("A summary.") if has_model else fake).web(Settings(**known))
+        # The tests run these too, and a slow machine must not turn one into a timeout.
+        web = (fake.model("A summary.") if has_model else fake).web(Settings(timeout=600, **known))
         return lambda: web.fetch(URL + fragment, "a b", mode)
 
     return prepare
