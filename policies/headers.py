@@ -48,7 +48,7 @@ def header_links(header: str) -> Iterator[tuple[str, str, str]]:
     """
     for target, rest in _LINK.findall(header)[:_MAX_LINKS]:
         pairs = reversed(_PARAMETER.findall(rest.lower()))
-        said = {name: quoted or bare for name, quoted, bare in pairs}
+        said = {name: quoted or bare.strip("' ") for name, quoted, bare in pairs}
         if not said.get("anchor"):
             relations = dict.fromkeys(said.get("rel", "").split())
             yield from ((target, relation, said.get("type", "")) for relation in relations)

@@ -1,5 +1,7 @@
 """The product's fixed limits, and the checks that hold them."""
 
+from collections.abc import Iterable
+
 from returns.result import Failure, Success
 
 from webstages.policies.problem import Code, Outcome, Problem
@@ -60,6 +62,15 @@ def too_large(limit: int) -> Problem:
 def fits_verbatim(markdown: str, limit: int = MAX_VERBATIM_BYTES) -> bool:
     """Whether a page is small enough to be returned whole without being asked for."""
     return len(markdown[: limit + 1].encode()) <= limit
+
+
+def fair_share(sizes: Iterable[int], limit: int) -> int:
+    """The most that each size may keep for the sum to fit, so that the small ones stay whole."""
+    waiting = sorted(sizes, reverse=True)
+    left = limit
+    while waiting and waiting[-1] * len(waiting) <= left:
+        left -= waiting.pop()
+    return left // len(waiting) if waiting else limit
 
 
 def clamp(text: str, limit: int) -> str:

@@ -12,6 +12,7 @@ from returns.result import Success
 
 from webstages.pipeline import checkpoint
 from webstages.policies import Outcome
+from webstages.policies.limits import fair_share
 from webstages.policies.message import Message, Topic
 from webstages.stages.markdown.inline import without_link_targets
 from webstages.stages.markdown.scan import Span, fenced_code
@@ -142,7 +143,7 @@ class PassagePool:
         self.candidates: list[Candidate] = []
         self.cut_pages = 0
         """How many pages were too long to be searched whole."""
-        limit = _fair_share([len(page.document.markdown) for page in pages], MAX_CHARS)
+        limit = fair_share((len(page.document.markdown) for page in pages), MAX_CHARS)
         for page in {page.url: page for page in pages}.values():
             self._add(page, limit, _MAX_PASSAGES // min(len(pages), 4))
 
@@ -176,13 +177,3 @@ class PassagePool:
             self._quotes[url, part.span.start] = Quote(citations, part)
             above, text = " > ".join(map(name, part.path[-3:])), markdown[slice(*part.span)]
             self.candidates.append(Candidate(url, document.title, above, part.span.start, text))
-
-
-def _fair_share(sizes: list[int], total: int) -> int:
-    """The limit for each size that brings their sum to at most `total`."""
-    for done, size in enumerate(sorted(sizes)):
-        share = total // (len(sizes) - done)
-        if size > share:
-            return share
-        total -= size
-    return max(sizes, default=0)

@@ -48,6 +48,7 @@ def test_a_credential_is_told_by_its_name_or_by_being_secret():
             [("/a?ids=1,2;3", r, "") for r in ("next", "last")],
         ),
         (r'</a>; title="x\", </b>; rel=next"; rel=prev', [("/a", "prev", "")]),
+        ("</a>; rel='next' , </b>; rel=x", [("/a", "next", ""), ("/b", "x", "")]),
         ("</a>; rel=prev; rel=next", [("/a", "prev", "")]),
         ('</a>; type="text/markdown"; rel=alternate', [("/a", "alternate", "text/markdown")]),
         ('</a>; rel=next; anchor="/other"', []),

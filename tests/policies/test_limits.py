@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from returns.result import Failure, Success
 
 from webstages.policies import Problem, check_prompt, check_query, check_size, clamp
-from webstages.policies.limits import fits_verbatim
+from webstages.policies.limits import fair_share, fits_verbatim
 
 MB = 1_048_576
 
@@ -54,3 +54,9 @@ def test_clamping_keeps_a_prefix_within_the_limit(text, limit):
 
 def test_clamping_marks_the_cut():
     assert [clamp(" ab cd", limit) for limit in (3, 5, 6)] == [" a…", " ab…", " ab cd"]
+
+
+@given(st.lists(st.integers(0, 30), max_size=6), st.integers(0, 60))
+def test_a_fair_share_is_the_highest_cap_under_which_the_sizes_fit(sizes, limit):
+    fitting = (cap for cap in range(limit + 1) if sum(min(size, cap) for size in sizes) <= limit)
+    assert fair_share(sizes, limit) == max(fitting)

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, fromstring, tostring
 from xml.parsers.expat import ParserCreate
 from zipfile import ZipFile
 
-from webstages.policies.limits import MB
+from webstages.policies.limits import MB, fair_share
 
 Relation = tuple[str, str]
 """What a part points to: the kind, and the name of another part or, for a link, a URL."""
@@ -146,15 +146,6 @@ class Package:
     def target_of(self, element: Element, relations: dict[str, Relation]) -> Relation:
         """The relation that an element's `r:id` names."""
         return relations[next(value for key, value in element.items() if key.endswith("}id"))]
-
-
-def fair_share(sizes: Iterable[int], limit: int) -> int:
-    """The most that each size may keep for the sum to fit, so that the small ones stay whole."""
-    waiting = sorted(sizes, reverse=True)
-    left = limit
-    while waiting and waiting[-1] * len(waiting) <= left:
-        left -= waiting.pop()
-    return left // len(waiting) if waiting else limit
 
 
 def resolve(source: str, reference: str) -> str:

@@ -11,9 +11,9 @@ from itertools import islice
 from struct import unpack
 from xml.etree.ElementTree import Element, SubElement
 
-from webstages.policies.limits import MB
+from webstages.policies.limits import MB, fair_share
 from webstages.stages.convert.office.marks import SCRIPTS, STRUCK, marked
-from webstages.stages.convert.office.package import Package, fair_share, is_on, namespace
+from webstages.stages.convert.office.package import Package, is_on, namespace
 from webstages.stages.convert.symbol_fonts import in_unicode
 
 MAX_CELLS = 300_000
