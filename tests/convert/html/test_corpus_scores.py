@@ -45,7 +45,7 @@ def test_articles_in_many_languages_that_were_not_learnt_from(metrics):
     [
         ("products", {"kept": 38}),
         ("recipes", {"whole": 75}),
-        ("world", {"article": 0.83, "news": 0.94, "forum": 0.69, "recall": 0.96}),
+        ("world", {"article": 0.85, "news": 0.945, "forum": 0.69, "recall": 0.96}),
     ],
 )
 def test_facts_of_pages_that_were_not_learnt_from(name, floors):

@@ -5,6 +5,11 @@ import json
 import pytest
 
 from tests.convert.html.test_content import CHROME, MENU, PROSE
+from webstages.stages.convert.html.content.genre import Declared, Genre
+from webstages.stages.convert.html.content.page_stats import Lexicon, PageStats
+from webstages.stages.convert.html.engines import load_engine
+from webstages.stages.convert.html.read.reader import read_page
+from webstages.stages.convert.html.rules import built_in_rules
 
 BODY = "".join(f"<p>In week {week}: {PROSE * 2}</p>" for week in range(6))
 ARTICLE = "<meta property=og:type content=article><title>Harbour news</title>" + CHROME.format(
@@ -108,10 +113,44 @@ def test_a_short_chinese_article_loses_the_lists_around_it(markdown):
     assert "展销会" not in found
 
 
-def test_hidden_text_is_counted(document):
-    html = ARTICLE.format(f"<div style='display:none'>{'x' * 700}</div>")
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f"<div>{f'<p>{PROSE}' * 7}</div>",
+        f"<ul>{f'<li><h3>A</h3><div><p>{PROSE}<p>B</div>' * 30}</ul>",
+    ],
+)
+def test_a_short_article_is_seen_as_one_above_a_longer_notice_or_feed(rest):
+    html = f"<article><h1>Harbour news</h1><div class=own>{f'<p>{PROSE}' * 4}</div></article>{rest}"
+    engine = load_engine("fast")
+    counts, tree = read_page(engine, engine.parse(html.encode(), None), built_in_rules(), True)
+    page = PageStats(tree, counts, "Harbour news", Lexicon({}, {}))
+    assert page.core.names == "own"
+    assert Genre(page, Declared(is_article=True)).is_article
+
+
+def test_a_table_and_a_numbered_figure_keep_their_captions(markdown):
+    table = "<table><tr><th>Year<th>Ships<tr><td>2020<td>31</table>"
+    figures = f"<figure>{table}<figcaption>In thousands. {PROSE}</figcaption></figure>"
+    figures += f"<figure><img src=a.png><figcaption>Figure 2: {PROSE}</figcaption></figure>"
+    text = markdown(ARTICLE.format(figures))
+    assert "In thousands" in text
+    assert "Figure 2" in text
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        f"<div style='display:none'>{'x' * 700}</div>",
+        f"<ul><li>Flour{'<li hidden>2 tsp salt' * 70}</ul>",
+        f"<div hidden>{'x' * 700}<form>Rate this</form></div>",
+        f"<div hidden class=research>{'x' * 700}</div>",
+    ],
+    ids=["long", "short items", "with a form", "no search"],
+)
+def test_hidden_text_is_counted(hidden, document):
     for main_content in (True, False):
-        notes = document(html, main_content=main_content).notes
+        notes = document(ARTICLE.format(hidden), main_content=main_content).notes
         assert "Left out: 700 characters of hidden text." in notes
 
 
@@ -134,6 +173,24 @@ def test_the_note_reports_only_real_comments(box, has_comments, document):
         (lamp(offers=[OFFER, {"price": "60.00"}]), "price 53.5 to 60.00 EUR."),
         (lamp(offers={"lowPrice": "1,200", "highPrice": "1,400"}), "price 1,200 to 1,400."),
         (lamp(offers={"priceSpecification": [{"price": 7.25}]}), "price 7.25."),
+        (
+            lamp(offers={"priceSpecification": [{"price": 9, "priceType": "ListPrice"}, OFFER]}),
+            "price 53.5 EUR, InStock.",
+        ),
+        (lamp(offers={"@type": "AggregateOffer", "offers": [OFFER]}), "price 53.5 EUR, InStock."),
+        (
+            {
+                "@graph": [
+                    lamp(offers={"@id": "#o"}),
+                    {"@id": "#o", "@type": "Offer", "price": 7.25},
+                ]
+            },
+            "price 7.25.",
+        ),
+        (lamp(offers={"lowPrice": 7.25}), "price from 7.25."),
+        (lamp(offers={"price": 0.0149}), "price 0.0149."),
+        (lamp(offers={"price": 19.990000000001}), "price 19.99."),
+        (lamp(name="Alder lamp Mk2", offers=OFFER), ""),
         (lamp(hasVariant=[{"offers": OFFER}]), "price 53.5 EUR, InStock."),
         (
             lamp(aggregateRating={"ratingValue": "4.6667", "ratingCount": 3}),
@@ -157,6 +214,11 @@ def test_structured_data_gives_only_figures_of_the_main_item(thing, line, markdo
     ("beside", "line"),
     [
         ("<p>$60.00", "rating 4.2."),
+        ("<p>$60, free shipping", "rating 4.2."),
+        ("<p>$60 Save $20", "rating 4.2."),
+        ("<p>COP 60.000", "rating 4.2."),
+        ("<p class=price>60,-", "rating 4.2."),
+        ("<p>Rating: 3.9", "price 53.5 EUR, InStock."),
         ("<p>53,50", "rating 4.2."),
         ("<p>Rated 3.9 out of 5", "price 53.5 EUR, InStock."),
         ("<p>Free shipping over $80", "price 53.5 EUR, InStock; rating 4.2."),
@@ -169,7 +231,7 @@ def test_structured_data_never_stands_beside_a_visible_figure(beside, line, mark
 
 def test_microdata_is_read_like_json_ld(markdown):
     item = """<div itemscope itemtype=https://schema.org/Product><meta itemprop=name content="{}">
-    <div itemprop=offers itemscope><meta itemprop=price content={}>
+    <div itemprop=offers itemscope><meta itemProp=price content={}>
     <link itemprop=availability href=https://schema.org/SoldOut></div></div>"""
     text = markdown(shop(below=item.format("Oak table", 200) + item.format("Alder lamp", 49.9)))
     assert text.startswith(f"# Alder lamp\n\n{LINE}price 49.9, SoldOut.\n\n")

@@ -187,6 +187,34 @@ def stars(*classes):
             "<p><span>½</span><span>cup</span> <span>2</span>eggs <span>5</span>th",
             "½ cup 2 eggs 5th",
         ),
+        ("10<span style='position:relative;top:-.5em'>-3</span> m", "10^(-3) m"),
+        ("10<span style=vertical-align:4px>6</span> m", "10^6 m"),
+        ("<p>24<span style=font-size:60%>95</span> <b>Step 1</b>200 g", "24 95 **Step 1** 200 g"),
+        ("<p>12<img src=a.png alt=''>34<span class=dot></span>5<i hidden>x</i>6", "12 34 56"),
+        ("<p><span class=ball>3</span><span class=ball>7</span>", "3 7"),
+        ("<p class=flex><span class=counter>4</span><span class=counter>1</span>", "41"),
+        ("<p><span>$20</span><span class=off>-15%</span>", "$20 -15%"),
+        ("<p>Step <span>1.</span><span class=text>200 g rye</span>", "Step 1. 200 g rye"),
+        ("<p><span>27.</span><span class=small>99 €</span>", "27.99 €"),
+        ("<p><span>1.299</span><span class=decimal>95</span> €", "1.299,95 €"),
+        ("<p>Note<sup>1</sup><sup>2</sup>", "Note^(1 2)"),
+        ("<p>" + "<span style=text-decoration:line-through>5</span>" * 2, "~~5 5~~"),
+        ("<p><span class=original-price>$40</span> <span>4 left</span>", "$40 4 left"),
+        ("<p>Level <meter value=5></meter>", "Level 5"),
+        # Rows
+        (
+            "<table><tr><th>A<th>B<tr><td rowspan=2>x<td>1<tr><tr><td>y<td>3</table>",
+            "| A | B |\n| --- | --- |\n| x | 1 |\n| y | 3 |",
+        ),
+        (
+            "<table><tfoot><tr><td>Sum<td>4<tbody><tr><th>A<th>B<tr><td>a<td>4</table>",
+            "| A | B |\n| --- | --- |\n| a | 4 |\n| Sum | 4 |",
+        ),
+        (
+            "<div role=table><div role=row><b role=cell>a</b><b role=cell>1</b></div>"
+            "<div role=row>Shut in May</div></div>",
+            "|  |  |\n| --- | --- |\n| a | 1 |\n| Shut in May |  |",
+        ),
         # Lists
         ("<ol><li>a<li value=7>b<li>c</ol>", "1. a\n7. b\n8. c"),
         ("<ol reversed start=10><li>a<li>b</ol>", "10. a\n9. b"),
@@ -226,6 +254,8 @@ def stars(*classes):
         ("<img alt=A src=/spacer.gif data-hi-res=/a.png>", f"![A]({SITE}/a.png)"),
         ("<picture><source srcset=/a.webp><img alt=A></picture>", f"![A]({SITE}/a.webp)"),
         ("<img alt=A src=/1x1.gif><noscript><img src=/a.png></noscript>", f"![A]({SITE}/a.png)"),
+        ("<h2>Plan</h2><p><img src=/a.png>", f"## Plan\n\n![]({SITE}/a.png)"),
+        ("<svg><switch><foreignObject>Go</foreignObject><text y=1>Go</text></switch></svg>", "Go"),
         ("<figure><img src=/a.png><figcaption>Plan</figure>", f"![]({SITE}/a.png)\n\nPlan"),
         (
             "<svg viewBox='0 0 9 9'><defs><text y=1>no</text></defs><g><text y=1><tspan x=0>12"
@@ -335,6 +365,11 @@ def test_what_only_a_narrow_screen_says_stays(part):
         ("<p>$24<sup>12</sup>", "$24.12"),
         ("<p><sup>£</sup>24<sup>.95</sup>", "£24.95"),
         ("<p><span>1.299</span><sup>99</sup> <span>Kč</span>", "1.299,99 Kč"),
+        (
+            "<p>$10<sup>99</sup> CHF 1'299<sup>95</sup> RM24<sup>50</sup>",
+            "$10.99 CHF 1'299.95 RM24.50",
+        ),
+        ("<p>24€<sup>95</sup> or 24<sup>€95</sup>", "24€95 or 24€95"),
         ("<p>19,<sup>90 €</sup>", "19,90 €"),
         ("<p>R$ 7<span style=vertical-align:super>50</span>", "R$ 7.50"),
         (

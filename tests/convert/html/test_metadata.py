@@ -59,6 +59,8 @@ def test_who_wrote_it_and_when(html, document):
     [
         page(),
         page("<p class=date>03/05/2024</p>"),
+        page("<p>Born 3 May 1950</p>"),
+        page("<div><blockquote>Shut. - Ann <a href=/1>May 3, 2020</a></blockquote></div>"),
         page(
             '<h2><a href="/b">How the weir was built</a></h2><time>5 March 2024</time><p class=author>Bo</p>'
         ),
@@ -78,7 +80,7 @@ def test_who_wrote_it_and_when(html, document):
         ),
         page(head=f'<script type="application/ld+json">{"[" * 50_000}</script>'),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_nothing_is_guessed(html, document):
     assert document(html).metadata == Metadata()
@@ -144,6 +146,10 @@ def test_a_lone_time_far_from_the_headline_needs_a_name(box, published):
     "other",
     [
         "<p>Medically reviewed by <a class=author>Dr Kim Roe</a></p>",
+        "<p class=byline>Medically reviewed by <b>Kim Roe</b></p>",
+        "<p>Photo: <span class=author>Kim Roe</span></p>",
+        "<p>Last modified by <span class=author>Kim Roe</span></p>",
+        "<p><a href=/licence>BY-NC-SA</a></p>",
         "<div>edited 3 May</div> <div class=user-details><a>Kim Roe</a></div>",
         "<div class=author-rank>Veteran</div><div class=author>Iron Contributor</div>",
         "<p class=username><label>Your handle</label></p>",
@@ -155,16 +161,11 @@ def test_an_editor_a_rank_or_a_label_is_no_author(other, document):
     assert document(page(f"{other}<p class=author>Ann Lee</p>")).metadata.author == "Ann Lee"
 
 
-@pytest.mark.parametrize(
-    ("byline", "published"),
-    [
-        ("<p class=photo-date>3 May 1998</p>", "2023-06-01"),
-        ("<p class=date>First published 3 May 1998</p>", "1998-05-03"),
-    ],
-)
-def test_only_a_labelled_date_overrules_a_stated_one(byline, published, document):
+@pytest.mark.parametrize("label", ["", "Photo published "])
+def test_a_shown_date_does_not_overrule_a_stated_one(label, document):
     work = {"@type": "Article", "datePublished": "2023-06-01", "dateModified": "2023-06-01"}
-    assert document(page(byline, json_ld(work))).metadata.published == published
+    html = page(f"<p class=photo-date>{label}3 May 1998</p>", json_ld(work))
+    assert document(html).metadata.published == "2023-06-01"
 
 
 def test_a_product_has_no_date(document):

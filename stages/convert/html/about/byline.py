@@ -12,6 +12,7 @@ from webstages.policies.months import month_number
 from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import Element, contains, parent_tag
 from webstages.stages.convert.html.read.bounded_dom import short_text
+from webstages.stages.convert.html.read.vocabulary import OF_MEMBER
 
 _MAX_TRIES = 20
 _LINES = 40
@@ -24,8 +25,8 @@ _AUTHOR = regex(r"aut(?:h?or|eur)(?!i[tsz])|byline|user[-_]?(?:name|details)|cre
 _PROFILE = regex(r"/(?:authors?|autor(?:en)?|auteur|contributors?)/[^/]|viewprofile")
 _RANK = regex(r"(?:author|user)[\w-]{0,9}(?:rank|role|job|badge)|login")
 _OTHER_HAND = regex(
-    r"(?i)\Aedited (?!by\b)|(?:edited|checked|reviewed|verified|updated|photos?|translated) by:?\Z"
-    r"|(?:geprüft|bearbeitet) von:?\Z"
+    r"(?i)\Aedited (?!by\b)|(?:edited|checked|reviewed|verified|updated|modified|translated"
+    r"|(?:ph|f)oto\w{0,9}|illustrat\w{0,4}|images?|geprüft|bearbeitet)(?: by:?| von:?|:)\Z"
 )
 _OWN_NAME = regex(r"name|\bfn\b")
 _DATE = regex(r"dat[eu]|publish|posted|time|created|fecha|byline|meta|author")
@@ -39,19 +40,18 @@ _ISSUED = regex(
     r"|发布|公開|投稿"
 )
 _OTHER = regex(
-    r"(?i)join|regist|member|since|expir|deadline|until|valid|start|current|today"
-    r"|last (?:post|repl)"
+    rf"(?i){OF_MEMBER}|member|expir|deadline|until|valid|start|current|today|\b(?:born|died|due)\b"
 )
 
 _LABEL = regex(
     r"(?i)[\W_]{0,5}(?:(?:written|posted|published|words|story|article|text|started|created"
     r"|authored|recipe|geschrieben|écrit|escrito) )?"
     r"(?:by|von|par|por|door|(?:about the )?authors?|autor(?:in)?|auteur|автор|作者|著者)"
-    r"\b[\s:：|]*+"
+    r"\b(?!-)[\s:：|]*+"
 )
 _JOINT = regex(r"(?: \|)? ?(,|&|\b(?:and|und|et)\b) (?:\| )?")
 _END = regex(
-    r"(?i) [/–—-](?: |\Z)|[|•·⋅»(]| \d"
+    r"(?i) [/–—-](?: |\Z)|[|•·⋅»(]| \d| \w{1,4}："
     r"| (?:on|in|am|le|at|updated|published|posted|last|reviewed|edited)\b"
 )
 _NO_NAME = regex(
@@ -61,7 +61,7 @@ _NO_NAME = regex(
     r"|\.author\Z| is an? |\A(?:时间|责编|编辑|选稿|来源)"
     r"|\A(?:(?:new|junior|senior|super|top|active|regular|valued|frequent|occasional|iron|copper|brass"
     r"|bronze|silver|gold|staff|global) )?(?:contributor|member|moderator)\Z"
-    r"|\A(?:medically |fact.)?(?:reviewed|checked|edited)\b"
+    r"|\A(?:medically\Z|(?:medically |fact.)?(?:reviewed|checked|edited)\b)"
     r"|\A(?:view|see|read|more|all|about|log|sign|updated|published|posted|last|\d[\d,]*+) |\A,"
 )
 _MAX_WORDS = 10
@@ -98,7 +98,7 @@ class Byline:
         """When it was published, and when it was changed."""
         changed = None
         for element, names, text, date in self._dated():
-            if date == changed or _is_elsewhere(element):
+            if date == changed or _is_elsewhere(element) or contains(element, *_ELSEWHERE_TAGS):
                 continue
             label = _label(element, text)
             if _CHANGED.search(label) or (_CHANGED.search(names) and not _ISSUED.search(names)):
@@ -106,13 +106,6 @@ class Byline:
             elif _ISSUED.search(label) or not _OTHER.search(f"{label} {names}"):
                 return date, changed
         return None, changed
-
-    def first_published(self) -> str | None:
-        """The first date that words such as "Published" or "Posted" stand before."""
-        for element, _, text, date in islice(self._dated(), 3):
-            if _ISSUED.search(_label(element, text)) and not _is_elsewhere(element):
-                return date
-        return None
 
     def _signatures(self) -> Iterator[Element]:
         declared = (n for n in self._near if n[1].startswith("author") and n[0].attr("itemprop"))

@@ -65,9 +65,6 @@ def page_metadata(blocks: HtmlBlocks) -> Metadata:
     if not is_catalogue and published is None:
         shown, changed = byline.dates()
         published, modified = shown or _lone_date(body.data), modified or changed
-    elif published and modified and published >= modified:
-        # Some systems state the time of the last change for both, and show the first.
-        published = min(published, byline.first_published() or published)
     if published and stamps and _NIGHT_IN_UTC.search(stamps[0]):
         published = _own_day(published, byline.dates()[0])
     if found := _DATED_PATH.search(body.url):

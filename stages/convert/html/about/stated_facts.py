@@ -11,32 +11,33 @@ from typing import Any
 from webstages.policies.patterns import regex
 from webstages.stages.convert.html.content.cleanup import replaced
 from webstages.stages.convert.html.content.page_stats import title_heading
-from webstages.stages.convert.html.content.phrases import MONEY, RATING
+from webstages.stages.convert.html.content.phrases import RATING
 from webstages.stages.convert.html.content.rescue import NEAR_CHARS
 from webstages.stages.convert.html.engines.element import Element, parent_tag
 from webstages.stages.convert.html.read.bounded_dom import short_text
+from webstages.stages.convert.html.read.money import (
+    CURRENCY_CODES,
+    MONEY,
+    NUMBER,
+    is_price,
+    value_of,
+)
 from webstages.stages.convert.html.read.tree import Node, leaves, new_block, text_of
 from webstages.stages.convert.html.read.vocabulary import HEADINGS
 from webstages.stages.convert.html.structured_data import Thing, listed
 from webstages.stages.convert.html.values import HtmlBlocks, ParsedHtml
 
-_CURRENCIES = frozenset(
-    """AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP
-    BYN BZD CAD CDF CHF CLP CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL
-    GHS GIP GMD GNF GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF
-    KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR
-    MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG
-    SEK SGD SHP SLE SOS SRD SSP STN SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS
-    VES VND VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG""".split()
-)
 _AVAILABILITY = """BackOrder Discontinued InStock InStoreOnly LimitedAvailability MadeToOrder
     OnlineOnly OutOfStock PreOrder PreSale Reserved SoldOut""".split()
-_NUMBER = regex(r"[0-9]{1,12}(?:[.,][0-9]{1,3}){0,4}")
-_NOT_ITEMS = regex("Organization|Corporation|WebSite|Brand|Store")
-_NOT_ITS_PRICE = regex(r"(?i)shipping|deliver|orders|save|\boff\b|versand|liefer|livraison")
+_NOT_ITEMS = regex("Organization|Corporation|WebSite|Brand|Store|Offer")
+_OTHER_SUM = regex(
+    r"(?i)(?:shipping|deliver|orders|\bover\b|save|versand|liefer|livraison)\D{0,30}[\d.,]++"
+    r"|(?<![\d.,])[\d.,]++\W{0,3}(?:off\b|shipping|versand)"
+)
+_FORMER = regex("ListPrice|Strikethrough|SRP")
 _PROPERTIES = regex("name|offers|availability|[Pp]rice|[Rr]ating|reviewCount")
 _VOTES = regex("[0-9] from [0-9]{1,9} (?:vote|rating|review)")
-_MICRODATA = regex(rb"""itemprop=["']?(?:price|lowPrice|ratingValue)\b""")
+_MICRODATA = regex(rb"""=["']?(?:price|lowPrice|ratingValue)["'\s>]""")
 _MAX_PROPERTIES, _MAX_DEPTH, _MAX_OFFERS, _MAX_BLOCKS = 500, 30, 100, 2000
 _LINE_CHARS = 200
 
@@ -55,7 +56,11 @@ def with_stated_facts(blocks: HtmlBlocks) -> Node:
     at = title.end if title else 0
     near = [part for part in parts if -_LINE_CHARS < part.start - at < NEAR_CHARS]
     shown = text_of([part for part in parts if part.end - part.start < _LINE_CHARS])
-    facts = "; ".join(filter(None, (_price(item, near, shown), _rating(item, near, shown))))
+    # A sum under a later heading is likely another item's. A subtitle stands closer.
+    later = (part.start for part in near if part.tag in HEADINGS and part.start > at + _LINE_CHARS)
+    end = next(later, at + NEAR_CHARS)
+    price = _price(_offers(item, parsed), [part for part in near if part.start < end], shown)
+    facts = "; ".join(filter(None, (price, _rating(item, near, shown))))
     if not facts:
         return tree
     line = new_block("p", [f"From the page's structured data: {facts}."], at, at)
@@ -65,7 +70,7 @@ def with_stated_facts(blocks: HtmlBlocks) -> Node:
 
 
 def _is_item(thing: Thing) -> bool:
-    has_figures = any(map(thing.get, ("offers", "aggregateRating", "hasVariant")))
+    has_figures = any(map(thing.get, ("offers", "price", "aggregateRating", "hasVariant")))
     return has_figures and not _NOT_ITEMS.search(" ".join(map(_text, listed(thing.get("@type")))))
 
 
@@ -74,33 +79,48 @@ def _main_item(items: list[Thing], title: str) -> Thing:
     named: dict[str, Thing] = {}
     for item in items:
         words = re.findall(r"\w+", name := _text(item.get("name")).casefold())
-        if 3 * sum(word in title for word in words) >= 2 * len(words) > 0 or (
-            len(items) == 1 and not name
-        ):
+        lacking = [word for word in words if word not in title]
+        # A number tells one model or size from another.
+        is_named = 3 * len(lacking) <= len(words) and all(map(str.isalpha, lacking))
+        if is_named and (words or len(items) == 1):
             named[name] = item | named.get(name, {})
     return next(iter(named.values())) if len(named) == 1 else {}
 
 
-def _price(item: Thing, near: list[Node], shown: str) -> str:
-    """Such as `price 12.50 EUR, InStock`. Empty if a price is shown."""
+def _offers(item: Thing, parsed: ParsedHtml) -> list[Thing]:
+    """Its own offers and its variants', each with the price that is asked today."""
+    by_id = {_text(thing.get("@id")) or None: thing for thing in parsed.structured_data.things}
     offers = [o for each in (item, *_objects(item, "hasVariant")) for o in _objects(each, "offers")]
-    states = {_text(offer.get("availability")).rpartition("/")[2].lower() for offer in offers}
-    offers = [next(iter(_objects(offer, "priceSpecification")), {}) | offer for offer in offers]
+    offers = [o for each in offers[:_MAX_OFFERS] for o in _objects(each, "offers") or [each]]
+    found = []
+    for offer in offers or [item]:
+        offer = by_id.get(_text(offer.get("@id")), {}) | offer
+        parts = _objects(offer, "priceSpecification")
+        current = (part for part in parts if not _FORMER.search(_text(part.get("priceType"))))
+        found.append(next(current, {}) | offer)
+    return found
+
+
+def _price(offers: list[Thing], near: list[Node], shown: str) -> str:
+    """Such as `price 12.50 EUR, InStock`. Empty if a price is shown."""
+    addresses = (_text(offer.get("availability")).lower().rstrip("/") for offer in offers)
+    states = {re.split("[/:]", address)[-1] for address in addresses}
     texts = (_number(o.get(key)) for o in offers for key in ("price", "lowPrice", "highPrice"))
-    amounts = sorted({_value(text): text for text in texts if text}.items())
+    amounts = sorted({value_of(text): text for text in texts if text}.items())
     currencies = {_text(offer.get("priceCurrency")).upper() for offer in offers} - {""}
-    lines = [text_of([part]) for part in near if 2 * part.links <= part.end - part.start]
-    is_priced = any(MONEY.search(line) and not _NOT_ITS_PRICE.search(line) for line in lines)
+    lines = {part: text_of([part]) for part in near if 2 * part.links <= part.end - part.start}
+    is_priced = any(is_price(_OTHER_SUM.sub("", text), part.names) for part, text in lines.items())
     if not amounts or len(currencies) > 1 or is_priced:
         return ""
     (value, low), (_, high) = amounts[0], amounts[-1]
     # A small whole number may be anything, unless it starts a line or stands by a currency.
-    marked = " | ".join([*(line.strip()[:8] for line in lines), *MONEY.findall(shown)])
+    marked = " | ".join([*(line.strip()[:8] for line in lines.values()), *MONEY.findall(shown)])
     if _is_shown(value, shown if value % 1 or value >= 100 else marked):
         return ""
-    price = " ".join(
-        ["price", low if low == high else f"{low} to {high}", *currencies & _CURRENCIES]
-    )
+    keys = {key for key in ("price", "lowPrice", "highPrice") if any(o.get(key) for o in offers)}
+    bound = "from " if keys == {"lowPrice"} else "up to " if keys == {"highPrice"} else ""
+    amount = bound + (low if low == high else f"{low} to {high}")
+    price = " ".join(["price", amount, *currencies & CURRENCY_CODES])
     return ", ".join([price, *(state for state in _AVAILABILITY if states == {state.lower()})])
 
 
@@ -110,12 +130,9 @@ def _rating(item: Thing, near: list[Node], shown: str) -> str:
     best, votes, reviews = map(
         _number, map(rating.get, ("bestRating", "ratingCount", "reviewCount"))
     )
-    value = round(_value(_number(rating.get("ratingValue")) or "0"), 2)
-    if (
-        not 0 < value <= _value(best or "100")
-        or RATING.search(text_of(near))
-        or _VOTES.search(shown)
-    ):
+    value = round(value_of(_number(rating.get("ratingValue")) or "0"), 2)
+    is_shown = RATING.search(text_of(near)) or _VOTES.search(shown)
+    if is_shown or not 0 < value <= value_of(best or "100"):
         return ""
     if any(_is_shown(each, shown) for each in (value, round(value, 1)) if each % 1):
         return ""
@@ -138,17 +155,10 @@ def _text(value: Any) -> str:
 
 
 def _number(value: Any) -> str:
-    """A number above zero as it was written, apart from surplus decimals. Else empty."""
-    if re.fullmatch(r"[0-9]{1,12}\.[0-9]{4,}", text := _text(value)):
-        text = f"{float(text):.2f}"
-    return text if _NUMBER.fullmatch(text) and _value(text) else ""
-
-
-def _value(number: str) -> float:
-    """The last mark is the decimal one, unless three digits follow a comma or a second mark."""
-    *groups, last = re.split("[.,]", number)
-    is_whole = not groups or (len(last) == 3 and (len(groups) > 1 or "," in number))
-    return float("".join(groups) + ("" if is_whole else ".") + last)
+    """A number above zero as it was written, apart from the noise of floats. Else empty."""
+    if re.fullmatch(r"[0-9]{1,12}\.(?:0|[0-9]{4,})", text := _text(value)):
+        text = f"{float(text):.4f}".rstrip("0").rstrip(".")
+    return text if NUMBER.fullmatch(text) and value_of(text) else ""
 
 
 def _microdata(parsed: ParsedHtml) -> list[Thing]:
@@ -165,7 +175,8 @@ def _microdata(parsed: ParsedHtml) -> list[Thing]:
             if element.attr("itemscope") is not None:
                 thing[key] = [*listed(thing.get(key)), scopes.setdefault(element, {})]
             elif key not in thing:
-                thing[key] = element.attr("content") or element.attr("href") or short_text(element)
+                given = filter(None, map(element.attr, ("content", "href", "value")))
+                thing[key] = next(given, None) or short_text(element)
     return [thing for e, thing in scopes.items() if e.attr("itemprop") in (None, "mainEntity")]
 
 

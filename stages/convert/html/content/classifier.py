@@ -4,6 +4,7 @@ The model learns from labels, which often leave out real content. The rules keep
 """
 
 from webstages.pipeline import checkpoint
+from webstages.policies.patterns import regex
 from webstages.stages.convert.html.content.content_model import ContentModel
 from webstages.stages.convert.html.content.features import features_of
 from webstages.stages.convert.html.content.genre import Genre
@@ -16,6 +17,7 @@ from webstages.stages.convert.html.content.page_stats import (
     count_between,
     template_of,
 )
+from webstages.stages.convert.html.content.phrases import opening_text
 from webstages.stages.convert.html.read.tree import Node
 
 _SHARED_VERDICT_CHARS = 2000
@@ -42,6 +44,8 @@ _NOT_PLAIN = CLUTTER | _ABOUT | bits("caption figure teaser comment")
 _SURELY_CLUTTER, _SURELY_FACTOR = bits("consent overlay"), 0.1
 _MOSTLY_CLUTTER = bits("controls navigation related sharing signature")
 _MOSTLY_FACTOR = 0.3
+_OF_PHOTO, _GALLERY_CHARS = bits("caption carousel"), 1500
+_NUMBERED = regex(r"(?i)\s*+(?:fig|tab|abb|chart|图|表)\w{0,9}\.? ?[0-9]")
 _TEXT_TAGS = frozenset(("p", "ul", "ol", "dl", "blockquote", "li"))
 _LONG_CHARS = 300
 _DETAIL_CHARS = 25
@@ -80,7 +84,8 @@ class Classifier:
             # Content is mostly in one piece, so what follows clutter is likelier clutter too.
             share = _with_odds_times(share, (previous / (1 - previous)) ** _PULL_OF_PREVIOUS)
         is_beside = genre.is_article and not page.story.start <= node.start < page.core.end
-        if is_beside and 2 * node.links > node.end - node.start:
+        is_teaser = is_beside and 2 * node.links > node.end - node.start
+        if is_teaser or (genre.is_article and _is_of_photo(genre, node, kinds, parent)):
             share = _with_odds_times(share, _MOSTLY_FACTOR)
         if _is_body_of_post(genre, node, kinds, parent):
             return max(share, TRUSTED if genre.is_thread else LIKELY)
@@ -140,6 +145,16 @@ def _is_running_text(page: PageStats, node: Node, kinds: int) -> bool:
     if chars >= _LONG_CHARS and page.prose_before(node.end) < page.prose_through_core:
         return True
     return not page.opening(node)[0]
+
+
+def _is_of_photo(genre: Genre, node: Node, kinds: int, parent: Parent) -> bool:
+    """Whether it is a photo's caption or a gallery in a story. What a table or a numbered figure
+    is called belongs to the text."""
+    if not (kinds & _OF_PHOTO and genre.declared.is_article):
+        return False
+    has_data = any(part.tag in ("pre", "table") for part in parent.node.children[:3])
+    is_short = node.end - node.start < _GALLERY_CHARS
+    return is_short and not has_data and not _NUMBERED.match(opening_text(node))
 
 
 def _is_goods(page: PageStats, node: Node, kinds: int, parent: Parent) -> bool:

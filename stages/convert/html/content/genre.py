@@ -139,8 +139,11 @@ def _is_article(page: PageStats, declared: Declared, item: Node | None, comments
         return False
     if page.core.links > _ARTICLE_LINK_SHARE * (page.core.end - page.core.start):
         return False
-    if declared.is_article:
-        return prose >= _DECLARED_SHARE * (page.total_prose - comments)
+    if declared.is_article:  # A short one may stand above a long feed of others.
+        rivals = page.total_prose - comments
+        if page.article and page.article in page.path_to_core:
+            rivals = min(rivals, page.prose_in(page.article))
+        return prose >= _DECLARED_SHARE * rivals
     # A shop may put a long text under its goods.
     is_far = (page.core.start - page.title_at) * page.scale > _FAR_FROM_TITLE
     if is_far or count_between(page.prices, page.title_at, page.core.start) >= SERIES_FROM:

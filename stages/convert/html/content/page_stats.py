@@ -45,6 +45,7 @@ _CORES_ASKED = 6
 _BESIDE = bits("comment review footer consent overlay related side")
 _BESIDE_FACTOR = 0.2
 _BEFORE_TITLE_FACTOR = 0.3
+_OUTSIDE_ARTICLE_FACTOR = 0.5
 _START = attrgetter("start")
 
 
@@ -136,6 +137,9 @@ class PageStats:
         self.title_at = self.title.start if self.title else 0
         self.prose_at_title = self.prose_before(self.title_at)
         self.links_at_title = self.links[bisect_left(self.starts, self.title_at)]
+        holders = path_to(root, self.title)[::-1] if self.title else ()
+        self.article = next((part for part in holders if "<article" in part.names), None)
+        """The `article` element that holds the title."""
         self.core_prose, self.core = self._find_core(root)
         self.path_to_core = path = path_to(root, self.core)
         self.story = next((n for n in path[::-1] if n.start <= self.title_at < n.end), root)
@@ -181,6 +185,8 @@ class PageStats:
             own = (part for part in path_to(root, node) if not part.start <= title_at < part.end)
             if any(self.named(part)[0] & _BESIDE for part in own):
                 worth *= _BESIDE_FACTOR
+            if self.article and not self.article.start <= node.start < self.article.end:
+                worth *= _OUTSIDE_ARTICLE_FACTOR
             if worth > most:
                 best, most = (prose, node), worth
         return best

@@ -6,7 +6,6 @@ Words are compared by their first seven letters, which covers most inflections.
 
 from webstages.policies.patterns import regex
 from webstages.stages.convert.html.read.tree import Node
-from webstages.stages.convert.html.read.vocabulary import CURRENCY
 
 # Phrases of up to three words that a block starts with.
 OPENINGS = {
@@ -103,11 +102,6 @@ WORDS = {
 }
 CUES = {kind: 1 << index for index, kind in enumerate([*OPENINGS, *WORDS])}
 
-# Not zero, which an empty basket shows.
-_AMOUNT = r"(?![0.,]{1,4}(?![0-9.,]))[0-9][0-9.,]{0,12}(?<=[0-9])"
-MONEY = regex(
-    rf"(?:{CURRENCY}|\bR[Mp])\.?\s?{_AMOUNT}|(?<![0-9.,]){_AMOUNT}(?:[.,]-)?\s?{CURRENCY}"
-)
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 DATE = regex(
     rf"(?i)\b(?:19|20)\d\d\b|\d:\d\d|\d[-/.]\d\d?[-/.]\d|\d ?[年月日]|\b{_MONTH}\w{{0,6}}\.? \d"
@@ -117,6 +111,7 @@ DATE = regex(
 RATING = regex(
     r"(?i)(?<![\d.,])\d(?:[.,]\d\d?)?\s?(?:(?:/|out of|von|sur|de|su)\s?(?:5|10)\b(?![./]\d)"
     r"|stars\b|sterne|from \d{1,9} (?:vote|rating|review)|(?<=[.,]\d )\(\d)"
+    r"|\brat(?:ing|ed):? \d(?:[.,]\d\d?)?(?![\d.,/-])"
 )
 
 _OPENING_CHARS = 64

@@ -15,31 +15,21 @@ from webstages.stages.convert.html.content.page_stats import (
     count_between,
     is_whole,
 )
-from webstages.stages.convert.html.content.phrases import (
-    DATE,
-    MONEY,
-    RATING,
-    last_character,
-    opening_text,
-)
+from webstages.stages.convert.html.content.phrases import DATE, RATING, last_character, opening_text
+from webstages.stages.convert.html.read.money import is_price
 from webstages.stages.convert.html.read.tree import Node, leaves, new_block, text_of
-from webstages.stages.convert.html.read.vocabulary import HEADINGS
+from webstages.stages.convert.html.read.vocabulary import HEADINGS, OF_MEMBER, PROFILE_LINK
 
 _NAME_CHARS = 60
 _BYLINE_CHARS = 600
 _REMARK_CHARS = 40
 _AUTHOR = regex(r"author|autor|auteur|user|poster|commenter|creator|nickname")
 _NOT_A_NAME = regex(r"extra|time|date|count|rank|title|stat|reput|badge|signature")
-_PROFILE_LINK = regex(
-    r"(?i)(?:^|/)(?:u|users?|members?|memberlist|mitglieder|people|profile?s?)[/.?]|/[@~]"
-)
 _SENTENCE_ENDS = frozenset(".!?。！？…)")
 _AWAY = bits("side related promotion overlay consent navigation")
 _NOT_SAID = _AWAY | bits("person metadata signature controls footer")
 _SAID = bits("content")
-_OF_MEMBER = regex(
-    r"(?i)join|regist|since|seit|inscri|last (?:seen|activ|visit)|signature|注册|登录"
-)
+_OF_MEMBER = regex(f"(?i){OF_MEMBER}|signature")
 _BYLINE_LINES = 40
 
 NEAR_CHARS = 1500
@@ -169,7 +159,7 @@ def _by_title(page: PageStats, genre: Genre) -> list[Node]:
     above = page.blocks[max(first - 2, 0) : first - 1]
     lines = {b: text_of([b]) for b in (*above, *near) if b.end - b.start <= _LINE_CHARS}
     facts += [block for block, text in lines.items() if RATING.search(text)][:1]
-    prices = [block for block, text in lines.items() if _is_price(block, text)]
+    prices = [block for block, text in lines.items() if is_price(text, block.names)]
     del prices[2 if prices[:1] == above != [] else 1 :]  # The one above may be a basket's total.
     for block in near if prices else ():
         at = block.start - prices[-1].start
@@ -179,10 +169,6 @@ def _by_title(page: PageStats, genre: Genre) -> list[Node]:
             facts.append(block)
     facts += prices
     return facts
-
-
-def _is_price(block: Node, text: str) -> bool:
-    return bool(MONEY.search(text) or ("price" in block.names.lower() and _DIGIT.search(text)))
 
 
 def _outermost(parts: list[Node]) -> list[Node]:
@@ -230,7 +216,7 @@ def _names(node: Node) -> list[Node]:
 
 
 def _find_names(node: Node, links: list[Node], named: list[Node]) -> None:
-    if node.tag == "a" and _is_short(node) and _PROFILE_LINK.search(node.value):
+    if node.tag == "a" and _is_short(node) and PROFILE_LINK.search(node.value):
         links.append(node)
         return
     known = len(named)

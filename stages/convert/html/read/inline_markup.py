@@ -9,6 +9,7 @@ from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.accessible_names import stand_in
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
+from webstages.stages.convert.html.read.money import CURRENCY, decimal_mark
 from webstages.stages.convert.html.read.rules import Visit
 from webstages.stages.convert.html.read.tree import (
     Node,
@@ -17,6 +18,7 @@ from webstages.stages.convert.html.read.tree import (
     push_markup_inside,
     text_of,
 )
+from webstages.stages.convert.html.read.visibility import is_concealed
 
 _FILE = regex(r"(?i)\.(?:csv|docx?|epub|gz|json|mp3|pdf|pptx?|txt|xlsx?|xz|zip)(?:\?|$)")
 _PERMALINK_CHARS = 80
@@ -40,6 +42,9 @@ _SPREADING = regex(
 _CENTS = regex(r"(?<!per)(?<!re)(?<!ac)cents?(?![a-z])|decimal|fraction|pence")
 _EMPHASIS = ("b", "em", "i", "strong")
 _TEXT_RUNS = (*_EMPHASIS, "font", "mark", "u")
+_LOOK = regex(r"(?<![\w-])(?:font-size|color|vertical-align) ?: ?([^;]++)")
+_COUNTER = regex(r"digit|char(?![a-z])|letter|counter|odometer")
+_REST_OF_NUMBER = regex(rf"[0-9]{{1,3}}+(?:[.,][0-9]++)*+\s*+(?:\Z|[^\w\s]|{CURRENCY})")
 _AMOUNT_AND_WORD = regex(r"[\d\s.,/⁄¼-¾⅐-⅞]{1,12}\|[A-Za-zÀ-ž]{3}")
 _SPLIT_NUMBER = regex(r"(?<![0-9.,:/$€£-])(?![0-9|]{6})[0-9]++\|[0-9]++(?![:/]|[.,][0-9])")
 
@@ -71,12 +76,8 @@ def read_marked(page: Builder, element: Element, markup: str, names: str, out: l
         out += content
     elif href is None and page.chars == start:
         out += content
-    elif href is None and out and _continues(out[-1], markup, content):
-        joined, joint = out[-1].children, len(out[-1].children)
-        joined += content
-        if 0 < joint < len(joined) and markup not in _SCRIPTS:
-            before = page.dom.beside(element, -1)
-            part_words(page.dom, joined, joint, before[0] if before else None, element)
+    elif href is None and _continues(page, element, out, markup, content):
+        return
     elif content:
         out.append(node := Node(markup, content, href))
         node.start, node.end = start, page.chars
@@ -89,14 +90,21 @@ def _level(page: Builder, script: str) -> str:
     return next((level for level in levels if level not in page.markup), script)
 
 
-def _continues(last: Node | str, markup: str, content: list[Any]) -> bool:
-    """Whether this markup joins the last, since editors split one bold word into several
-    elements. Two numbers, such as struck prices, get a space between them."""
-    if type(last) is not Node or last.tag != markup:
+def _continues(
+    page: Builder, element: Element, out: list[Any], markup: str, content: list[Any]
+) -> bool:
+    """Add the content to the last markup if that is alike, since editors split one bold word into
+    several elements. Two numbers, such as struck prices, get a space between them."""
+    if not out or type(out[-1]) is not Node or out[-1].tag != markup:
         return False
-    left, right = edge(last, -1), edge(content[0], 0) if content else ""
-    if markup not in _SCRIPTS and left[-1:].isdigit() and len(left) > 1 and len(right) > 1:
-        last.children += " " * (right[0].isdigit() or right[0] in "$€£")
+    joined = out[-1].children
+    left, right = edge(out[-1], -1), edge(content[0], 0) if content else ""
+    if left[-1:].isdigit() and len(left) > 1 and len(right) > 1:
+        joined += " " * (right[0].isdigit() or right[0] in "$€£")
+    joint = len(joined)
+    joined += content
+    if 0 < joint < len(joined):
+        part_words(page.dom, joined, joint, next(iter(page.dom.beside(element, -1)), None), element)
     return True
 
 
@@ -168,9 +176,7 @@ def mark_up(page: Builder, visit: Visit, markup: str) -> None:
         if page.blocks == blocks:
             content = out[joint:]
             del out[joint:]
-            if out and _continues(out[-1], markup, content):
-                out[-1].children += content
-            else:
+            if not _continues(page, visit.element, out, markup, content):
                 out.append(node := Node(markup, content))
                 node.start, node.end = start, page.chars
         elif markup == "del":
@@ -194,6 +200,11 @@ def edge(item: Node | str, side: int) -> str:
     return item
 
 
+def parts_digits(drawn: Element, before: Node | str) -> bool:
+    """Whether an element without text, such as an icon, is shown right after a digit."""
+    return before != " " and edge(before, -1)[-1:].isdigit() and not is_concealed(drawn)
+
+
 def part_words(
     dom: BoundedDom, out: list[Any], joint: int, first: Element | None, second: Element | None
 ) -> None:
@@ -204,9 +215,11 @@ def part_words(
     if not left or left[-1].isspace() or getattr(before, "tag", "") in ("sub", "sup"):
         return
     right = after if type(after) is str else edge(after, 0)
-    if not right or not (right[0].isalnum() or right[0] in "$€£"):
+    if not right or getattr(after, "tag", "") in ("sub", "sup"):
         return
-    if getattr(after, "tag", "") in ("sub", "sup") or not (left[-1].isalnum() or left[-1] in "%:"):
+    if not ((left[-1].isalnum() or left[-1] in "%:") and (right[0].isalnum() or right[0] in "$€£")):
+        if second and _are_two_numbers(second, left, right):
+            out.insert(joint, " ")
         return
     # Single letters in boxes of their own are an animated word, or a drop capital.
     pair, are_words = left[-1] + right[0], len(left) > 1 and len(right) > 1
@@ -231,25 +244,50 @@ def _are_two(second: Element, pair: str, before: Any, after: Any) -> bool:
     return bool(is_named and not is_markup and _RUN_TOGETHER.match(pair))
 
 
+def _are_two_numbers(second: Element, left: str, right: str) -> bool:
+    """Whether a sign at an element's edge would make one number of two, as in `$20` and `-15%`,
+    or `1.` and `200 g`. It does join `27.` and `99`."""
+    if left[-1].isdigit():
+        is_two = right[0] in "-−+" and right[1:2].isdigit() and "%" in right[:6]
+    else:
+        is_two = left[-1] in ".," and left[-2:-1].isdigit() and right[0].isdigit()
+        is_two = is_two and not _REST_OF_NUMBER.match(right)
+    return is_two and bool(second.attr("class"))
+
+
 def _between_digits(
     dom: BoundedDom, first: Element | None, second: Element | None, left: str, right: str
 ) -> str:
     """What goes between digits that meet: a space, unless there is reason to see one number."""
     if second and re.fullmatch(r"\d\d\s*+", right) and _CENTS.search(_marks(dom, second)):
-        return "."
+        return decimal_mark(left)
     sides = list(filter(None, (first, second)))
-    if all(map(_is_text_run, sides)):  # Emphasis shows its edge. Editors split years anywhere.
-        is_one = all(side.tag in _EMPHASIS for side in sides) and len(sides) == 1
-        is_one = is_one or _SPLIT_NUMBER.search(f"{left[-6:]}|{right[:6]}") is not None
-    else:  # A counter, with each digit in a box of its own.
-        is_one = len(left) == len(right) == 1 and len(sides) == 2
-        is_one = is_one and _marks(dom, sides[0]) == _marks(dom, sides[1]) and sides[0].tag != "a"
+    if not all(map(_is_text_run, sides)):  # A counter has each digit in a box of its own.
+        marks = {_marks(dom, side) for side in sides if side.tag == "span"}
+        is_boxed = len(left) == len(right) == 1 and len(sides) == 2 and len(marks) == 1
+        if is_boxed and any(map(_COUNTER.search, marks)):
+            return ""
+        is_one = is_boxed and marks == {" "}
+    elif len(sides) == 1 and sides[0].tag in _EMPHASIS and len(left if first else right) == 1:
+        is_one = True  # One digit of a number is stressed.
+    else:  # Editors split years anywhere, but do not change their size or colour there.
+        is_alike = _look(dom, first) == _look(dom, second)
+        is_one = is_alike and _SPLIT_NUMBER.search(f"{left[-6:]}|{right[:6]}") is not None
     return "" if is_one and not _is_apart(dom, first, second) else " "
+
+
+def _look(dom: BoundedDom, run: Element | None) -> list[str]:
+    """What sets a run of text off from bare text."""
+    if run is None:
+        return []
+    given = (dom.value(run, "size"), dom.value(run, "color"), vocabulary.INLINE_TAGS.get(run.tag))
+    return [*filter(None, given), *_LOOK.findall(dom.value(run, "style"))]
 
 
 def _is_text_run(element: Element) -> bool:
     """Whether it only gives some text a font, as word processors' markup does."""
-    is_styled = element.tag == "span" and bool(element.attr("style") or element.attr("lang"))
+    style = element.attr("style") or element.attr("lang")
+    is_styled = element.tag == "span" and bool(style and "line-through" not in style)
     return (is_styled or element.tag in _TEXT_RUNS) and not element.attr("class")
 
 

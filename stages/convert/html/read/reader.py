@@ -13,7 +13,7 @@ from webstages.stages.convert.html.engines.element import Element, Engine, part_
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.accessible_names import stand_in
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.inline_markup import part_words, read_marked
+from webstages.stages.convert.html.read.inline_markup import part_words, parts_digits, read_marked
 from webstages.stages.convert.html.read.rules import SKIPPED, RuleSet, Visit
 from webstages.stages.convert.html.read.tables import finish_table, spans_of
 from webstages.stages.convert.html.read.tree import POP_UP, Node, as_blocks, is_sign, new_block
@@ -23,6 +23,7 @@ from webstages.stages.convert.html.read.vocabulary import BLOCK_TAGS, INLINE_TAG
 _MAX_BOX_DEPTH = 80
 _MAX_DEPTH = 110
 _PLAIN_TAGS = frozenset(("div", "p", "td", "tr", "li"))
+_DRAWN_TAGS = ("i", "img", "svg")
 _NAMED_WHEN_EMPTY = frozenset(("dd", "dt", "td", "th"))
 _WITH_VALUE = frozenset(("li", "table", "td", "th", "tr"))
 _ELEMENTS_A_CHECKPOINT = 250
@@ -150,6 +151,8 @@ class Reader(Builder):
                 if joint and not at_edge and out[joint - 1] != " ":
                     part_words(self.dom, out, joint, previous, child)
                 previous, at_edge = child, False
+            elif out and (names or child.tag in _DRAWN_TAGS) and parts_digits(child, out[-1]):
+                previous = child
         return blocks
 
     def _attributed(self, element: Element, tag: str, names: str, wanted: int) -> tuple[int, str]:

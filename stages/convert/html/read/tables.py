@@ -33,7 +33,7 @@ def finish_table(table: Node, element: Element) -> None:
     if ((is_stated and _is_small(rows)) or _is_data(rows, has_head)) and element.attr(
         "role"
     ) not in ("presentation", "none"):
-        first = rows[0].children
+        first = min(rows, key=_is_foot).children
         table.value = has_head or all(_is_header(cell) for cell in first)
         return
     table.tag = "div"
@@ -70,6 +70,11 @@ def _is_regular(rows: list[Node]) -> bool:
         and all(_size(cell) <= _REPEATED_CHARS for cell in cells)
         and all(cell.is_leaf or all(part.is_leaf for part in cell.children) for cell in cells)
     )
+
+
+def _is_foot(row: Node) -> bool:
+    """Whether it is shown last, wherever the source has it."""
+    return getattr(row.value, "tag", "") == "tfoot"
 
 
 def _is_header(cell: Node) -> bool:
@@ -113,16 +118,21 @@ def grid(rows: list[Node], cell_text: Callable[[Node], str], budget: Budget) -> 
     started: set[int] = set()
     from_above: dict[int, tuple[str, int]] = {}
     widest_plain, group = 0, None
-    for row in rows:
+    for row in sorted(rows, key=_is_foot):
         checkpoint()
         if row.value != group:  # A span ends with its `thead` or `tbody`.
             from_above, group = {}, row.value
+        if row.is_leaf:  # It has no cells, but the spans from above count it.
+            budget.spend(len(from_above) * _SLOT_COST)
+            from_above = _a_row_on(from_above)
+            lines += [[cell_text(row)]] * (row.end > row.start)
+            continue
         if not from_above and all(cell.value in (None, _NO_SPAN) for cell in row.children):
             lines.append(list(map(cell_text, row.children)))
             widest_plain = max(widest_plain, len(row.children))
             continue
         slots = {column: text for column, (text, _) in from_above.items()}
-        from_above = {at: (text, left - 1) for at, (text, left) in from_above.items() if left > 1}
+        from_above = _a_row_on(from_above)
         column = 0
         for cell in row.children:
             across, down, stated = _spans(cell)
@@ -147,6 +157,10 @@ def grid(rows: list[Node], cell_text: Callable[[Node], str], budget: Budget) -> 
     # A column in which no cell starts is only the echo of a span.
     started.update(range(widest_plain))
     return [[text for at, text in enumerate(line) if at in started] for line in lines]
+
+
+def _a_row_on(spans: dict[int, tuple[str, int]]) -> dict[int, tuple[str, int]]:
+    return {column: (text, left - 1) for column, (text, left) in spans.items() if left > 1}
 
 
 def _spans(cell: Node) -> tuple[int, int, int]:

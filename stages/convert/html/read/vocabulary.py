@@ -78,10 +78,6 @@ ANIMATED_STYLE = regex(r"transform|transition|animation|will-change|background-c
 
 RAISED_CLASSES = _set("align-super exponent sup super superscript")
 LOWERED_CLASSES = _set("align-sub subscript")
-CURRENCY = r"""(?x:[$¢-¥֏؋৳฿៛₠-₿﷼元円원]|(?<![^\W\d])(?:(?i:lei|kr|zł|kč|ft|лв|руб|грн|rs|euros?)
-    |TL|AED|ARS|AUD|BGN|BRL|CAD|CHF|CNY|CZK|DKK|EUR|GBP|HKD|HUF|IDR|ILS|INR|JPY|KRW|MXN|MYR|NOK|NZD
-    |PHP|PLN|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|UAH|USD|ZAR)(?![^\W\d]))"""
-"""A pattern for the sign, the code or the short name of a currency."""
 
 MATH_CLASSES = _set("arithmatex katex katex-display math mwe-math-element")
 # MathJax 2 draws beside the script element that holds the TeX.
@@ -129,9 +125,16 @@ PERMALINK_SIGNS = frozenset("¶#§🔗⚓")
 PERMALINK_WORDS = regex(r"(?i)\W?|perma(?:nent )?link\b.*|(?:direct )?link to .*|anchor|link")
 # Parts of a site's machinery, which a click may open but which say nothing.
 MACHINERY = regex(
-    r"""(?x)menu|(?<![a-z])nav|dropdown|drawer|offcanvas|search|filter|sort|cart|basket|log-?in
-    |sign-?[iu]|account|cookie|consent|newsletter|subscri|share|social|locale|language|countr"""
+    r"""(?x)menu|(?<![a-z])nav|dropdown|drawer|offcanvas|(?<!re)search|filter|(?<!re|as)sort|cart
+    |basket|log-?in|sign-?[iu]|account|cookie|consent|newsletter|subscri|share|social|locale
+    |language|countr"""
 )
+PROFILE_LINK = regex(
+    r"(?i)(?:^|/)(?:u|users?|members?|memberlist|mitglieder|people|profile?s?|author)[/.?]|/[@~]"
+    r"|=profile|showuser|mod=space&[^&]*+\Z|space-uid"
+)
+# Words by a date that is about a member, and not about a post.
+OF_MEMBER = r"join|regist|since|seit\b|inscri|mitglied|注册|登录|last (?:post|seen|visit|repl|act)"
 POP_UP = regex(r"modal|pop-?(?:up|over)|dialog|lightbox")
 SKIP_LINK = regex(r"(?i)(?:skip|jump) to (?:the )?(?:main|content|nav|search|footer|primary)")
 SOCIAL_HOSTS = regex(

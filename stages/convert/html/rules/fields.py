@@ -123,7 +123,8 @@ def _gauge(page: Builder, visit: Visit) -> bool:
     if not text and _NUMBER.fullmatch(value):
         high = high if _NUMBER.fullmatch(high) else "1" if is_native else "100"
         is_from_zero = not _NUMBER.fullmatch(low) or not float(low)
-        text = f"{value} of {high}" if is_from_zero else f"{value} (from {low} to {high})"
+        scale = f" of {high}" if is_from_zero else f" (from {low} to {high})"
+        text = value + (scale if float(value) <= float(high) else "")
     # A bar at zero, on its own, waits for a script.
     if text and (
         value != "0" or page.is_in_cell() or page.dom.text_beside(visit.element, -1).strip()

@@ -7,6 +7,7 @@ or screen width is read once: as light, and as wide.
 """
 
 import re
+from itertools import islice
 from typing import Any
 
 from webstages.policies.patterns import regex
@@ -16,9 +17,11 @@ from webstages.stages.convert.html.read.accessible_names import short
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import edge
+from webstages.stages.convert.html.read.money import MONEY
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tables import spans_of
 from webstages.stages.convert.html.read.visibility import (
+    is_closed,
     is_concealed,
     is_removed,
     is_spoken,
@@ -30,8 +33,8 @@ from webstages.stages.convert.html.rules.formulas import delimited
 _WHOLE_PAGE_CHARS = 1000
 _SHORT_NOSCRIPT_CHARS = 200
 _MAX_SPOKEN_CHARS = 40
-_PRICE = regex(rf"{vocabulary.CURRENCY} ?[0-9]|[0-9] ?{vocabulary.CURRENCY}")
 _NO_PROSE = frozenset((*vocabulary.CONTROL_TAGS, "form", "iframe", "nav", "svg", "template"))
+_MAX_FORMS, _FORM_WORDS_CHARS = 5, 300
 _ICON_TAGS = ("i", "img", "span", "svg")
 _MAX_SHADOW_DEPTH = 30
 _OTHER = hint(
@@ -53,17 +56,16 @@ _SHARED_WORDS = 0.7
 
 def _hidden(page: Builder, visit: Visit) -> bool:
     element = visit.element
-    is_closed = visit.tag == "dialog" and element.attr("open") is None
     if element in page.shown:
         return False
-    if not (is_closed or element.attr("popover") is not None or is_concealed(element)):
+    if not (is_closed(element) or is_concealed(element)):
         return is_gutter(page, element)
     if visit.tag in vocabulary.CELL_TAGS and not is_removed(element):
         return _keep_place(page, visit, is_spoken(element))
     if is_spoken(element):
         # A box that is drawn by its label still has its state here.
         return visit.tag != "input" and read_spoken(page, visit)
-    has_text = not is_closed and len(element)
+    has_text = len(element) and (visit.tag != "dialog" or not is_closed(element))
     if has_text and (
         is_revealed(page, element, not page.skip_navigation) or _is_veil(page, element)
     ):
@@ -80,13 +82,18 @@ def _hidden(page: Builder, visit: Visit) -> bool:
 def _hidden_chars(dom: BoundedDom, element: Element) -> int:
     """The size of a hidden element's text, or 0 for a menu, a form or a pop-up."""
     text = "" if element.tag in _NO_PROSE else element.text
-    if len(text) < _MAX_SPOKEN_CHARS or contains(element, "form", "nav"):
+    is_word = len(text) < _MAX_SPOKEN_CHARS and element.tag not in vocabulary.BLOCK_TAGS
+    if is_word or not text.strip():
         return 0
     names = f"{dom.names(element)} {dom.value(element, 'role')}"
     if vocabulary.MACHINERY.search(names) or vocabulary.POP_UP.search(names):
         return 0
     code = [part.text for part in element.iter_elements(("script", "style"))]
-    return max(len(" ".join(text.split())) - len(" ".join(" ".join(code).split())), 0)
+    chars = max(len(" ".join(text.split())) - len(" ".join(" ".join(code).split())), 0)
+    # A text may end with a form, as a recipe does with one for rating it.
+    parts = islice(element.iter_elements(("form", "nav")), _MAX_FORMS)
+    apart = sum(len(" ".join(part.text.split())) for part in parts)
+    return chars - apart if not apart or chars - apart > _FORM_WORDS_CHARS else 0
 
 
 def _keep_place(page: Builder, visit: Visit, is_named: bool) -> bool:
@@ -158,7 +165,7 @@ def _is_spoken_as(dom: BoundedDom, drawn: Element, text: str) -> bool:
 
 def _labels_price(dom: BoundedDom, element: Element, after: Element | None) -> bool:
     following = dom.text(after, _MAX_SPOKEN_CHARS) if after else dom.text_beside(element, 1)
-    return _PRICE.search(following.lstrip(), 0, 16) is not None
+    return MONEY.search(following.lstrip(), 0, 16) is not None
 
 
 def _names_icon(page: Builder, icon: Element | None) -> bool:

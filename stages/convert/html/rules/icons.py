@@ -15,7 +15,6 @@ from webstages.stages.convert.html.read.accessible_names import (
 )
 from webstages.stages.convert.html.read.bounded_dom import BoundedDom
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.inline_markup import edge
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.visibility import is_concealed
@@ -51,7 +50,8 @@ def _drawing(page: Builder, visit: Visit) -> bool:
 
 def _read_words(page: Builder, group: Element, out: list[Any]) -> None:
     """Read the text of an SVG, with each label on a line of its own."""
-    for part in page.engine.child_elements(group):
+    parts = page.engine.child_elements(group)
+    for part in parts[:1] if group.tag == "switch" else parts:  # The others are fallbacks.
         page.dom.spend(2)
         if _is_undrawn(part):
             continue
@@ -60,19 +60,8 @@ def _read_words(page: Builder, group: Element, out: list[Any]) -> None:
         elif part.tag == "foreignObject":
             page.read_into(part, out)
             out.append(Node("br", []))
-        elif part.tag == "switch":  # Only the first that can be drawn is.
-            _read_first(page, part, out)
         else:
             _read_words(page, part, out)
-
-
-def _read_first(page: Builder, switch: Element, out: list[Any]) -> None:
-    children = page.dom.children(switch, 2)
-    if children and children[0].tag == "foreignObject":
-        page.read_into(children[0], out)
-        out.append(Node("br", []))
-    elif not any(child.attr("requiredFeatures") for child in children):
-        _read_words(page, switch, out)
 
 
 def _is_undrawn(part: Element) -> bool:
@@ -127,8 +116,6 @@ def _name(page: Builder, visit: Visit, ligature: str = "") -> None:
     Anywhere else it is an ornament, and a tick would say yes to words that it only stands near.
     """
     dom, element, out = page.dom, visit.element, visit.out
-    if out and out[-1] != " " and edge(out[-1], -1)[-1:].isdigit():
-        out.append(" ")
     if page.is_in_control() or page.is_in_heading():
         return
     name = "" if element.attr("aria-hidden") == "true" else label_of(dom, element)

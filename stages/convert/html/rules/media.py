@@ -49,9 +49,14 @@ def _image(page: Builder, visit: Visit) -> bool:
 
 
 def _is_figure(page: Builder, image: Element) -> bool:
-    if page.open and page.open[-1].tag == "figure":
-        return True
-    return image.attr("alt") is None and _LARGE.fullmatch(image.attr("width") or "") is not None
+    box = page.open[-1] if page.open else image
+    if box.tag == "figure" or image.attr("alt") is not None:
+        return box.tag == "figure"
+    if width := image.attr("width"):
+        return _LARGE.fullmatch(width) is not None
+    # It may be all that a heading has under it.
+    block = box if box.tag == "p" and not page.dom.text(box, 1) else image
+    return any(before.tag in vocabulary.HEADINGS for before in page.dom.beside(block, -1))
 
 
 def _source(dom: BoundedDom, image: Element) -> str | None:

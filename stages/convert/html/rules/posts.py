@@ -21,7 +21,7 @@ from webstages.stages.convert.html.read.builder import Builder, Mark, PostBox
 from webstages.stages.convert.html.read.inline_markup import hold
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import Node, leaves, text_of
-from webstages.stages.convert.html.read.vocabulary import BLOCK_TAGS
+from webstages.stages.convert.html.read.vocabulary import BLOCK_TAGS, OF_MEMBER, PROFILE_LINK
 
 _POST = hint(
     "post comment comtr message answer reply question",
@@ -34,17 +34,10 @@ _AUTHOR = hint(
     "author user poster creator nick",
     r"(?:author|user|poster|creator|nick)(?:[-_]{0,2}(?:name|link))?(?![\w-])",
 )
-_PROFILE = regex(
-    r"(?i)(?:^|/)(?:u|users?|members?|memberlist|mitglieder|people|profiles?|author)[/.?]|/[@~]"
-    r"|=profile|showuser|mod=space|space-uid"
-)
 _NAME = regex(r"(?i)(?:by |- )?([^\s:|]++(?: [^\s\d:|]\S*+){0,3})")
 _NO_NAME = regex(r"(?i)(?:topic )?author|op|user|profile|link|view .*|by|p[ao]r|von")
 _RANK = regex(r"(?i)user-?title|rank")
-_OTHER = regex(
-    r"(?i)edit(?:ed|é|ado)|modifi|updated|bearbeitet|geändert|编辑|joined|join date|regist|since"
-    r"|inscri|mitglied|注册|last (?:post|seen|visit|repl|act)|liked? "
-)
+_OTHER = regex(f"(?i)edit(?:ed|é|ado)|modifi|updated|bearbeitet|geändert|编辑|liked? |{OF_MEMBER}")
 _DATE = regex(
     r"""(?x)(?<![\w.])(?:
       (?:\d\d?(?:st|nd|rd|th|\.)?\ [^\W\d]{3,9}\.?|[^\W\d]{3,9}\.?\ \d\d?(?:st|nd|rd|th)?),?\ \d{4}
@@ -236,7 +229,7 @@ def _profile_links(node: Node) -> Iterator[Mark]:
     for item in node.children:
         if type(item) is Node and item.tag != "a":
             yield from _profile_links(item)
-        elif type(item) is Node and _PROFILE.search(item.value[:200]) and "#" not in item.value:
+        elif type(item) is Node and PROFILE_LINK.search(item.value[:200]) and "#" not in item.value:
             yield Mark(item.start or node.start, "link", "".join(_texts(item.children)))
 
 

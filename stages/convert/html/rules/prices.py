@@ -1,21 +1,32 @@
 """Numbers stay as the page shows them: a former price is struck, and a fraction is one."""
 
-import re
-
 from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import contains
 from webstages.stages.convert.html.read.builder import Builder
 from webstages.stages.convert.html.read.inline_markup import edge, mark_up
+from webstages.stages.convert.html.read.money import (
+    CURRENCY,
+    NUMBER,
+    decimal_mark,
+    is_price,
+    value_of,
+)
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.visibility import classes_of, is_concealed
-from webstages.stages.convert.html.read.vocabulary import CURRENCY, RAISED_CLASSES
+from webstages.stages.convert.html.read.vocabulary import RAISED_CLASSES
+from webstages.stages.convert.html.rules.styles import SHIFTED
 
 _USUAL = regex(r"regular|list|retail|rrp|msrp|base|normal")
 _REDUCED = regex(r"sale|special|current|now|final|new|discount|reduced")
 _PRICE_CHARS = 40
 _WORD_START = regex(r"(?<=[a-z])(?=[A-Z])")
-_CENTS = regex(rf"[.,]?([0-9]{{2}})(?: ?({CURRENCY}))?")
-_WHOLE = regex(rf"({CURRENCY})?\s?(?<![0-9.,])([0-9]{{1,3}}(?:[.,][0-9]{{3}})++|[0-9]++)([.,]?)\Z")
+_CENTS = regex(rf"(?P<before>{CURRENCY})?[.,]?(?P<digits>[0-9]{{2}})(?: ?(?P<after>{CURRENCY}))?")
+_WHOLE = regex(
+    rf"(?P<before>{CURRENCY})?\s?(?<![0-9.,])(?P<digits>[0-9]{{1,3}}(?:[.,'’][0-9]{{3}})++|[0-9]++)"
+    rf"(?P<mark>[.,]| ?(?P<after>{CURRENCY}))?\Z"
+)
+_BARE_FIGURE = regex(r"[0-9.,]++|[-−][0-9]{1,2} ?%")
+_POWERS_OF_TEN = ("12", "15", "18")  # As in "$10^12".
 _STARTS_WITH_CURRENCY = regex(rf"\s*+(?:{CURRENCY})")
 _IS_FORMER = regex(
     r"(?<![a-z])(?:old|was|former|previous|compare|original|before|strike|struck|crossed)"
@@ -35,7 +46,9 @@ def _former_price(page: Builder, visit: Visit) -> bool:
         return False
     # A shop gives its only price the same names, so a lower one must stand beside it.
     for other in (*dom.beside(element, 1, 2), *dom.beside(element, -1, 2)):
-        others = _numbers(dom.text(other, _PRICE_CHARS))
+        shown = dom.text(other, _PRICE_CHARS)
+        is_sum = is_price(shown, dom.value(other, "class")) or _BARE_FIGURE.fullmatch(shown)
+        others = _numbers(shown) if is_sum else []
         if not others or others[-1] >= numbers[0] or is_concealed(other):
             continue
         is_reduced = _USUAL.search(words) and _REDUCED.search(dom.value(other, "class"))
@@ -45,10 +58,9 @@ def _former_price(page: Builder, visit: Visit) -> bool:
     return False
 
 
-def _numbers(text: str) -> list[tuple[int, str]]:
-    """The sums in a text, as their whole part and their cents."""
-    sums = re.findall(r"([0-9]++(?:[.,' ][0-9]{3})*+)(?:[.,]([0-9]{1,2}))?", text)
-    return [(int(re.sub("[^0-9]", "", whole)), cents.ljust(2, "0")) for whole, cents in sums]
+def _numbers(text: str) -> list[float]:
+    """The sums in a text. A shown price has no three decimals, so `1.200` is a whole number."""
+    return [value_of(number.replace(".", ",")) for number in NUMBER.findall(text)]
 
 
 def _fraction(page: Builder, visit: Visit) -> bool:
@@ -78,15 +90,17 @@ def _cents(page: Builder, visit: Visit) -> bool:
     if not (cents and whole):
         return False
     after = dom.text_beside(element, 1).strip() or "".join(map(dom.text, dom.beside(element, 1)))
-    has_currency = whole[1] or cents[2] or _STARTS_WITH_CURRENCY.match(after)
+    currencies = (*whole.group("before", "after"), *cents.group("before", "after"))
+    has_currency = any(currencies) or _STARTS_WITH_CURRENCY.match(after)
     is_in_price = "price" in f"{dom.names(element)} {dom.names(dom.parent(element))}"
-    if not (is_in_price or (has_currency and whole[2] != "10")):
+    is_power = whole["digits"] == "10" and cents["digits"] in _POWERS_OF_TEN
+    if not (is_in_price or (has_currency and not is_power)):
         return False
     while type(visit.out[-1]) is str and visit.out[-1].isspace():
         visit.out.pop()
     if type(visit.out[-1]) is str:
         visit.out[-1] = visit.out[-1].rstrip()
-    point = "" if whole[3] or not text[0].isdigit() else "," if "." in whole[2] else "."
+    point = "" if whole["mark"] or not text[0].isdigit() else decimal_mark(whole["digits"])
     visit.out.append(page.words(point + text))
     return True
 
@@ -101,10 +115,4 @@ FORMER_PRICE = Rule(
     ),
 )
 FRACTION = Rule("fraction", _fraction, tags=("sup",))
-CENTS = Rule(
-    "cents",
-    _cents,
-    tags=("sup",),
-    classes=RAISED_CLASSES,
-    style_hint=hint("vertical-align", r"vertical-align\s*+:\s*+(?:super|top|text-top|0?\.?[1-9])"),
-)
+CENTS = Rule("cents", _cents, tags=("sup",), classes=RAISED_CLASSES, style_hint=SHIFTED)

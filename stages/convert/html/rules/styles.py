@@ -6,7 +6,7 @@ from webstages.policies.patterns import regex
 from webstages.stages.convert.html.engines.element import contains
 from webstages.stages.convert.html.read import vocabulary
 from webstages.stages.convert.html.read.builder import Builder
-from webstages.stages.convert.html.read.inline_markup import hold, mark_up
+from webstages.stages.convert.html.read.inline_markup import edge, hold, mark_up
 from webstages.stages.convert.html.read.rules import Rule, Visit, hint
 from webstages.stages.convert.html.read.tree import Node
 from webstages.stages.convert.html.read.visibility import classes_of
@@ -16,8 +16,14 @@ from webstages.stages.convert.html.rules.code import code_text
 _WHITE_SPACE = regex(r"white-?space(?:-collapse)?\s*+[:-]\s*+([a-z-]++)")
 _MONOSPACE = regex(r"mono|courier|consolas|menlo|(?<![a-z])code")
 _INDENTED = regex(r"\n(?:  |\t)")
-_RAISED = hint("super sub", r"(?:vertical-align|font-variant-position)\s*+:\s*+(super|sub)")
+SHIFTED = hint(
+    "vertical-align variant-position relative",
+    r"""(?:vertical-align|font-variant-position)\s*+:\s*+(?:(super|sub)|top|text-top|0?\.?[1-9])
+    |(?<![\w-])(?:top\s*+:\s*+-|bottom\s*+:\s*+)0?\.?[1-9]""",
+)
+_EXPONENT = regex(r"[-−+]?[0-9]{1,2}")
 _SCRIPT_CHARS = 20
+_SCRIPT_CLASSES = RAISED_CLASSES | LOWERED_CLASSES
 
 
 def _break(page: Builder, visit: Visit) -> bool:
@@ -76,11 +82,14 @@ def _struck(page: Builder, visit: Visit) -> bool:
 def _raised(page: Builder, visit: Visit) -> bool:
     if visit.tag in vocabulary.BLOCK_TAGS or visit.tag in ("img", "sub", "sup", "svg"):
         return False
-    if shift := _RAISED.pattern.search((visit.element.attr("style") or "").lower()):
+    shift = SHIFTED.pattern.search((visit.element.attr("style") or "").lower())
+    classes, text = classes_of(visit.element), page.dom.text(visit.element, _SCRIPT_CHARS)
+    if shift and shift[1]:
         mark_up(page, visit, shift[1][:3])
-    elif len(page.dom.text(visit.element, _SCRIPT_CHARS)) <= _SCRIPT_CHARS:
-        is_up = LOWERED_CLASSES.isdisjoint(classes_of(visit.element))
-        mark_up(page, visit, "sup" if is_up else "sub")
+    elif not _SCRIPT_CLASSES.isdisjoint(classes) and len(text) <= _SCRIPT_CHARS:
+        mark_up(page, visit, "sup" if LOWERED_CLASSES.isdisjoint(classes) else "sub")
+    elif visit.out and edge(visit.out[-1], -1)[-1:].isdigit() and _EXPONENT.fullmatch(text):
+        mark_up(page, visit, "sup")  # Other shifts also line up badges, so only digits count.
     return False
 
 
@@ -134,7 +143,7 @@ STRUCK = Rule(
     classes=("line-through", "strike", "strikethrough", "text-decoration-line-through"),
     style_hint=hint("line-through"),
 )
-RAISED = Rule("raised", _raised, classes=RAISED_CLASSES | LOWERED_CLASSES, style_hint=_RAISED)
+RAISED = Rule("raised", _raised, classes=_SCRIPT_CLASSES, style_hint=SHIFTED)
 KEPT_LINES = Rule(
     "kept lines",
     _kept_lines,

@@ -237,7 +237,7 @@ class Writer:
         self._emit(fence(code, node.value), node)
 
     def _table(self, node: Node) -> None:
-        rows = [row for row in node.children if row.tag == "tr" and not row.is_leaf]
+        rows = [row for row in node.children if row.tag == "tr"]
         for other in node.children:
             if other.tag != "tr":
                 self._block(other)
