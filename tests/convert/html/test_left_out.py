@@ -37,6 +37,12 @@ def test_it_has_dropped_blocks_menus_and_buttons(document):
     assert document(page(menu), main_content=False).left_out == ""
 
 
+def test_a_dropped_table_keeps_each_row_together(document):
+    table = "<table><tr><th>Name<th>Days<tr><td>session<td>30<tr><td>theme<td>365</table>"
+    made = document(page().replace("We use", f"{table}We use"))
+    assert made.left_out.startswith("Name Days\n\nsession 30\n\ntheme 365\n\nWe use")
+
+
 @pytest.mark.parametrize(
     "hidden",
     [

@@ -171,3 +171,8 @@ def test_a_shown_date_does_not_overrule_a_stated_one(label, document):
 def test_a_product_has_no_date(document):
     head = json_ld({"@type": "Product"}) + "<meta name=date content=2024-03-05>"
     assert document(page(head=head)).metadata.published is None
+
+
+@pytest.mark.parametrize("name", ["Ann Marco", "Ann May"])
+def test_a_surname_that_is_also_a_month_stays_before_a_whole_date(name, document):
+    assert document(page(f"<p class=author>{name} 5 March 2024</p>")).metadata.author == name

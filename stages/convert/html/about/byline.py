@@ -243,8 +243,13 @@ def _shown_name(text: str) -> str | None:
     line = _JOINT.sub(lambda joint: ", " if joint[1] == "," else f" {joint[1]} ", text[:300])
     line = _unlabelled(line.strip())
     words = _END.split(line, maxsplit=1)[0].split()
-    is_dated = line[len(" ".join(words)) :].lstrip()[:1].isdigit()
-    if is_dated and words and month_number(words[-1].lower().strip(".,")):
+    rest = line[len(" ".join(words)) :].lstrip()
+    if (
+        rest[:1].isdigit()
+        and words
+        and month_number(words[-1].strip(".,"))
+        and not parse_date(rest)
+    ):
         words.pop()
     name = " ".join(words).strip(" ,:;@")
     is_sentence = sum(word.islower() for word in words) > max(len(words) / 2, 1)

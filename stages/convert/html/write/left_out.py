@@ -1,6 +1,7 @@
 """The text that a visitor sees and main-content extraction dropped, for `find` and `excerpts`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from webstages.pipeline import checkpoint
@@ -29,8 +30,8 @@ _WITHIN_A_NUMBER = regex(r" (?=[\d.,%])(?:(?<=[$€£¥] )(?=\d)|(?<=\d )(?=[.,]
 
 
 def left_out(page: Builder, kept: Node) -> str:
-    """A paragraph of nearly plain Markdown for each dropped block, and for each unread element."""
-    texts = [_plain(block) for block in _dropped(page.tree, kept)]
+    """A paragraph of nearly plain Markdown for each dropped block or row, and unread element."""
+    texts = ["".join(map(_plain, row)) for row in _dropped(page.tree, kept)]
     for element in page.unread:
         texts.append(escape(_WITHIN_A_NUMBER.sub("", " ".join(_shown_texts(page, element)))))
     lines = printable("\n".join([" ".join(text.split()) for text in texts])).split("\n")
@@ -47,15 +48,20 @@ def _plain(node: Node) -> str:
     return f" {text} " if node.is_block or node.tag in ("br", "img") else text
 
 
-def _dropped(whole: Node, kept: Node) -> list[Node]:
-    """The blocks of one tree that the other lacks. The parts that they share are not opened."""
-    before, after = [whole], {kept}
+def _dropped(whole: Node, kept: Node) -> Iterator[Iterator[Node]]:
+    """The blocks of one tree that the other lacks, each alone or with the rest of its table row.
+
+    The parts that the two share are not opened.
+    """
+    before, after, rows = [whole], {kept}, dict[Node, Node]()
     while not all(node.is_leaf for node in (*before, *after)):
         checkpoint()
         shared = after.intersection(before)
+        rows |= {cell: row for row in before if row.tag == "tr" for cell in _parts([row])}
         before = _parts([node for node in before if node not in shared])
         after = set(_parts(after - shared))
-    return [node for node in before if node not in after]
+    lacking = (node for node in before if node not in after)
+    return (cells for _, cells in groupby(lacking, lambda node: rows.get(node, node)))
 
 
 def _parts(nodes: Iterable[Node]) -> list[Node]:
