@@ -34,6 +34,14 @@ class Wrapper:
         return perform(self.name, partial(self.function, self.inner), value, self.heavy)
 
 
+@frozen
+class Attachment(Wrapper):
+    """A wrapper that belongs to its one stage, so that edits by that stage's name ignore it.
+
+    What is inserted beside the stage goes outside the wrapper, and the two are removed together.
+    """
+
+
 def wrapper(
     name: str,
     function: Callable[[Any, Any], Any],
@@ -167,6 +175,8 @@ class Pipeline(Generic[A, B]):
         for step in self.steps:
             if step is old:
                 steps += new
+            elif isinstance(step, Attachment) and step.inner.steps == (old,) and len(new) != 1:
+                steps += (step if one is old else one for one in new)
             elif isinstance(step, Wrapper) and old.name in step.inner:
                 steps.append(evolve(step, inner=step.inner._splice(old, *new)))
             else:

@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from attrs import frozen
+from attrs import astuple, frozen
 
 from webstages.pipeline import Pipeline, stage, wrapper
+from webstages.pipeline.compose import Attachment
 from webstages.stages import options
 from webstages.stages.browser.effect import RENDER
 from webstages.stages.browser.stage import BrowserOptions, render
@@ -26,11 +27,12 @@ class FetchOptions(BrowserOptions, SiteOptions, RuleOptions):
 def fetch_pipeline(settings: FetchOptions | options.OwnOptions) -> Pipeline[FetchRequest, Answer]:
     """Build the default fetch pipeline, with the optional stages that the settings ask for."""
     settings = options.with_defaults(settings, FetchOptions)
+    answering = wrapper("summary.check", check_answer, stage("answer", partial(answer, settings)))
     pipeline: Pipeline[FetchRequest, Answer] = Pipeline(
         load_pipeline(settings),
         site_stages(settings, partial(robots_sitemaps, settings)),
         truncate_stage(settings),
-        wrapper("summary.check", check_answer, stage("answer", partial(answer, settings))),
+        Attachment(*astuple(answering, recurse=False)),
     )
     if settings.browser != "off":
         rendering = wrapper(RENDER, partial(render, settings), pipeline["convert"])

@@ -1,4 +1,8 @@
-from webstages import Settings
+from attrs import evolve
+from returns.result import Success
+
+from webstages import Answer, Kind, Settings
+from webstages.pipeline import stage
 from webstages.testing import FakeWeb
 
 U = "https://example.com/"
@@ -33,3 +37,19 @@ def test_a_walk_s_summary_is_checked_and_the_stage_can_be_removed():
     assert "919; 10 more numbers" in found.notes[-1]
     unchecked = fake.web(fetch_pipeline=lambda default: default.without("summary.check"))
     assert unchecked.fetch(U, "kettle").unwrap().unverified == ()
+
+
+def test_a_stage_after_answer_sees_the_check_and_its_own_numbers_are_not_doubted():
+    sign = stage("sign", lambda found: Success(evolve(found, text=f"{found.unverified} in 2031")))
+    fake = FakeWeb().page(U, PAGE).model("It weighs 12 kg.")
+    web = fake.web(fetch_pipeline=lambda default: default.insert_after("answer", sign))
+    found = web.fetch(U, "kettle").unwrap()
+    assert (found.text, found.unverified) == ("('12',) in 2031", ("12",))
+
+
+def test_one_stage_may_take_the_place_of_truncate_and_answer():
+    mine = Answer(Kind.PAGE, "Mine.", U, "", 5, None, False, ())
+    both = stage("both", lambda loaded: Success(mine))
+    fake = FakeWeb().page(U, PAGE)
+    web = fake.web(fetch_pipeline=lambda given: given.replace("truncate", both).without("answer"))
+    assert web.fetch(U, "kettle").unwrap() == mine

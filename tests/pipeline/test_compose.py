@@ -5,9 +5,11 @@ from functools import partial
 from typing import Any, Literal, Optional, TypeVar
 
 import pytest
+from attrs import astuple
 from returns.result import Failure, Result, Success
 
 from webstages.pipeline import Pipeline, run, stage, wrapper
+from webstages.pipeline.compose import Attachment
 from webstages.pipeline.type_checks import annotations
 
 T = TypeVar("T")
@@ -212,3 +214,14 @@ def lasting(number: int, text: str):
 def test_a_partial_s_keywords_count_and_a_lasting_function_is_read_once():
     assert annotations(partial(lasting, text="a"))[0] == [int]
     assert annotations(lasting) is annotations(lasting)
+
+
+def test_edits_by_a_stage_s_name_ignore_its_attachment():
+    sums = SUMS.replace("twice", Attachment(*astuple(SUMS["twice"], recurse=False)))
+    assert repr(sums.insert_before("double", ADD)) == "parse > add > twice[ double ] > show"
+    assert repr(sums.insert_after("double", ADD)) == "parse > twice[ double ] > add > show"
+    assert repr(sums.without("double")) == "parse > show"
+    assert repr(sums.replace("double", ADD)) == "parse > twice[ add ] > show"
+    assert repr(sums.without("twice")) == "parse > double > show"
+    both = sums.replace("double", Pipeline(ADD, SUMS["double"]))
+    assert repr(both.without("double")) == "parse > twice[ add ] > show"
