@@ -15,7 +15,7 @@ from webstages.policies.url import bare_host
 from webstages.settings import Settings
 from webstages.stages.effects import Get, Reply, Resolve, Send, Summarize, SummaryRequest
 from webstages.stages.search.values import Hit
-from webstages.testing.recording import read_recording, send_key, summary_key
+from webstages.testing.recording import old_send_key, read_recording, send_key, summary_key
 from webstages.web import Web
 
 E = TypeVar("E")
@@ -53,6 +53,7 @@ class FakeWeb:
         self._addresses: dict[str, tuple[str, ...]] = {}
         self._endpoint_replies: list[Outcome[Reply]] = [Success(search_reply([]))]
         self._recorded_sends: dict[str, list[Outcome[Reply]]] = {}
+        self._unused_old_keys: list[str] = []
         self._model_replies: list[ModelReply] = []
 
     def page(
@@ -115,6 +116,7 @@ class FakeWeb:
             if addresses:  # Without any, a proxy may still have reached it by name.
                 self.dns(host, *addresses)
         self._recorded_sends |= recording.sends
+        self._unused_old_keys += recording.sends if recording.is_old else ()
         if recording.sends:
             message = "The recording holds no such request to an endpoint. Record it again."
             self._endpoint_replies = [Failure(Problem(Code.PROVIDER_FAILED, message))]
@@ -160,7 +162,14 @@ class FakeWeb:
 
     def send(self, effect: Send, deadline: Deadline) -> Outcome[Reply]:
         self.effects.append(effect)
-        return _next(self._recorded_sends.get(send_key(effect), self._endpoint_replies))
+        sends, unused = self._recorded_sends, self._unused_old_keys
+        key = send_key(effect) if send_key(effect) in sends else old_send_key(effect)
+        if key in unused:
+            unused.remove(key)
+        elif key not in sends and unused and "messages" in (effect.json or {}):
+            # A model's request holds the page as that release wrote it, so only the order tells.
+            sends[key] = sends[unused.pop(0)]
+        return _next(sends.get(key, self._endpoint_replies))
 
     def summarize(self, request: SummaryRequest) -> str:
         self.effects.append(Summarize(request))

@@ -36,7 +36,9 @@ class Recording:
     sends: dict[str, list[Outcome[Reply]]] = field(factory=dict)
     summaries: dict[str, list[str]] = field(factory=dict)
     repeats: dict[str, list[Outcome[Reply]]] = field(factory=dict)
-    """The replies to second requests, without Markdown. A file need not have any."""
+    """The replies to second requests, without Markdown."""
+    is_old: bool = False
+    """Whether a release before 0.3 wrote it. Its file has no `repeats`."""
 
 
 @contextmanager
@@ -74,20 +76,27 @@ def record(
 
 def read_recording(path: str | PathLike[str]) -> Recording:
     try:
-        stored = {"repeats": {}} | json.loads(Path(path).read_bytes())
+        stored = json.loads(Path(path).read_bytes())
         if stored["version"] != VERSION:
             raise ValueError
+        is_old, stored = "repeats" not in stored, {"repeats": {}} | stored
         gets, sends, repeats = (
             {key: list(map(_outcome, replies)) for key, replies in stored[kind].items()}
             for kind in ("gets", "sends", "repeats")
         )
-        return Recording(stored["addresses"], gets, sends, stored["summaries"], repeats)
+        return Recording(stored["addresses"], gets, sends, stored["summaries"], repeats, is_old)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise ValueError(f"{path} is no recording of version {VERSION}. Record it again.") from None
 
 
 def send_key(send: Send) -> str:
     return _digest(scrub(json.dumps([send.url, send.json], sort_keys=True), send.secrets))
+
+
+def old_send_key(send: Send) -> str:
+    """A request's key before 0.3, when a provider's spelling correction was not switched off."""
+    body = send.json and {name: value for name, value in send.json.items() if name != "autocorrect"}
+    return send_key(evolve(send, url=send.url.replace("&spellcheck=false", ""), json=body))
 
 
 def summary_key(request: SummaryRequest) -> str:
