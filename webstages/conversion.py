@@ -19,7 +19,7 @@ from webstages.stages.convert.gzip_file import read_body
 from webstages.stages.convert.html.engines import CONVERTERS
 from webstages.stages.convert.html.user_rules import selector_fault
 from webstages.stages.convert.options import ConvertOptions
-from webstages.stages.effects import Reply, Response
+from webstages.stages.effects import Note, Reply, Response
 from webstages.stages.fetch.rules import Fetch
 from webstages.stages.page import Document, Page
 
@@ -83,7 +83,9 @@ def _converted(
     reply = Reply(200, {"content-type": content_type}, data)
     steps = _after_download([holder], stage(last, lambda source: Success(Response(source, reply))))
     source = normalize_url(url).value_or(None) or normalize_url(_NO_URL).unwrap()
-    return run(Pipeline[Url, Page](*steps)(source), {}).map(lambda page: page.document)
+    notes: list[str] = []
+    outcome = run(Pipeline[Url, Page](*steps)(source), {Note: lambda note: notes.append(note.text)})
+    return outcome.map(lambda page: evolve(page.document, notes=(*page.document.notes, *notes)))
 
 
 def _read(formats: Pipeline[Body, Document], url: str, response: Response) -> Steps[Page]:

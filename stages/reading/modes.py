@@ -78,6 +78,8 @@ def _read(read: Read, loaded: Loaded) -> Steps[Selection]:
     outcome = made if isinstance(made, Result) else Success(made)
     if isinstance(outcome, Success) and not isinstance(outcome.unwrap(), Selection):
         raise TypeError(f"A mode gives a Selection, not {type(outcome.unwrap()).__name__}.")
+    if isinstance(outcome, Success) and isinstance(outcome.unwrap().notes, str):
+        raise TypeError("A selection's notes are a tuple of strings, not one string.")
     return outcome
 
 

@@ -139,6 +139,9 @@ def test_other_mistakes_are_named(site):
         site.web(fetch_pipeline=adding(name="FIND"))
     with pytest.raises(TypeError, match="Selection, not str"):
         site.web(fetch_pipeline=adding(lambda loaded, budget: "text")).fetch(URL, "a", "shout")
+    noting = adding(lambda loaded, budget: Selection(loaded, Kind.PAGE, "", notes="One note."))
+    with pytest.raises(TypeError, match="not one string"):
+        site.web(fetch_pipeline=noting).fetch(URL, "a", "shout")
 
 
 def test_many_modes_keep_the_description_short(site):

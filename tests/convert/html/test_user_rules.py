@@ -13,6 +13,7 @@ from webstages.pipeline import stage, wrapper
 from webstages.stages import Page, file_format, html_rule, map_site_text, without_html_rules
 from webstages.stages.convert.html import user_rules
 from webstages.stages.convert.html.rules import OPTIONAL_RULES
+from webstages.stages.effects import Note
 from webstages.testing import FakeWeb
 
 URL = "https://example.com/"
@@ -299,3 +300,11 @@ def test_a_stage_changes_elements_alike_on_both_engines(markdown):
     html = "<p><b class='k l'>a<i>b</i></b> <a hidden>c</a> <u>d</u><s>e</s><span>f</span>"
     expected = markdown("<p><em>&lt;ab> k l</em> <a href=/new>c</a> f")
     assert markdown(html, edit=adding(stage("change", change))) == expected
+
+
+def test_convert_keeps_the_note_that_a_stage_yields():
+    def remark(parsed):
+        yield from Note("Checked.")
+        return Success(parsed)
+
+    assert convert(b"<p>a", edit=adding(stage("remark", remark))).unwrap().notes == ("Checked.",)
