@@ -3,14 +3,24 @@
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from hashlib import sha256
-from typing import Any
+from typing import Any, TypeVar
 
-from attrs import asdict, astuple, evolve, field, fields, fields_dict, frozen
+from attrs import NOTHING, asdict, astuple, evolve, field, fields, fields_dict, frozen
 
 from webstages.policies import Code, Problem, Url
 from webstages.policies.message import Message, Part, Role, Topic, parts_of, topic_of
 
+T = TypeVar("T")
 _ANCHOR_CHARS = 80
+
+
+def opens_old_pickles(kind: type[T]) -> type[T]:
+    """Give a value's class the defaults for the fields that an earlier release's pickle lacks."""
+    made: Any = kind
+    restore = made.__setstate__
+    defaults = {one.name: one.default for one in fields(made) if one.default is not NOTHING}
+    made.__setstate__ = lambda value, state: restore(value, defaults | state)
+    return kind
 
 
 @frozen
@@ -48,6 +58,7 @@ class _Anchors(dict[str, int]):
     text: str
 
 
+@opens_old_pickles
 @frozen
 class Document:
     """A whole page as Markdown. `notes` are the library's own words on what is left out."""
@@ -127,6 +138,7 @@ def _still_true(anchors: Mapping[str, int], markdown: str) -> dict[str, int]:
     return {name: at for name, at in held.items() if not (has_lost_page and "=" in name)}
 
 
+@opens_old_pickles
 @frozen
 class Page:
     """A document and where it came from. Only a rendered `#/route` keeps its fragment."""
@@ -142,6 +154,7 @@ class Page:
     """A picture or a PDF as it was sent. Only a load for mode `image` keeps it."""
 
 
+@opens_old_pickles
 @frozen(kw_only=True)
 class Redirect(Problem):
     """Travels as a failure, so that the stages after `get` only ever see a page."""

@@ -9,7 +9,7 @@ from returns.result import Failure
 
 from webstages.policies import Code, Outcome, Problem, check_prompt
 from webstages.policies.limits import MAX_MARKDOWN_CHARS
-from webstages.stages.page import Metadata, Page
+from webstages.stages.page import Metadata, Page, opens_old_pickles
 
 LEAST_MAX_CHARS = 200
 
@@ -56,6 +56,7 @@ class FetchRequest:
         return Mode.PAGE if self.mode == Mode.AUTO and self.offset else self.mode
 
 
+@opens_old_pickles
 @frozen
 class Passage:
     """A part of a page. Its URL opens at its place, and `offset` is where it starts there."""
@@ -140,6 +141,7 @@ class Selection:
     open_fence: str = ""
 
 
+@opens_old_pickles
 @frozen
 class Answer:
     """What a fetch gives. `notes` say what was left out."""

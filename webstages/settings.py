@@ -11,6 +11,7 @@ from attrs import field, fields, fields_dict, frozen
 from webstages.policies import Secret
 from webstages.stages import options
 from webstages.stages.fetch.default import FetchOptions
+from webstages.stages.page import opens_old_pickles
 from webstages.stages.search.default import SearchOptions
 
 _VENDOR_VARIABLES = ("TAVILY_API_KEY", "SERPER_API_KEY", "BRAVE_API_KEY")
@@ -24,6 +25,7 @@ def _path(value: str | os.PathLike[str] | None) -> str:
     raise ValueError("the path of a program")
 
 
+@opens_old_pickles
 @frozen(kw_only=True, field_transformer=options.as_settings)
 class Settings(FetchOptions, SearchOptions):
     """The manual's page on tools and settings says what each one means."""

@@ -13,6 +13,7 @@ from webstages.policies.text import defuse, without_noise
 from webstages.stages.fetch.better_forms import better_form
 from webstages.stages.markdown.targets import with_fewer_urls
 from webstages.stages.model.summary import about_page
+from webstages.stages.page import opens_old_pickles
 from webstages.stages.search.values import Results
 from webstages.stages.values import Answer, Image, Kind, Mode, Passage
 
@@ -33,6 +34,7 @@ _UNREADABLE = (Code.HTTP_STATUS, Code.TOO_LARGE, Code.TIMEOUT, Code.UNREADABLE_C
 _GONE = (404, 410)
 
 
+@opens_old_pickles
 @frozen
 class ToolResult:
     """What a tool call gives a model."""

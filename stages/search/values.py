@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from attrs import field, frozen
 
 from webstages.policies import DomainFilter
+from webstages.stages.page import opens_old_pickles
 from webstages.stages.values import Passage
 
 RECENCIES = ("day", "week", "month", "year", "any")
@@ -36,6 +37,7 @@ class Query:
     has_model: bool = False
 
 
+@opens_old_pickles
 @frozen
 class Hit:
     """One result. `published` is `YYYY-MM-DD`, where the provider tells."""
@@ -58,6 +60,7 @@ class Found:
     """If not, and the query has a recency, the results get a note."""
 
 
+@opens_old_pickles
 @frozen
 class Results:
     """What a search gives. `notes` say what was left out."""
