@@ -150,6 +150,11 @@ def _table_at(text: str, span: Span, sign: str) -> Delimited | None:
     near = sum(1 < len(row) <= width + 1 for row in below)
     is_title = names[0].startswith("#") or sum(map(bool, names)) < 2
     is_title |= has_second and is_prose and ", " not in second[0]
+    # Sentences have commas too, and indented lines or a list in code have one value each.
+    is_wordy = not named and all("".join(row).count(" ") > len(row) for row in (names, *below))
+    is_list = all(sum(map(bool, row)) < 2 for row in below)
+    if (is_prose and is_wordy) or (is_list and (is_prose or is_title)):
+        return None
     if is_sure and not has_second and near >= 0.85 * len(below):
         width += all(len(row) > width and row[-1] for row in below)
     elif is_title or same < 0.85 * len(below) or max(map(len, names)) > _NAME_CHARS:

@@ -28,7 +28,7 @@ _PATH_CHARS, _PATH_HEADINGS = 100, 3
 _COUNTED_CHARS = 8192
 _LEFT_OUT = "left out of the main content"
 _NEAR_CHARS = 2000
-_QUOTED_WORDS, _QUOTED_CHARS = 8, 60
+_QUOTED_WORDS, _QUOTED_CHARS, _EARLIER_CHARS = 8, 60, 100_000
 _LINE_EDGE = regex(r"(?m)^|[ \t\r]{0,40}+$")
 
 
@@ -150,7 +150,10 @@ class Citations:
         return names[0] if is_table else max(echoes, key=len, default=names[-1])
 
     def _quote(self, span: Span) -> str:
-        """A text directive for the first words. Browsers need them to be in one line or cell."""
+        """A text directive for the first words. Browsers need them to be in one line or cell.
+
+        There is none for words such as "Price" that stand earlier too, as it would open those.
+        """
         start, earliest = span.start, max(span.start - _QUOTED_CHARS, 0)
         while start > earliest and self._text[start - 1 : start + 1].isalnum():
             start -= 1  # A directive matches whole words.
@@ -159,8 +162,14 @@ class Citations:
         words = " ".join(next(filter(None, shown), ()))
         if len(words) > _QUOTED_CHARS:
             words = words[:_QUOTED_CHARS].rsplit(" ", 1)[0]
+        if self._lower.find(words.lower(), max(start - _EARLIER_CHARS, 0), start) >= 0:
+            return ""
         encoded = quote(words, safe="", errors="replace").replace("-", "%2D")
-        return f"{DIRECTIVE}text={encoded}" if encoded else ""
+        return f"{DIRECTIVE}text={encoded}"
+
+    @cached_property
+    def _lower(self) -> str:
+        return self._text.replace("\u0130", "i").lower()  # That letter alone would move offsets.
 
     @cached_property
     def _line_numbers(self) -> list[int]:

@@ -52,6 +52,8 @@ def page_end(markdown: str, start: int, size: int, *, is_plain: bool = False) ->
     for block in blocks(markdown, is_plain=is_plain):
         if block.start > limit:
             break
+        if block.end - max(block.start, start) > size and block.start < start + size // 4:
+            return last_break(markdown, start, limit)  # Or a heading would be all of the part.
         # A heading goes with its text, unless that leaves nowhere else to cut.
         if block.start > start and not (after_heading and cut > start):
             cut = block.start

@@ -179,7 +179,7 @@ def _in_context(
         byline = [", ".join(filter(None, (post.author, post.date)))] if post else []
         under: tuple[Span | str, ...] = (*byline, *titles[-2:], *rest[:2], *rest[2:][-1:])
         span, is_record = Span(block.start, block.end), block.kind == "record"
-        block = block._replace(level=int(opens or (depth < 0 and not post)))
+        block = Block(*span, block.kind, int(opens or (depth < 0 and not post)))
         yield block, PassageSpan(span, headings, under, (), is_record)
         if block.kind not in ("code", "table") and len(terms) < _MAX_DEPTH:
             terms.append((depth, _first_words(text, block, is_plain)))

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.reading.test_passages import BOTH, PROSE, URL, ask, converted_as, serve
-from webstages import Document, headings, tables
+from webstages import Document, headings, passages, tables
 from webstages.stages.page import with_extras
 
 
@@ -170,3 +170,32 @@ def test_a_part_of_a_block_of_code_is_still_code_in_the_tool_s_text(call):
 def test_a_match_in_a_footer_s_label_comes_with_its_value():
     document = with_extras(Document("Tea."), "Monday\n\n9:30", ())
     assert converted_as(document).fetch(URL, "monday", "find").unwrap().text.endswith("9:30")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "When it is called, the list is passed\nto the user's code, with all its values\n",
+        "\t\tContents\n" + "\t    How it works\n" * 9,
+        "NAMES: tuple[str, ...] = (\n" + '    "Latin",\n' * 9 + ")\n",
+    ],
+)
+def test_sentences_and_lists_are_no_tables(text):
+    assert tables_of(text) == ()
+
+
+def test_a_header_may_have_long_names_and_a_space_after_its_commas():
+    (table,) = tables_of("Name of the town, Land that it is in\nLeeds, UK\nParis, France\n")
+    assert table.header == ("Name of the town", "Land that it is in")
+
+
+@pytest.mark.parametrize("mode", ["page", "section"])
+def test_a_heading_comes_with_the_start_of_its_long_table(mode):
+    text = "# Towns\n\n| town | people |\n|---|---|\n" + lines("| {} | {} |")
+    assert "| T9 | 9 |" in ask(text, "towns", mode, "text/markdown", max_chars=500).text
+
+
+def test_no_passage_is_cited_by_words_that_open_an_earlier_one():
+    text = "Kettle\n\nprice\n\n$35\n\nPot\n\nPrice\n\n$90"
+    cited = {one.text: one.url for one in passages(Document(text), URL, max_chars=6)}
+    assert (cited["price"], cited["Price"]) == (f"{URL}#:~:text=price", URL)
