@@ -266,6 +266,21 @@ def test_a_narrow_terminal_cuts_no_number_short(capsys, monkeypatch):
     assert capsys.readouterr().out.count("7") == 60
 
 
+@pytest.mark.parametrize(
+    ("start", "media"), [("n,v\n", "csv"), ("```\n", "markdown"), ("|n|\n|-|\n", "markdown")]
+)
+def test_a_terminal_keeps_the_lines_of_rows_and_code(run, site, monkeypatch, start, media):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    rows = "|2*3*4,5|\n" * 3
+    url = site.serve("/", response(start + rows, content_type=f"text/{media}"))
+    assert run("fetch", url, "--offset", len(start))[1] == rows
+
+
+def test_json_gives_rows_their_header(run, site):
+    url = site.serve("/", response("town,people\nA,1\nB,2\nC,3\n", content_type="text/csv"))
+    assert json.loads(run("fetch", f"{url}#L3", "--json")[1])["table_header"] == "town,people"
+
+
 def test_a_walk_shows_how_many_pages_it_has_read(run, site, monkeypatch):
     said = []
     monkeypatch.setattr("webstages.cli.commands.working", lambda _: nullcontext(said.append))

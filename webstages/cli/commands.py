@@ -211,9 +211,10 @@ def report(outcome: Outcome[T], as_json: bool, show_value: Callable[[T], None]) 
     return int(failed)
 
 
-def _is_in_json(field: Any, _: object) -> bool:
-    """A field that is too long or too private for a repr stays out, but for a page's links."""
-    return bool(field.repr) or field.name == "links"
+def _is_in_json(field: Any, value: object) -> bool:
+    """A field that is too long or too private for a repr stays out, unless it is content."""
+    is_context = field.name in ("table_header", "open_fence") and value
+    return bool(field.repr or is_context) or field.name == "links"
 
 
 def _tell_problem(problem: Problem) -> None:
@@ -236,7 +237,9 @@ def _as_options(note: str) -> str:
 
 def show_answer(answer: Answer) -> None:
     """The text, and on standard error what is known of it."""
-    show(answer.text, is_markdown=answer.kind not in (Kind.OUTLINE, Kind.LINKS))
+    # Rendering would join the lines of a CSV file, or of a table or code that has lost its start.
+    is_raw = answer.is_plain_text or answer.table_header or answer.open_fence
+    show(answer.text, is_markdown=not is_raw and answer.kind not in (Kind.OUTLINE, Kind.LINKS))
     about = about_page("", evolve(answer.metadata, description=None), answer.next_url)
     lines = [f"{answer.url}: {describe_kind(answer)}", *about.splitlines()]
     lines += note_lines(map(_as_options, answer.notes))
@@ -254,6 +257,6 @@ def show_results(results: Results) -> None:
 
 def show_document(document: Document) -> None:
     """The Markdown, and on standard error the notes."""
-    show(document.markdown, is_markdown=True)
+    show(document.markdown, is_markdown=not document.is_plain_text)
     for line in note_lines(map(_as_options, document.notes)):
         tell(line)
