@@ -71,6 +71,7 @@ _ELEMENTS = frozenset(
     sup svg table tbody td template textarea th thead time title tr tt u ul var video xmp""".split()
 )
 _LAYOUT_TAG = regex(rb"(?i)<(?:html|body|div|p|br|hr|h[1-6]|li|td|img|span)[\s/>]|<a href")
+_PLAIN_WORDS = regex(rb"(?:[A-Za-z][A-Za-z0-9]*+[.,!?]?+ ?+)*+")
 _ANY_TAG = regex(rb"(?i)</[a-z][\w:-]{0,40}+>|<[a-z][\w-]{0,40}+\s++[\w:-]{1,40}+=|<!--")
 
 
@@ -138,7 +139,7 @@ def _labelled_html(data: bytes) -> Format:
         return Format.TEXT if is_table and not is_table.header.start else Format.HTML
     # With no tags, only a line of words and character references loses nothing as HTML.
     is_words = not re.search(rb"[<\r\n]", data) and re.search(rb"&#?\w{1,32}+;", data)
-    return Format.HTML if is_words or not data else Format.TEXT
+    return Format.HTML if is_words or _PLAIN_WORDS.fullmatch(data) else Format.TEXT
 
 
 def _is_one_value(head: bytes, tail: bytes) -> bool:

@@ -166,3 +166,9 @@ def test_a_user_s_format_gets_what_it_accepts(label, accepts, is_unpacked):
 )
 def test_a_label_means_what_it_does_to_a_browser(label, data, text):
     assert convert(data, content_type=f"text/plain; charset={label}").unwrap().markdown == text
+
+
+def test_a_line_of_plain_words_keeps_its_label_so_that_stages_for_html_see_it():
+    assert detect_format(Body(b"Hello, world.", "text/html")) == Format.HTML
+    for text in (b"Hello\nworld", b"a  b", b"a *b*", b"1. a"):
+        assert detect_format(Body(text, "text/html")) == Format.TEXT
