@@ -235,7 +235,7 @@ def test_a_missing_package_names_its_extra(module, package, extra, monkeypatch):
 
 
 def test_smolagents_gets_no_more_than_a_code_agent_prints_unless_it_asks(fake_web):
-    adapter = pytest.importorskip("webstages.adapters.smolagents")
+    adapter = pytest.importorskip("webstages.adapters.smolagents", exc_type=ImportError)
     url = "https://example.com/"
     fetch, _ = adapter.tools(fake_web.page(url, "<p>Some words to read." * 4000).web())
     text = fetch(url=url, prompt="words", mode="page", fresh=True)
