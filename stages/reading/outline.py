@@ -16,6 +16,7 @@ _TITLE_CHARS = 200
 _INNER_KEYS_CHARS = 8000
 _ITEMS_SHOWN = 3
 _NO_HEADINGS = Message(Topic.NO_MATCH, "The page has no headings.")
+_NO_KEYS = Message(Topic.NO_MATCH, "The URL's pointer names no keys or items, so this is the root.")
 _READ_A_VALUE = Message(
     Topic.READ_ON,
     "Put # and a pointer after the URL: ",
@@ -46,7 +47,8 @@ def outline(
         named = json.find(pointer) if pointer.startswith("/") else None
         for top in filter(None, (named, json.root)):
             if json.members(top):
-                return _of_keys(markdown, json, top, budget)
+                text, notes = _of_keys(markdown, json, top, budget)
+                return text, (_NO_KEYS, *notes) if pointer and top is not named else notes
     return "", (_NO_HEADINGS + " It is plain text, of which #L10-L20 after the URL names lines.",)
 
 

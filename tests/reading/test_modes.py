@@ -151,6 +151,14 @@ def test_a_comment_in_plain_text_is_no_heading():
     assert (passage.heading, passage.url) == ("", f"{URL}#L5")
 
 
+@pytest.mark.parametrize(
+    ("fragment", "is_told"), [("", False), ("#/list", False), ("#/list/0", True), ("#/gone", True)]
+)
+def test_the_outline_says_when_a_pointer_gave_way_to_the_root(fragment, is_told):
+    notes = read(DATA, JSON, "a", "outline", fragment).notes
+    assert any("this is the root" in note for note in notes) == is_told
+
+
 def test_the_outline_of_json_has_pointers_that_lead_to_their_values():
     lines = read(DATA, JSON, "a", "outline").text.splitlines()
     assert "/list (offset 53, 15 characters, 5 items)" in lines
