@@ -17,8 +17,9 @@ _HOST = (
     r"(?:[0-9a-zß-ԯ-]{1,63}+\.){1,10}(?:xn--[a-z0-9]{1,59}+|[a-zа-я]{2,24}+)(?![0-9_@]|\.\w)"
 )
 _RESTS = [rf"{sign}{{1,{MAX_URL_CHARS}}}+" for sign in (_SIGN, _PLAIN_SIGN)]
-_WITH_SCHEME = [rf"(?i)https?:\\?/\\?/{rest}" for rest in _RESTS]
-_TYPED = [rf"(?i)https?:\\?/\\?/{rest}|(?P<host>{_HOST})(?:[/:?#]{rest})?" for rest in _RESTS]
+_SCHEME = r"https?:\\?/\\?/"
+_WITH_SCHEME = [rf"(?i){_SCHEME}{rest}" for rest in _RESTS]
+_TYPED = [rf"(?i){_SCHEME}{rest}|(?P<host>{_HOST})(?:[/:?#]{rest})?" for rest in _RESTS]
 _NOT_KNOWN = (
     "This URL was not given to you. You may fetch a URL that the user gave, that a search "
     "returned, that a page which you read links or redirects to, or that a note gave, exactly as "

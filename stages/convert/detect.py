@@ -49,11 +49,12 @@ _FEED_START = regex(
     _PROLOG + rb"(?:<!doctype[^>\[]*+(?:\[.*?\]\s*+)?>\s*+)?<(?:rss|(?:\w++:)?feed|rdf:rdf)[\s>]"
 )
 _JSON_START = regex(
-    rb"""(?x)(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+
+    rb"""(?x)%b\s*+
     (?: \)\]\}',? | [\w$.]++\( )?  # A guard against being run, or the call of JSONP.
     (?: [\[\s]*+ \{ \s*+ "(?:[^"\\]|\\.)*+" \s*+ :
       | \s*+ \[ [\[\s]*+ "(?:[^"\\]|\\.)*+" \s*+ [,\]] )
     """
+    % _BYTE_ORDER_MARK
 )
 # A script may hand its value to a function or a variable, or start with a guard.
 _VALUE_START = regex(rb"""(?:[^<\[{"\n]{1,100}+(?:(?<=[(=;])|(?<== )))?\s*+([\[{"])(?!\s*+<)""")

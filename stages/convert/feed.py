@@ -203,17 +203,18 @@ class _Reader:
         links = self._within(entry, self._links)
         title, page = self._line(entry, TITLE) or "(untitled)", _link_of(entry)
         url = self._target(page, links) if page else None
-        lines = [f"- {link(title, self._shown(url, plain_text(title)))}"]
+        words = plain_text(title)
+        lines = [f"- {link(title, self._shown(url, words))}"]
         if byline := ", ".join(filter(None, (*_dates_of(entry), _author_of(entry)))):
             lines.append(_paragraph(byline))
         for file in _files_of(entry):
-            if target := self._shown(links.absolute(file), f"Attachment: {plain_text(title)}"):
+            if target := self._shown(links.absolute(file), f"Attachment: {words}"):
                 lines.append(link("Attachment", target))
         texts = [self._markdown(tag, links) for tag in _fields(entry, SUMMARY)]
-        longest = max(texts, key=lambda text: (len(_letters(text)), len(text)), default="")
-        letters = _letters(longest)
-        own = (text for text in texts if not _is_teaser(_letters(text), letters))
-        parts = (_other_fields(entry.children), *dict.fromkeys(own), longest)
+        letters = {text: _letters(text) for text in texts}
+        longest = max(letters, key=lambda text: (len(letters[text]), len(text)), default="")
+        own = (text for text in letters if not _is_teaser(letters[text], letters[longest]))
+        parts = (_other_fields(entry.children), *own, longest)
         return "\n  ".join(lines), "\n\n".join(filter(None, parts))
 
     def _line(self, holder: XmlElement, names: tuple[str, ...]) -> str:

@@ -163,7 +163,8 @@ class FakeWeb:
     def send(self, effect: Send, deadline: Deadline) -> Outcome[Reply]:
         self.effects.append(effect)
         sends, unused = self._recorded_sends, self._unused_old_keys
-        key = send_key(effect) if send_key(effect) in sends else old_send_key(effect)
+        if (key := send_key(effect)) not in sends:
+            key = old_send_key(effect)
         if key in unused:
             unused.remove(key)
         elif key not in sends and unused and "messages" in (effect.json or {}):

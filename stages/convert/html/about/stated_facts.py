@@ -34,6 +34,7 @@ _OTHER_SUM = regex(
     r"(?i)(?:shipping|deliver|orders|\bover\b|save|versand|liefer|livraison)\D{0,30}[\d.,]++"
     r"|(?<![\d.,])[\d.,]++\W{0,3}(?:off\b|shipping|versand)"
 )
+_PRICE_KEYS = ("price", "lowPrice", "highPrice")
 _FORMER = regex("ListPrice|Strikethrough|SRP")
 _PROPERTIES = regex("name|offers|availability|[Pp]rice|[Rr]ating|reviewCount")
 _VOTES = regex("[0-9] from [0-9]{1,9} (?:vote|rating|review)")
@@ -105,7 +106,7 @@ def _price(offers: list[Thing], near: list[Node], shown: str) -> str:
     """Such as `price 12.50 EUR, InStock`. Empty if a price is shown."""
     addresses = (_text(offer.get("availability")).lower().rstrip("/") for offer in offers)
     states = {re.split("[/:]", address)[-1] for address in addresses}
-    texts = (_number(o.get(key)) for o in offers for key in ("price", "lowPrice", "highPrice"))
+    texts = (_number(o.get(key)) for o in offers for key in _PRICE_KEYS)
     amounts = sorted({value_of(text): text for text in texts if text}.items())
     currencies = {_text(offer.get("priceCurrency")).upper() for offer in offers} - {""}
     lines = {part: text_of([part]) for part in near if 2 * part.links <= part.end - part.start}
@@ -117,7 +118,7 @@ def _price(offers: list[Thing], near: list[Node], shown: str) -> str:
     marked = " | ".join([*(line.strip()[:8] for line in lines.values()), *MONEY.findall(shown)])
     if _is_shown(value, shown if value % 1 or value >= 100 else marked):
         return ""
-    keys = {key for key in ("price", "lowPrice", "highPrice") if any(o.get(key) for o in offers)}
+    keys = {key for key in _PRICE_KEYS if any(o.get(key) for o in offers)}
     bound = "from " if keys == {"lowPrice"} else "up to " if keys == {"highPrice"} else ""
     amount = bound + (low if low == high else f"{low} to {high}")
     price = " ".join(["price", amount, *currencies & CURRENCY_CODES])

@@ -57,9 +57,9 @@ def _dropped(whole: Node, kept: Node) -> Iterator[Iterator[Node]]:
     while not all(node.is_leaf for node in (*before, *after)):
         checkpoint()
         shared = after.intersection(before)
-        rows |= {cell: row for row in before if row.tag == "tr" for cell in _parts([row])}
-        before = _parts([node for node in before if node not in shared])
-        after = set(_parts(after - shared))
+        differing = [node for node in before if node not in shared]
+        rows |= {cell: row for row in differing if row.tag == "tr" for cell in _parts([row])}
+        before, after = _parts(differing), set(_parts(after - shared))
     lacking = (node for node in before if node not in after)
     return (cells for _, cells in groupby(lacking, lambda node: rows.get(node, node)))
 

@@ -252,11 +252,8 @@ def _grown(region: list[Line], lines: list[Line], horizontal: list[Rule]) -> lis
     near = [line for line in lines if line.right > left and line.left < right]
     least = _RULE_SHARE * (right - left)
     across = [rule for rule in horizontal if min(rule[2], right) - max(rule[1], left) > least]
-    for (
-        y,
-        start,
-        _,
-    ) in across:  # A header's rule also covers a first column that has no title.
+    # A header's rule also covers a first column that has no title.
+    for y, start, _ in across:
         left = min(left, start) if 0 < y - bottom < region[-1].style.size else left
     rules = [y for y, _, _ in across]
     overruns = {round(o.left) for o in region if not o.gaps and _crosses(o.words, gutters)}
